@@ -1,0 +1,73 @@
+// Package figure rounds and words numbers. templates/assets/figure.js mirrors
+// it, and both pass testdata/vectors.json, so that a page and a command show
+// the same digits on every CPU.
+package figure
+
+import (
+	"math"
+	"strconv"
+	"strings"
+)
+
+// Round keeps that many significant digits of value. Halves round away from
+// zero, judged on the first twelve digits so that noise in the last bits never
+// decides.
+func Round(value float64, digits int) float64 {
+	if value == 0 || math.IsNaN(value) || math.IsInf(value, 0) {
+		return value
+	}
+	var buffer [32]byte
+	text := strconv.AppendFloat(buffer[:0], math.Abs(value), 'e', 11, 64) // d.ddddddddddde±xx
+	kept := int64(text[0] - '0')
+	for _, digit := range text[2 : digits+1] {
+		kept = kept*10 + int64(digit-'0')
+	}
+	if text[digits+1] >= '5' {
+		kept++
+	}
+	exponent, _ := strconv.Atoi(string(text[14:]))
+	text = strconv.AppendInt(buffer[:0], kept, 10)
+	text = strconv.AppendInt(append(text, 'e'), int64(exponent-digits+1), 10)
+	rounded, _ := strconv.ParseFloat(string(text), 64)
+	return math.Copysign(rounded, value)
+}
+
+// Text shows three significant digits: 4,510 or 83.4 or 8.00.
+func Text(value float64) string {
+	value = Round(value, 3)
+	decimals := 0
+	for size := math.Abs(value); size != 0 && size < 99.95 && decimals < 12; size *= 10 {
+		decimals++
+	}
+	return group(strconv.FormatFloat(value, 'f', decimals, 64))
+}
+
+// Count shows a whole number in full: 32,768.
+func Count(value float64) string {
+	return group(strconv.FormatFloat(math.Floor(value+0.5), 'f', 0, 64))
+}
+
+// Exact shows every digit, with no separators, as a run file would.
+func Exact(value float64) string { return strconv.FormatFloat(value, 'f', -1, 64) }
+
+// Duration shows milliseconds in the unit that reads best: 178 ms, 1.20 s, 2.50 min.
+func Duration(ms float64) string {
+	switch rounded := Round(ms, 3); {
+	case rounded < 1000:
+		return Text(ms) + " ms"
+	case rounded < 120_000:
+		return Text(ms/1000) + " s"
+	}
+	return Text(ms/60_000) + " min"
+}
+
+func group(number string) string {
+	end := strings.IndexByte(number, '.')
+	if end < 0 {
+		end = len(number)
+	}
+	for at := end - 3; at > 0 && number[at-1] != '-'; at -= 3 {
+		number = number[:at] + "," + number[at:]
+	}
+	return number
+}
