@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"golang.org/x/term"
+
+	"speedsheet/internal/safefile"
+	"speedsheet/internal/trust"
+)
+
+const (
+	maxKeyFileBytes  = 64 << 10
+	passwordAttempts = 3
+)
+
+// passwordVariables are read in this order. One that is set but empty gives the
+// empty password, as it does for cosign.
+var passwordVariables = []string{"SPEEDSHEET_PASSWORD", "COSIGN_PASSWORD"}
+
+// unlockKey reads a key file and decrypts it, with a password from the
+// environment or the terminal.
+func (a *app) unlockKey(path string) (*trust.PrivateKey, error) {
+	data, err := readKeyFile(path)
+	if err != nil {
+		return nil, err
+	}
+	locked, err := trust.ParseKeyFile(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if password, variable := passwordFromEnvironment(); variable != "" {
+		key, err := locked.Unlock(password)
+		if err != nil {
+			return nil, fmt.Errorf("cannot unlock %s with the password in %s: %w", path, variable, err)
+		}
+		return key, nil
+	}
+	for attempt := 1; ; attempt++ {
+		password, err := a.askPassword("Password for the key: ")
+		if err != nil {
+			return nil, err
+		}
+		key, err := locked.Unlock(password)
+		if err == nil {
+			return key, nil
+		}
+		if !errors.Is(err, trust.ErrPassword) || attempt == passwordAttempts {
+			return nil, fmt.Errorf("cannot unlock %s: %w", path, err)
+		}
+		a.notef("Wrong password.")
+	}
+}
+
+// readKeyFile also reads a pipe, so that a key need never touch a disk.
+func readKeyFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the key %s: %w", path, safefile.Cause(err))
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxKeyFileBytes))
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the key %s: %w", path, safefile.Cause(err))
+	}
+	return data, nil
+}
+
+// newPassword gets the password for a new key.
+func (a *app) newPassword() ([]byte, error) {
+	if password, variable := passwordFromEnvironment(); variable != "" {
+		return password, nil
+	}
+	password, err := a.askPassword("Password for the new key: ")
+	if err != nil {
+		return nil, err
+	}
+	again, err := a.askPassword("The same again: ")
+	if err != nil {
+		return nil, err
+	}
+	if !bytes.Equal(password, again) {
+		return nil, errors.New("the two passwords differ; nothing was written")
+	}
+	return password, nil
+}
+
+func passwordFromEnvironment() (password []byte, variable string) {
+	for _, name := range passwordVariables {
+		value, set := os.LookupEnv(name)
+		if value != "" {
+			return []byte(value), name
+		}
+		if set {
+			variable = name
+		}
+	}
+	return nil, variable
+}
+
+func (a *app) askPassword(prompt string) ([]byte, error) {
+	terminal := a.stdin
+	if !isTerminal(terminal) {
+		// Standard input may carry a benchmark's output while a person watches.
+		controlling, err := os.Open("/dev/tty")
+		if err != nil || !isTerminal(a.stderr) {
+			return nil, errors.New("no terminal to ask for the key's password on; set SPEEDSHEET_PASSWORD")
+		}
+		defer controlling.Close()
+		terminal = controlling
+	}
+	fmt.Fprint(a.stderr, prompt)
+	defer fmt.Fprintln(a.stderr)
+	return term.ReadPassword(int(terminal.Fd()))
+}
