@@ -1,22 +1,102 @@
-// Package catalog holds facts about devices, models and quantizations.
+// Package catalog holds facts about devices, models and quantizations, read
+// from the CSV files under content/catalog, and matches the names that tools
+// print to them. A name matches whole or not at all: never by substring. A
+// fact of 0 is unknown. Every stage after run reads the catalog, none changes
+// it, and it is safe for concurrent use.
 package catalog
 
-// Device is one kind of processor with its memory.
+// Values of Device.Kind.
+const (
+	GPU     = "gpu"     // has memory of its own
+	Unified = "unified" // a GPU that shares the system's memory
+	CPU     = "cpu"
+)
+
+// Device is one kind of processor with its memory. A field's JSON name is its
+// column in hardware.csv.
 type Device struct {
-	ID, Name, Vendor, Kind string
-	MemoryGB               float64
-	BandwidthGBs           float64
-	TFLOPS                 float64
+	ID            string    `json:"id" column:"required"`
+	Name          string    `json:"name" column:"required"`
+	ShortName     string    `json:"short_name"` // for tables; Name where the file gives none
+	Aliases       []string  `json:"aliases,omitempty"`
+	Vendor        string    `json:"vendor"`
+	Kind          string    `json:"kind" column:"required"`
+	Family        string    `json:"family"` // the architecture, whose members share kernels
+	MemoryGB      float64   `json:"memory_gb"`
+	OtherMemoryGB []float64 `json:"other_memory_gb,omitempty"` // sizes also sold, at the same speed
+	MemoryType    string    `json:"memory_type"`
+	BandwidthGBs  float64   `json:"bandwidth_gb_s" column:"required"`
+	TFLOPS        float64   `json:"fp16_dense_tflops"`
+	VectorTFLOPS  float64   `json:"vector_fp32_tflops"`
+	MatrixUnits   bool      `json:"matrix_units"`
+	ComputeUnits  int       `json:"compute_units"`
+	Dies          int       `json:"dies"`
+	Unverified    []string  `json:"unverified,omitempty"` // columns whose figure no source confirmed
+	Source        string    `json:"source,omitempty"`
+	Note          string    `json:"note,omitempty"`
 }
 
-// Model is one set of weights.
+// Model is one set of weights. A field's JSON name is its column in models.csv.
 type Model struct {
-	ID, Name                    string
-	TotalParamsB, ActiveParamsB float64
+	ID            string   `json:"id" column:"required"`
+	Name          string   `json:"name" column:"required"`
+	Aliases       []string `json:"aliases,omitempty"`
+	TotalParamsB  float64  `json:"total_params_b" column:"required"`
+	ActiveParamsB float64  `json:"active_params_b"` // TotalParamsB where the file gives none
+	TextParamsB   float64  `json:"text_params_b"`   // where the total counts parts that text never runs
+	Layers        int      `json:"layers" column:"required"`
+	HiddenSize    int      `json:"hidden_size"`
+	VocabSize     int      `json:"vocab_size"`
+	Tied          bool     `json:"tied_embeddings"` // one table serves input and output
+	MaxContext    int      `json:"max_context"`
+
+	AttentionHeads int `json:"attention_heads"`
+	KVHeads        int `json:"kv_heads"`
+	HeadDim        int `json:"head_dim"`
+	FullLayers     int `json:"full_attention_layers"`
+	FullKVHeads    int `json:"full_kv_heads"` // where full layers differ from sliding ones
+	FullHeadDim    int `json:"full_head_dim"`
+	SlidingLayers  int `json:"sliding_layers"`
+	SlidingWindow  int `json:"sliding_window"`
+	LatentDim      int `json:"latent_dim"` // MLA: values cached per token and layer
+	LinearLayers   int `json:"linear_layers"`
+	LinearState    int `json:"linear_state"` // values that a linear layer keeps per user
+
+	ExpertLayers    int     `json:"expert_layers"`
+	Experts         int     `json:"experts"`
+	ExpertsPerToken int     `json:"experts_per_token"`
+	ExpertFFN       int     `json:"expert_ffn"`
+	SharedExpertFFN int     `json:"shared_expert_ffn"`
+	ExpertParamsB   float64 `json:"expert_params_b"` // all routed experts
+	ExpertBits      float64 `json:"expert_bits"`     // where experts keep one width in every file
+
+	Unverified  []string `json:"unverified,omitempty"`
+	Source      string   `json:"source,omitempty"`
+	ParamsBasis string   `json:"total_params_basis,omitempty"`
+	Note        string   `json:"note,omitempty"`
 }
 
-// Quantization is one way to store weights.
+// IsMoE reports whether the model is a mixture of experts.
+func (m *Model) IsMoE() bool { return m.Experts > 1 }
+
+// Quantization is one way to store weights. A field's JSON name is its column
+// in quantizations.csv.
 type Quantization struct {
-	ID            string
-	BitsPerWeight float64
+	ID            string   `json:"id" column:"required"` // also its name, such as Q4_K_M
+	Aliases       []string `json:"aliases,omitempty"`
+	Family        string   `json:"family"`                            // members share kernels
+	BitsPerWeight float64  `json:"bits_per_weight" column:"required"` // over a typical file
+	SharedBits    float64  `json:"shared_bits"`                       // of an MoE's non-expert weights, where wider
+	Note          string   `json:"note,omitempty"`
+}
+
+// Catalog is a site's devices, models and quantizations, each in file order.
+type Catalog struct {
+	Devices       []*Device
+	Models        []*Model
+	Quantizations []*Quantization
+
+	devices       index[Device]
+	models        index[Model]
+	quantizations index[Quantization]
 }
