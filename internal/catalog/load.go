@@ -1,0 +1,121 @@
+package catalog
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"regexp"
+	"slices"
+
+	"speedsheet/internal/problem"
+)
+
+// The catalog's files in a site folder.
+const (
+	DevicesFile       = "content/catalog/hardware.csv"
+	ModelsFile        = "content/catalog/models.csv"
+	QuantizationsFile = "content/catalog/quantizations.csv"
+)
+
+// An id of a device or a model becomes a page's file name.
+var pageID = regexp.MustCompile(`^[a-z0-9]([a-z0-9._-]{0,78}[a-z0-9])?$`)
+
+// Load reads a site's catalog. A missing file is an empty list. The error
+// holds a *problem.FileError for each file that has faults.
+func Load(site fs.FS) (*Catalog, error) {
+	c := &Catalog{}
+	var errs [3]error
+	c.Devices, errs[0] = readFile(site, DevicesFile, func(d *Device) []problem.Problem {
+		return append(d.Complete(), c.devices.register(d, deviceKey, pageID, append([]string{d.ID, d.Name, d.ShortName}, d.Aliases...))...)
+	})
+	c.Models, errs[1] = readFile(site, ModelsFile, func(m *Model) []problem.Problem {
+		return append(m.Complete(), c.models.register(m, plainKey, pageID, append([]string{m.ID, m.Name}, m.Aliases...))...)
+	})
+	c.Quantizations, errs[2] = readFile(site, QuantizationsFile, func(q *Quantization) []problem.Problem {
+		return append(q.check(), c.quantizations.register(q, plainKey, quantizationID, append([]string{q.ID}, q.Aliases...))...)
+	})
+	if err := errors.Join(errs[:]...); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+var quantizationID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,79}$`)
+
+// register files an entry under its names, of which the first is its id.
+func (x *index[T]) register(entry *T, key func(string) string, validID *regexp.Regexp, names []string) []problem.Problem {
+	id := names[0]
+	if !validID.MatchString(id) {
+		return []problem.Problem{problem.Errorf("catalog.id", "id", "%q can't be part of an address", id).
+			Hintf("use up to 80 lower-case letters, digits, dots and hyphens")}
+	}
+	for _, name := range names {
+		if rival := x.add(key(name), id, entry); rival != "" {
+			return []problem.Problem{problem.Errorf("catalog.duplicate", "", "%q also names %s", name, rival).
+				Hintf("a name must mean one entry, whatever its case and punctuation; remove or change one")}
+		}
+	}
+	return nil
+}
+
+func invalid(field, format string, args ...any) problem.Problem {
+	return problem.Errorf("catalog.value", field, format, args...)
+}
+
+func outside(field string, value, low, high float64, unit string) []problem.Problem {
+	if value == 0 || value >= low && value <= high {
+		return nil
+	}
+	return []problem.Problem{invalid(field, "%v is not between %v and %s", value, low, fmt.Sprintf("%.0f", high)).Hintf("give it in %s", unit)}
+}
+
+// Complete fills the facts that follow from the others, and reports those that
+// make no sense. Load calls it; so must whoever describes a device by hand.
+func (d *Device) Complete() []problem.Problem {
+	d.ShortName = cmp.Or(d.ShortName, d.Name)
+	d.Dies = max(d.Dies, 1)
+	d.Kind, d.Family, d.MemoryType = lower(d.Kind), lower(d.Family), lower(d.MemoryType)
+	problems := slices.Concat(
+		outside("bandwidth_gb_s", d.BandwidthGBs, 0.1, 1e8, "GB/s"),
+		outside("memory_gb", d.MemoryGB, 0.1, 1e6, "GB"),
+		outside("fp16_dense_tflops", d.TFLOPS, 0.001, 1e6, "TFLOPS"),
+		outside("vector_fp32_tflops", d.VectorTFLOPS, 0.001, 1e6, "TFLOPS"))
+	if d.Kind != GPU && d.Kind != Unified && d.Kind != CPU {
+		problems = append(problems, invalid("kind", "%q is no kind of device", d.Kind).Hintf("write gpu, unified or cpu"))
+	}
+	return problems
+}
+
+// Complete fills the facts that follow from the others, and reports those that
+// make no sense. Load calls it; so must whoever describes a model by hand.
+func (m *Model) Complete() []problem.Problem {
+	m.ActiveParamsB = cmp.Or(m.ActiveParamsB, m.TotalParamsB)
+	m.FullKVHeads, m.FullHeadDim = cmp.Or(m.FullKVHeads, m.KVHeads), cmp.Or(m.FullHeadDim, m.HeadDim)
+	m.FullLayers = cmp.Or(m.FullLayers, max(m.Layers-m.SlidingLayers-m.LinearLayers, 0))
+	if m.IsMoE() {
+		m.ExpertLayers = cmp.Or(m.ExpertLayers, m.Layers)
+	}
+	problems := slices.Concat(
+		outside("total_params_b", m.TotalParamsB, 0.001, 1e5, "billions of parameters"),
+		outside("active_params_b", m.ActiveParamsB, 0.001, 1e5, "billions of parameters"),
+		outside("layers", float64(m.Layers), 1, 1e4, "layers"),
+		outside("expert_bits", m.ExpertBits, 1, 32, "bits"))
+	refuse := func(wrong bool, field, message string) {
+		if wrong {
+			problems = append(problems, invalid(field, "%s", message))
+		}
+	}
+	refuse(m.ActiveParamsB > m.TotalParamsB, "active_params_b", "is more than total_params_b")
+	refuse(m.TextParamsB > m.TotalParamsB, "text_params_b", "is more than total_params_b")
+	refuse(m.ExpertParamsB > 0 && m.ExpertParamsB >= cmp.Or(m.TextParamsB, m.TotalParamsB), "expert_params_b", "must be less than total_params_b")
+	refuse(m.FullLayers+m.SlidingLayers+m.LinearLayers > m.Layers, "layers", "is less than the full, sliding and linear layers together")
+	refuse(m.SlidingLayers > 0 && m.SlidingWindow == 0, "sliding_window", "is needed with sliding_layers")
+	refuse(m.IsMoE() && (m.ExpertsPerToken < 1 || m.ExpertsPerToken > m.Experts), "experts_per_token", "must be between 1 and experts")
+	return problems
+}
+
+func (q *Quantization) check() []problem.Problem {
+	q.Family = lower(q.Family)
+	return append(outside("bits_per_weight", q.BitsPerWeight, 1, 64, "bits"), outside("shared_bits", q.SharedBits, 1, 64, "bits")...)
+}
