@@ -1,0 +1,62 @@
+// Package webtest tests the built site in real Chromium, a file to a page.
+package webtest
+
+import (
+	"os"
+	"path/filepath"
+	"sync"
+	"testing"
+
+	"speedsheet/internal/browsertest"
+	"speedsheet/internal/cli"
+	"speedsheet/internal/testenv"
+)
+
+var shipped struct {
+	once   sync.Once
+	temp   string
+	status int
+}
+
+func TestMain(m *testing.M) {
+	m.Run()
+	browsertest.Shutdown()
+	if shipped.temp != "" {
+		os.RemoveAll(shipped.temp)
+	}
+}
+
+// shippedSite returns the folder of the one build of this repository's site
+// that all tests share. They must not change it.
+func shippedSite(t testing.TB) string {
+	t.Helper()
+	root := testenv.Root(t)
+	shipped.once.Do(func() {
+		shipped.status = 1
+		var err error
+		if shipped.temp, err = os.MkdirTemp("", "speedsheet-webtest-"); err != nil {
+			t.Fatal(err)
+		}
+		shipped.status = cli.Main([]string{"build", "--root", root, "--out", filepath.Join(shipped.temp, "public")})
+	})
+	if shipped.status != 0 {
+		t.Fatal("the shipped site did not build")
+	}
+	return filepath.Join(shipped.temp, "public")
+}
+
+// openShipped opens a path of the shipped site over loopback.
+func openShipped(t testing.TB, path string) *browsertest.Page {
+	t.Helper()
+	return browsertest.Open(t, browsertest.Loopback(t, shippedSite(t)), path)
+}
+
+// buildSite builds the site folder at root, and returns the built site's folder.
+func buildSite(t testing.TB, root string) string {
+	t.Helper()
+	out := filepath.Join(t.TempDir(), "public")
+	if cli.Main([]string{"build", "--root", root, "--out", out}) != 0 {
+		t.Fatal("the site did not build")
+	}
+	return out
+}
