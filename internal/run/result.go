@@ -22,9 +22,9 @@ type Result struct {
 	Workload string `toml:"workload"` // a label; never used to group results
 
 	// Actual lengths. A mean over requests may have up to two decimals.
-	PromptTokens float64 `toml:"prompt_tokens,zero"`
-	OutputTokens float64 `toml:"output_tokens,zero"`
-	ContextDepth int     `toml:"context_depth"`
+	PromptTokens float64 `toml:"prompt_tokens,unset"`
+	OutputTokens float64 `toml:"output_tokens,unset"`
+	ContextDepth int     `toml:"context_depth,zero"`
 	Concurrency  int     `toml:"concurrency"`
 	Statistic    string  `toml:"statistic"`
 	Samples      int     `toml:"samples"`

@@ -1,0 +1,103 @@
+package run
+
+import (
+	"slices"
+	"strings"
+
+	"speedsheet/internal/problem"
+	"speedsheet/internal/tomlfile"
+)
+
+// Parse reads a run file and reports every problem in it. The run is nil when
+// the file is not TOML or is of a later format.
+func Parse(data []byte) (*Run, []problem.Problem) {
+	r := &Run{}
+	lines, problems := tomlfile.Decode(data, r)
+	switch {
+	case tomlfile.Unreadable(problems):
+		return nil, problems
+	case r.Format > Format:
+		return nil, lines.Place([]problem.Problem{problem.Errorf("format.version", "format",
+			"the file has format %d, and this program reads formats up to %d", r.Format, Format).Hintf("upgrade speedsheet")})
+	case len(r.Results) > MaxResults:
+		return nil, lines.Place([]problem.Problem{problem.Errorf("limit.count", "result",
+			"the run holds more than %d results, which is the limit", MaxResults).Hintf("split it into several runs")})
+	}
+	r.normalize()
+	unread := problems
+	for _, p := range r.breaches() {
+		// A value that could not be read is not also missing.
+		if !slices.ContainsFunc(unread, func(q problem.Problem) bool { return q.Rule != "key.unknown" && overlaps(p, q.Field) }) {
+			problems = append(problems, p)
+		}
+	}
+	return r, tomlfile.Sorted(lines.Place(problems))
+}
+
+func overlaps(p problem.Problem, unread string) bool {
+	if p.Rule == ruleNoMetric {
+		key, ok := strings.CutPrefix(unread, p.Field+".")
+		return ok && isMetricKey(key)
+	}
+	return p.Field == unread || strings.HasPrefix(p.Field, unread+".")
+}
+
+// Check reports what Parse would say of the run once written.
+func Check(r *Run) []problem.Problem {
+	_, problems := Parse(Encode(r))
+	for i := range problems {
+		problems[i].Line = 0
+	}
+	return problems
+}
+
+// Encode writes a run file.
+func Encode(r *Run) []byte { return tomlfile.Encode(r) }
+
+// MarshalJSON gives the run under its TOML names.
+func (r Run) MarshalJSON() ([]byte, error) { return tomlfile.AppendJSON(nil, &r), nil }
+
+// MarshalJSON gives the result under its TOML names.
+func (r Result) MarshalJSON() ([]byte, error) { return tomlfile.AppendJSON(nil, &r), nil }
+
+// Stated lists the run's stated fields, apart from its results.
+func (r *Run) Stated() []tomlfile.Field { return tomlfile.Stated(r) }
+
+// Set reads text as the value of a dotted key; result.KEY sets it in every result.
+func (r *Run) Set(key, text string) error {
+	if p := tomlfile.Set(r, key, text); p != nil {
+		return &SetError{*p}
+	}
+	return nil
+}
+
+// SetError says why a key could not be set.
+type SetError struct{ problem.Problem }
+
+func (e *SetError) Error() string { return problem.Plain(e.Field + ": " + e.Message + "; " + e.Hint) }
+
+// normalize gives each closed set of values its one spelling, and reads a
+// placeholder as not stated.
+func (r *Run) normalize() {
+	for _, text := range []*string{
+		&r.Reproduces, &r.Model.Revision, &r.Model.Digest, &r.Hardware.Host, &r.Hardware.Interconnect, &r.Hardware.Currency,
+		&r.Runtime.Version, &r.Runtime.Backend, &r.Runtime.KVCache, &r.Runtime.Speculative, &r.Runtime.Batching, &r.Runtime.Command,
+		&r.Method.Clock, &r.Method.PromptCache, &r.Method.PromptType, &r.Method.Sampling, &r.Method.Warmup, &r.Method.Load,
+		&r.Method.TokenCounts, &r.Method.Command, &r.Evidence.ToolVersion, &r.Evidence.URL, &r.Evidence.ReadFrom,
+	} {
+		if *text != "" && tomlfile.IsPlaceholder(*text) {
+			*text = ""
+		}
+	}
+	for _, text := range []*string{&r.Signer, &r.Reproduces, &r.Method.Clock, &r.Method.PromptCache, &r.Evidence.Kind, &r.Evidence.SHA256} {
+		*text = strings.ToLower(*text)
+	}
+	r.Hardware.Count = max(r.Hardware.Count, 1)
+	for i := range r.Results {
+		result := &r.Results[i]
+		result.Statistic, _ = CanonicalStatistic(result.Statistic)
+		for j, key := range result.Derived {
+			result.Derived[j] = strings.ToLower(key)
+		}
+	}
+}
