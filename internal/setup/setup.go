@@ -4,6 +4,9 @@
 package setup
 
 import (
+	"strconv"
+	"strings"
+
 	"speedsheet/internal/catalog"
 	"speedsheet/internal/run"
 )
@@ -50,8 +53,32 @@ type Setup struct {
 	Speculative                          string  // empty when not used or not stated
 	Offloaded                            bool
 
+	// Variants words what else sets the configuration apart, such as "KV q8_0".
+	Variants []string
+
 	// The catalog's facts; nil where it lacks the name.
 	ModelFacts        *catalog.Model
 	DeviceFacts       *catalog.Device
 	QuantizationFacts *catalog.Quantization
+}
+
+// Hardware words the device and its count: "2× RTX 3090".
+func (s *Setup) Hardware() string {
+	if s.Count > 1 {
+		return strconv.Itoa(s.Count) + "× " + s.Device.Label
+	}
+	return s.Device.Label
+}
+
+// Engine words the runtime and its backend: "llama.cpp CUDA".
+func (s *Setup) Engine() string { return strings.TrimSpace(s.Runtime.Label + " " + s.Backend.Label) }
+
+// Title words the model and the hardware: "Llama 2 7B Q4_0 on RTX 3090".
+func (s *Setup) Title() string {
+	return s.Model.Label + " " + s.Quantization.Label + " on " + s.Hardware()
+}
+
+// Detail words all that Title leaves out: "llama.cpp CUDA, FA on".
+func (s *Setup) Detail() string {
+	return strings.Join(append([]string{s.Engine()}, s.Variants...), ", ")
 }
