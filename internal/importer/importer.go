@@ -1,0 +1,120 @@
+// Package importer reads the output of benchmark tools into draft runs, and
+// reads it again for the audit. Each tool has one file, which registers a
+// format and maps the tool's figures by their formulas, never by their names.
+//
+// A fact that the output does not state stays missing. Signed runs are checked
+// against these readers for ever, so a reader may learn new layouts and state
+// new figures, but what it made of a file it accepted must never change:
+// testdata/frozen holds it to that.
+package importer
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"speedsheet/internal/run"
+)
+
+// Limits of an import.
+const (
+	MaxInputBytes    = 64 << 20
+	MaxEvidenceBytes = 16 << 20
+	MaxRuns          = 2000
+	maxResults       = 50_000
+)
+
+// Import is what one file holds.
+type Import struct {
+	Tool     string // of the first draft
+	Drafts   []*Draft
+	Warnings []string
+	Evidence []byte // the output without what is private; nil if no draft is measured
+}
+
+// Draft is a run that may still lack required facts.
+type Draft struct {
+	Run run.Run
+	// Suggestions holds, by key, what the file hints at but does not state.
+	Suggestions map[string][]string
+}
+
+// format reads one tool's output, through either or both of its functions.
+type format struct {
+	name  string // as evidence.tool states it
+	title string // in the list of formats
+
+	// record is offered each JSON object in the file, outermost first, and
+	// reports whether it was the tool's.
+	record func(*reading, object) bool
+	// marks are keys by which a record that is cut off is known as the tool's.
+	marks []string
+	// readsCutRecords says that record can use the whole items of such a record.
+	readsCutRecords bool
+	// bulk names the keys of per-request detail, which large evidence goes without.
+	bulk []string
+
+	// text looks through the whole file for the tool's tables or lines.
+	text func(*reading)
+
+	// chatty says that generated text stands unmarked among the figures, so
+	// that the evidence keeps only what was read.
+	chatty bool
+	// sealed says that the records are signed, so that they can't be edited.
+	sealed bool
+}
+
+// formats is filled by each tool's file, and kept in the order of names.
+var formats []*format
+
+func register(f format) {
+	formats = append(formats, &f)
+	slices.SortFunc(formats, func(a, b *format) int { return strings.Compare(a.name, b.name) })
+}
+
+// Formats lists what Read understands, one tool a line.
+func Formats() string {
+	var lines []string
+	for _, f := range formats {
+		lines = append(lines, "  "+f.title)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Read recognises a tool's output by its content. The evidence that it returns
+// is also rid of the given host names.
+func Read(data []byte, hostNames ...string) (*Import, error) {
+	if len(data) > MaxInputBytes {
+		return nil, fmt.Errorf("the file is larger than the limit of %d MiB; split it", MaxInputBytes>>20)
+	}
+	original, err := read(data)
+	if err != nil {
+		return nil, err
+	}
+	imported := &Import{Tool: original.drafts[0].Run.Evidence.Tool, Drafts: original.drafts, Warnings: original.warnings}
+	if !slices.ContainsFunc(original.drafts, func(d *Draft) bool { return d.Run.Evidence.Kind == run.Measured }) {
+		return imported, nil
+	}
+	// A host may share its name with a word that a reader needs.
+	for _, everywhere := range []bool{true, false} {
+		evidence := []byte(original.evidence(hostNames, everywhere))
+		if len(evidence) > MaxEvidenceBytes {
+			return nil, fmt.Errorf("the evidence would be larger than the limit of %d MiB; import fewer benchmarks at once", MaxEvidenceBytes>>20)
+		}
+		// The runs come from the evidence, so that they hold nothing private either.
+		if redacted, err := read(evidence); err == nil && slices.EqualFunc(original.drafts, redacted.drafts, sameFigures) {
+			for i, draft := range redacted.drafts {
+				draft.Suggestions = original.drafts[i].Suggestions
+			}
+			imported.Drafts, imported.Evidence = redacted.drafts, evidence
+			return imported, nil
+		}
+	}
+	return nil, errors.New("removing private text from the output would change its figures; cut the file down to the tool's own lines and import that")
+}
+
+func sameFigures(a, b *Draft) bool {
+	return a.Run.Evidence.Kind == b.Run.Evidence.Kind && reflect.DeepEqual(a.Run.Results, b.Run.Results)
+}

@@ -1,0 +1,198 @@
+package importer
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"speedsheet/internal/figure"
+	"speedsheet/internal/problem"
+	"speedsheet/internal/run"
+)
+
+const (
+	ruleUnreadable = "evidence.unreadable"
+	ruleMismatch   = "evidence.mismatch"
+	remedy         = "import the tool's output again, and leave its figures as they are"
+)
+
+// Evidence is a stored output, read once for all the runs that point to it.
+// It is safe for concurrent use.
+type Evidence struct {
+	runs []*run.Run
+	err  error
+}
+
+// ReadEvidence reads a stored output. If it can't, Recompute says why.
+func ReadEvidence(data []byte) *Evidence {
+	in, err := read(data)
+	if err != nil {
+		return &Evidence{err: err}
+	}
+	e := &Evidence{}
+	for _, draft := range in.drafts {
+		if draft.Run.Evidence.Kind == run.Measured {
+			e.runs = append(e.runs, &draft.Run)
+		}
+	}
+	return e
+}
+
+// Recompute checks one run against its evidence.
+func Recompute(evidence []byte, r *run.Run) []problem.Problem {
+	return ReadEvidence(evidence).Recompute(r)
+}
+
+// Recompute reports where a run says other than its evidence. Every figure must
+// come from one run in the evidence. The run may add the facts that the tool
+// does not state and may leave figures out, but not what qualifies them.
+func (e *Evidence) Recompute(r *run.Run) []problem.Problem {
+	if e.err != nil {
+		cause, _, _ := strings.Cut(e.err.Error(), "\n")
+		cause = strings.TrimSuffix(cause, " The formats are:")
+		return []problem.Problem{problem.Errorf(ruleUnreadable, "evidence.file", "no figures can be read from the evidence: %s", cause).Hintf(remedy)}
+	}
+	if len(e.runs) == 0 {
+		return []problem.Problem{problem.Errorf(ruleUnreadable, "evidence.file", "the evidence is not a tool's raw output").Hintf(`make the run's kind "reported"`)}
+	}
+	// The part only says where to look first: a later reader may find more runs in the file.
+	named := e.runs[max(0, slices.IndexFunc(e.runs, func(source *run.Run) bool { return source.Evidence.Part == r.Evidence.Part }))]
+	problems := differences(r, named)
+	if len(problems) > 0 && len(r.Results) > 0 && slices.ContainsFunc(e.runs, func(source *run.Run) bool {
+		return len(source.Results) >= len(r.Results) && len(resultDifferences(&r.Results[0], closest(&r.Results[0], source.Results, nil))) == 0 && len(differences(r, source)) == 0
+	}) {
+		return nil
+	}
+	return problems
+}
+
+// difference is a key's value in a run and in its evidence; "" is not stated.
+type difference struct{ key, stated, found string }
+
+func (d difference) problem(field string) problem.Problem {
+	return problem.Errorf(ruleMismatch, field, "the run states %s, but its evidence gives %s", cmp.Or(d.stated, "none"), cmp.Or(d.found, "none")).Hintf(remedy)
+}
+
+func differences(r, source *run.Run) (problems []problem.Problem) {
+	for _, d := range settingDifferences(r, source) {
+		problems = append(problems, d.problem(d.key))
+	}
+	taken := map[*run.Result]bool{}
+	for i := range r.Results {
+		match := closest(&r.Results[i], source.Results, taken)
+		if match == nil {
+			return append(problems, problem.Errorf(ruleMismatch, run.ResultField(i, ""), "the evidence holds no further result").Hintf(remedy))
+		}
+		taken[match] = true
+		for _, d := range resultDifferences(&r.Results[i], match) {
+			problems = append(problems, d.problem(run.ResultField(i, d.key)))
+		}
+	}
+	return problems
+}
+
+func closest(r *run.Result, candidates []run.Result, taken map[*run.Result]bool) (best *run.Result) {
+	fewest := math.MaxInt
+	for i := 0; i < len(candidates) && fewest > 0; i++ {
+		if candidate := &candidates[i]; !taken[candidate] {
+			if n := len(resultDifferences(r, candidate)); n < fewest {
+				best, fewest = candidate, n
+			}
+		}
+	}
+	return best
+}
+
+// settingDifferences keeps one row of a sweep from being signed as another.
+// Names are left to the signer, since tools often print an alias.
+func settingDifferences(r, source *run.Run) (found []difference) {
+	compare := func(key, stated, given string) {
+		if stated != "" && given != "" && !strings.EqualFold(stated, given) {
+			found = append(found, difference{key, stated, given})
+		}
+	}
+	a, b := &r.Runtime, &source.Runtime
+	compare("evidence.tool", r.Evidence.Tool, source.Evidence.Tool)
+	compare("method.clock", r.Method.Clock, source.Method.Clock)
+	compare("runtime.kv_cache", a.KVCache, b.KVCache)
+	compare("runtime.flash_attention", pointerText(a.FlashAttention), pointerText(b.FlashAttention))
+	compare("runtime.gpu_layers", pointerText(a.GPULayers), pointerText(b.GPULayers))
+	compare("runtime.batch", numberText(float64(a.Batch)), numberText(float64(b.Batch)))
+	compare("runtime.ubatch", numberText(float64(a.UBatch)), numberText(float64(b.UBatch)))
+	compare("runtime.threads", numberText(float64(a.Threads)), numberText(float64(b.Threads)))
+	return found
+}
+
+func resultDifferences(r, source *run.Result) (found []difference) {
+	// compare takes negative values as not stated.
+	compare := func(key string, stated, given float64, mayAdd, mayDrop bool) {
+		if math.Abs(stated-given) <= 1e-12*given || stated < 0 && (mayDrop || given < 0) || given < 0 && mayAdd {
+			return
+		}
+		found = append(found, difference{key, statedText(stated), statedText(given)})
+	}
+	measurement := func(key string, stated, given float64) { compare(key, stated, given, false, true) }
+	fact := func(key string, stated, given float64) { compare(key, stated, given, true, true) }
+	qualifier := func(key string, stated, given float64) { compare(key, stated, given, true, false) }
+
+	if r.Statistic != source.Statistic {
+		found = append(found, difference{"statistic", r.Statistic, source.Statistic})
+	}
+	for _, m := range run.Metrics {
+		measurement(m.Key(), positive(r.Value(m)), positive(source.Value(m)))
+		measurement(stddevKeys[m], pointed(r.Stddev(m)), pointed(source.Stddev(m)))
+		if r.Value(m) > 0 && source.IsDerived(m) && !r.IsDerived(m) {
+			found = append(found, difference{"derived", "", m.Key()})
+		}
+	}
+	measurement("first_answer_ms", positive(r.FirstAnswerMs), positive(source.FirstAnswerMs))
+	measurement("requests_per_s", positive(r.RequestsPerS), positive(source.RequestsPerS))
+	fact("prompt_tokens", r.PromptTokens, source.PromptTokens)
+	fact("output_tokens", r.OutputTokens, source.OutputTokens)
+	fact("context_depth", float64(r.ContextDepth), float64(source.ContextDepth))
+	fact("concurrency", positive(r.Concurrency), positive(source.Concurrency))
+	fact("samples", positive(r.Samples), positive(source.Samples))
+	fact("window_s", positive(r.WindowS), positive(source.WindowS))
+	fact("burstiness", positive(r.Burstiness), positive(source.Burstiness))
+	fact("requested_prompt_tokens", positive(r.RequestedPromptTokens), positive(source.RequestedPromptTokens))
+	fact("requested_output_tokens", positive(r.RequestedOutputTokens), positive(source.RequestedOutputTokens))
+	qualifier("request_rate", positive(r.RequestRate), positive(source.RequestRate))
+	qualifier("cached_tokens", pointed(r.CachedTokens), pointed(source.CachedTokens))
+	qualifier("failed", pointed(r.Failed), pointed(source.Failed))
+	qualifier("timed_out", pointed(r.TimedOut), pointed(source.TimedOut))
+	return found
+}
+
+var stddevKeys = [...]string{"prefill_stddev", "decode_stddev", "aggregate_stddev", "ttft_stddev", "tpot_stddev", "itl_stddev", "e2e_stddev"}
+
+func positive[T int | float64](value T) float64 {
+	if value <= 0 {
+		return run.Unstated
+	}
+	return float64(value)
+}
+
+func pointed[T int | float64](value *T) float64 {
+	if value == nil {
+		return run.Unstated
+	}
+	return float64(*value)
+}
+
+func statedText(value float64) string {
+	if value < 0 {
+		return ""
+	}
+	return figure.Exact(value)
+}
+
+func numberText(value float64) string { return statedText(positive(value)) }
+
+func pointerText[T any](value *T) string {
+	if value == nil {
+		return ""
+	}
+	return fmt.Sprint(*value)
+}

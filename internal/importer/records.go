@@ -1,0 +1,68 @@
+package importer
+
+import (
+	"fmt"
+	"hash/maphash"
+	"slices"
+	"strings"
+)
+
+// rescans is how many times over the text may be read in search of records.
+const rescans = 8
+
+// readRecords offers the JSON objects in the text to the formats.
+func (in *reading) readRecords() {
+	budget := rescans*len(in.text) + 1<<20
+	var last object
+	for at := 0; in.limit == nil; {
+		next := strings.IndexByte(in.text[at:], '{')
+		if next < 0 {
+			break
+		}
+		at += next
+		if !strings.HasPrefix(in.text[skipSpace(in.text, at+1):], `"`) {
+			at++
+			continue
+		}
+		o := value{in.text[at:], at}.object()
+		if budget -= len(o.raw); budget < 0 {
+			in.limit = fmt.Errorf("the JSON nests too deeply: finding its records would pass the limit of %d readings of the file", rescans)
+		}
+		if in.offer(o) {
+			at, last = at+len(o.raw), o
+		} else {
+			at++
+		}
+	}
+	before := strings.TrimRight(in.text[:last.at], " \t\n")
+	after := strings.TrimLeft(in.text[last.at+len(last.raw):], " \t\n,")
+	if last.raw != "" && !last.cut && (strings.HasSuffix(before, "[") || strings.HasSuffix(before, "},")) && !strings.HasPrefix(after, "]") {
+		in.cutOff(last.at+len(last.raw), "a list that does not close")
+	}
+}
+
+func (in *reading) offer(o object) bool {
+	hash := maphash.String(in.seed, o.raw)
+	if in.seen[hash] {
+		return true
+	}
+	for _, f := range formats {
+		in.format = f
+		if o.cut && !slices.ContainsFunc(f.marks, func(key string) bool { return o.has(key) }) {
+			continue
+		}
+		if o.cut {
+			in.cutOff(o.at+len(o.raw), "a record of "+f.name)
+			if f.readsCutRecords {
+				f.record(in, o)
+			}
+			return true
+		}
+		if f.record != nil && f.record(in, o) {
+			in.seen[hash] = true
+			return true
+		}
+	}
+	return false
+}
+

@@ -1,0 +1,167 @@
+package importer
+
+import (
+	"bytes"
+	"iter"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"speedsheet/internal/textfile"
+	"speedsheet/internal/tomlfile"
+)
+
+// maxLineBytes is the longest line that is looked at as a row or a label.
+const maxLineBytes = 16 << 10
+
+// clean returns the text as a terminal showed it, without what quoting it or
+// logging it put before each line. Line numbers are those of textfile.Decode.
+func clean(data []byte) (string, error) {
+	decoded, err := textfile.Decode(data)
+	if err != nil {
+		return "", err
+	}
+	var text strings.Builder
+	text.Grow(len(decoded))
+	for line := range bytes.Lines(decoded) {
+		if bytes.IndexByte(line, escape) >= 0 {
+			line = withoutEscapes(line)
+		}
+		if bytes.Contains(line, []byte("\u00a0")) { // copied from a web page
+			line = bytes.ReplaceAll(line, []byte("\u00a0"), []byte(" "))
+		}
+		text.Write(withoutPrefix(line))
+	}
+	return text.String(), nil
+}
+
+const escape = 0x1b
+
+func withoutEscapes(line []byte) []byte {
+	plain := make([]byte, 0, len(line))
+	for at := 0; at < len(line); at++ {
+		if line[at] != escape {
+			plain = append(plain, line[at])
+			continue
+		}
+		within := func(low, high byte) bool { return at+1 < len(line) && low <= line[at+1] && line[at+1] <= high }
+		switch {
+		case within('[', '['):
+			for at++; within(' ', '?'); {
+				at++
+			}
+		case within(']', ']'): // a window title or a link
+			for at++; within(' ', 0xff); {
+				at++
+			}
+			if within('\a', '\a') {
+				at++
+			}
+			continue
+		default:
+			for within(' ', '/') {
+				at++
+			}
+		}
+		if within('0', '~') {
+			at++
+		}
+	}
+	return plain
+}
+
+// withoutPrefix drops quotation marks, and the time that CI logs and
+// 'docker logs -t' put before a line.
+func withoutPrefix(line []byte) []byte {
+	for {
+		rest := bytes.TrimLeft(line, " ")
+		switch stamp, after, _ := bytes.Cut(rest[:min(len(rest), 36)], []byte("Z ")); {
+		case bytes.HasPrefix(rest, []byte("> ")), bytes.HasPrefix(rest, []byte(">|")), bytes.HasPrefix(rest, []byte(">\n")):
+			line = rest[1:]
+		case after != nil && len(stamp) >= 19 && stamp[4] == '-' && stamp[10] == 'T' && len(bytes.Trim(stamp, "0123456789-T:.")) == 0:
+			line = rest[len(stamp)+2:]
+		default:
+			return line
+		}
+	}
+}
+
+// line is one line of the text, without its line end.
+type line struct {
+	text string
+	span
+}
+
+// lines yields the lines that start at or after from, and are short enough to read.
+func (in *reading) lines(from int) iter.Seq[line] {
+	return func(yield func(line) bool) {
+		at := from
+		for text := range strings.Lines(in.text[from:]) {
+			l := line{strings.TrimSuffix(text, "\n"), span{at, at + len(text)}}
+			if at = l.to; in.limit != nil || len(text) <= maxLineBytes && !yield(l) {
+				return
+			}
+		}
+	}
+}
+
+// isUnended reports whether the file stops within the line, so that its last
+// number may lack digits.
+func (l line) isUnended() bool { return l.to-l.from == len(l.text) }
+
+// holds reports whether the text has any of the words.
+func (in *reading) holds(words ...string) bool { return containsAny(in.text, words...) }
+
+func containsAny(text string, words ...string) bool {
+	for _, word := range words {
+		if strings.Contains(text, word) {
+			return true
+		}
+	}
+	return false
+}
+
+var groupedThousands = regexp.MustCompile(`^[1-9]\d{0,2}(,\d{3})+(\.\d+)?$`)
+
+// number reads a finite number as programs print it, with commas only between thousands.
+func number(text string) (value float64, ok bool) {
+	text = strings.TrimSpace(text)
+	if strings.Contains(text, ",") && groupedThousands.MatchString(text) {
+		text = strings.ReplaceAll(text, ",", "")
+	}
+	if text == "" || text[0] > '9' || strings.ContainsAny(text, "xX_") {
+		return 0, false
+	}
+	value, err := strconv.ParseFloat(text, 64)
+	if err != nil || math.IsInf(value, 0) || math.IsNaN(value) {
+		return 0, false
+	}
+	return value, true
+}
+
+// numberOr is number, with a value for text that is none.
+func numberOr(text string, absent float64) float64 {
+	if value, ok := number(text); ok {
+		return value
+	}
+	return absent
+}
+
+// count is a value as a whole number, or 0 if it is no sensible count.
+func count(value float64) int {
+	if value < 0 || value > math.MaxInt32 {
+		return 0
+	}
+	return int(math.Round(value))
+}
+
+var leadingDate = regexp.MustCompile(`^(20\d\d)-?(0[1-9]|1[0-2])-?(0[1-9]|[12]\d|3[01])($|\D)`)
+
+// dateIn reads the day at the start of a timestamp.
+func dateIn(timestamp string) tomlfile.Date {
+	if m := leadingDate.FindStringSubmatch(timestamp); m != nil {
+		return tomlfile.Date(m[1] + "-" + m[2] + "-" + m[3])
+	}
+	return ""
+}
