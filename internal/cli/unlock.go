@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/term"
 
+	"speedsheet/internal/audit"
+	"speedsheet/internal/problem"
 	"speedsheet/internal/safefile"
 	"speedsheet/internal/trust"
 )
@@ -21,6 +23,32 @@ const (
 // passwordVariables are read in this order. One that is set but empty gives the
 // empty password, as it does for cosign.
 var passwordVariables = []string{"SPEEDSHEET_PASSWORD", "COSIGN_PASSWORD"}
+
+// signingKey unlocks a key and checks that the site takes it as that signer's.
+func (a *app) signingKey(site siteFolder, signerID, path string) (*trust.PrivateKey, error) {
+	signer, _, err := audit.ReadSigner(site.files, signerID)
+	if err != nil {
+		return nil, err
+	}
+	if signer == nil {
+		return nil, fmt.Errorf("the site has no signer %q; 'speedsheet keygen --signer ID --key FILE' adds one", signerID)
+	}
+	key, err := a.unlockKey(path)
+	if err != nil {
+		return nil, err
+	}
+	return key, checkKeyIsSigners(key, path, signer)
+}
+
+func checkKeyIsSigners(key *trust.PrivateKey, path string, signer *trust.Signer) error {
+	switch credential := signer.Credential(key.Public); {
+	case credential == nil:
+		return fmt.Errorf("%s is not a key of the signer %s; use a key listed in %s", path, signer.ID, trust.SignerPath(signer.ID))
+	case credential.Revoked != "":
+		return fmt.Errorf("%s was revoked (%s); 'speedsheet keygen' adds a new key", path, problem.Plain(credential.Revoked))
+	}
+	return nil
+}
 
 // unlockKey reads a key file and decrypts it, with a password from the
 // environment or the terminal.

@@ -1,0 +1,154 @@
+// Package audit is the one gate between a site's runs/ and everything that
+// shows them: only Check can make the Set that a build needs, so build and
+// verify cannot disagree. It reads each file once, judges the signature before
+// it parses, parses the very bytes that it verified, and reports every problem
+// of every file in one pass. What is broken is refused and what is doubtful is
+// flagged; no refusal depends on the catalog, so editing that never turns an
+// accepted run into a refused one.
+package audit
+
+import (
+	"encoding/hex"
+	"io/fs"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"speedsheet/internal/catalog"
+	"speedsheet/internal/problem"
+	"speedsheet/internal/run"
+	"speedsheet/internal/setup"
+	"speedsheet/internal/tomlfile"
+)
+
+// Options narrow a check, or watch it.
+type Options struct {
+	// Paths and IDs name the files, folders and runs to report on; with neither,
+	// the report is on the whole site. Paths start with runs or trust.
+	Paths, IDs []string
+
+	// Progress, if set, is called from any goroutine.
+	Progress func(done, total int)
+}
+
+// gate is one check in progress.
+type gate struct {
+	catalog  *catalog.Catalog
+	resolver *setup.Resolver
+	listing  *listing
+	trust    *trustStore
+	near     sync.Map // unknown name to its near matches, which are slow to find
+}
+
+func newGate(site fs.FS, cat *catalog.Catalog) *gate {
+	l := newListing(site)
+	l.listTrust()
+	return &gate{catalog: cat, resolver: setup.NewResolver(cat), listing: l, trust: newTrustStore(l)}
+}
+
+// Check judges a site's runs. Bad files are findings in the report; the error is
+// for options that name something the site lacks.
+func Check(site fs.FS, cat *catalog.Catalog, options Options) (*Report, error) {
+	g := newGate(site, cat)
+	g.listing.listRuns()
+	notes := g.readNotes()
+	if len(options.Paths)+len(options.IDs) > 0 {
+		return g.checkPart(notes, options)
+	}
+	entries := g.readRuns(g.listing.runs, nil, options.Progress)
+	g.checkEvidence(entries)
+	g.checkUnusedEvidence(entries)
+	set := &Set{site: site, entries: entries, corrections: g.relate(entries, notes)}
+	set.signers, set.trustFiles = g.trust.all()
+	return &Report{Entries: entries, Others: g.others(notes, func(string) bool { return true }), set: set}, nil
+}
+
+// readRuns judges each run by itself. Contents, if not nil, holds the bytes of
+// those that have been read already.
+func (g *gate) readRuns(paths []signedPath, contents [][]byte, progress func(done, total int)) []*Entry {
+	entries := make([]*Entry, len(paths))
+	var done atomic.Int64
+	inParallel(len(paths), func(i int, _ *[]byte) {
+		var data []byte
+		if contents != nil {
+			data = contents[i]
+		}
+		entries[i] = g.parse(g.readSigned(paths[i], data))
+		if progress != nil {
+			progress(int(done.Add(1)), len(paths))
+		}
+	})
+	return entries
+}
+
+// parse reads a file whose signature has been judged, whatever the verdict, so
+// that its author learns of every problem at once.
+func (g *gate) parse(f File) *Entry {
+	e := &Entry{File: f}
+	if f.Bytes == nil {
+		return e
+	}
+	e.ID = hex.EncodeToString(f.Digest[:idLength/2])
+	if e.Revoked() {
+		e.add(revocation(&e.File, "the run is withdrawn"))
+	}
+	parsed, problems := run.Parse(f.Bytes)
+	if e.add(problems...); parsed == nil {
+		return e
+	}
+	e.Run.Run = parsed
+	e.checkSigner(parsed.Signer)
+	if !problem.Refused(problems) {
+		e.Setup = g.resolver.Resolve(parsed)
+		g.checkNames(e)
+	}
+	return e
+}
+
+// relate applies the checks that look at several runs, and returns the notes in force.
+func (g *gate) relate(entries []*Entry, notes []*Correction) []*Correction {
+	byID := indexByID(entries)
+	inForce := applyNotes(notes, byID)
+	var current []*Entry
+	for _, e := range entries {
+		if e.Setup != nil && e.Status() == Current {
+			current = append(current, e)
+		}
+	}
+	originals, copies := checkDuplicates(current)
+	checkPlausible(originals)
+	for _, e := range copies {
+		e.Flagged = slices.Repeat([]bool{true}, len(e.Results))
+	}
+	linkReproductions(entries, byID)
+	for _, e := range entries {
+		tomlfile.Sorted(e.Problems)
+	}
+	return inForce
+}
+
+// others gathers the problems that belong to no run, of the paths that wanted picks.
+func (g *gate) others(notes []*Correction, wanted func(path string) bool) []problem.FileError {
+	faults := maps.Clone(g.listing.faults)
+	for _, at := range g.listing.runs {
+		if len(faults) > 0 {
+			delete(faults, at.path)
+		}
+	}
+	for _, note := range notes {
+		faults[note.Path] = note.Problems
+	}
+	maps.DeleteFunc(faults, func(path string, _ []problem.Problem) bool { return !wanted(path) })
+	// The store has read only what bears on the runs that were checked.
+	for path, problems := range g.trust.faults {
+		faults[path] = append(faults[path], problems...)
+	}
+	var others []problem.FileError
+	for _, path := range slices.Sorted(maps.Keys(faults)) {
+		if len(faults[path]) > 0 {
+			others = append(others, problem.FileError{File: path, Problems: faults[path]})
+		}
+	}
+	return others
+}

@@ -1,0 +1,197 @@
+package audit
+
+import (
+	"cmp"
+	"fmt"
+	"hash/maphash"
+	"regexp"
+	"slices"
+	"strings"
+
+	"speedsheet/internal/problem"
+	"speedsheet/internal/run"
+)
+
+// The rules for runs that repeat another's configuration and figures.
+const (
+	RuleDuplicate = "duplicate.figures"
+	// RuleAliasDuplicate is a warning: only the catalog shows that the
+	// configurations are one, and no refusal may depend on the catalog.
+	RuleAliasDuplicate = "duplicate.alias"
+)
+
+// indexByID refuses runs that share an id, withdrawn or not, since they would
+// share an address.
+func indexByID(entries []*Entry) map[string]*Entry {
+	byID := make(map[string]*Entry, len(entries))
+	shared := map[string][]*Entry{}
+	for _, e := range entries {
+		if first := byID[e.ID]; first != nil && shared[e.ID] == nil {
+			shared[e.ID] = []*Entry{first, e}
+		} else if first != nil {
+			shared[e.ID] = append(shared[e.ID], e)
+		} else if len(e.Bytes) > 0 {
+			byID[e.ID] = e
+		}
+	}
+	for _, group := range shared {
+		blame(group, func(e, other *Entry) problem.Problem {
+			if e.Digest == other.Digest {
+				return problem.Errorf("duplicate.file", "", "a duplicate: the file is byte for byte the same as %s", other.Path).Hintf("keep one")
+			}
+			return problem.Errorf("duplicate.id", "", "the id %s is also that of %s", e.ID, other.Path).Hintf("add a comment to the newer file and sign it again")
+		})
+	}
+	return byID
+}
+
+// blame gives each of a group a problem that names another. Nothing signed says
+// which came first, so both sides hear of it, except that a validly signed run
+// is not blamed for a copy that nobody vouches for.
+func blame(group []*Entry, describe func(e, other *Entry) problem.Problem) {
+	witnesses := slices.DeleteFunc(slices.Clone(group), func(e *Entry) bool { return e.Verdict != Valid })
+	if len(witnesses) == 0 {
+		witnesses = group
+	}
+	for _, e := range group {
+		if at := slices.IndexFunc(witnesses, func(other *Entry) bool { return other != e }); at >= 0 {
+			e.add(describe(e, witnesses[at]))
+		}
+	}
+}
+
+// checkDuplicates reports runs with the same configuration and figures. Of each
+// such group the first by path is among the originals.
+func checkDuplicates(entries []*Entry) (originals, copies []*Entry) {
+	seed := maphash.MakeSeed()
+	isCopy := map[*Entry]bool{}
+	for _, sameFigures := range repeated(entries, func(e *Entry) uint64 { return hashFigures(seed, e.Results) }) {
+		for _, group := range repeated(sameFigures, func(e *Entry) string { return e.Setup.Key + "\n" + tuning(e.Run.Run) }) {
+			for _, e := range group[1:] {
+				isCopy[e] = true
+			}
+			blame(distinct(group, func(e *Entry) string { return spelling(e.Run.Run) }), func(_, other *Entry) problem.Problem {
+				return problem.Warningf(RuleAliasDuplicate, "", "a duplicate: %s has the same figures, and the catalog says that it is the same configuration; only one of them counts", other.Path).
+					Hintf("keep one, or withdraw one with 'speedsheet withdraw'")
+			})
+		}
+		for _, group := range repeated(sameFigures, func(e *Entry) string { return spelling(e.Run.Run) + tuning(e.Run.Run) }) {
+			blame(distinct(group, func(e *Entry) string { return e.ID }), func(_, other *Entry) problem.Problem {
+				return problem.Errorf(RuleDuplicate, "", "a duplicate: %s has the same configuration and figures", other.Path).
+					Hintf("keep one; to replace a merged run, withdraw it with 'speedsheet withdraw --superseded-by'")
+			})
+		}
+	}
+	for _, e := range entries {
+		if isCopy[e] {
+			copies = append(copies, e)
+		} else {
+			originals = append(originals, e)
+		}
+	}
+	return originals, copies
+}
+
+// repeated returns the groups of two or more entries with one key.
+func repeated[K comparable](entries []*Entry, key func(*Entry) K) [][]*Entry {
+	first := make(map[K]*Entry, len(entries))
+	groupOf := map[K]int{}
+	var groups [][]*Entry
+	for _, e := range entries {
+		k := key(e)
+		if at, ok := groupOf[k]; ok {
+			groups[at] = append(groups[at], e)
+		} else if earlier := first[k]; earlier != nil {
+			groupOf[k], groups = len(groups), append(groups, []*Entry{earlier, e})
+		} else {
+			first[k] = e
+		}
+	}
+	return groups
+}
+
+// distinct keeps the first entry of each key.
+func distinct(entries []*Entry, key func(*Entry) string) []*Entry {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(slices.Clone(entries), func(e *Entry) bool {
+		k := key(e)
+		again := seen[k]
+		seen[k] = true
+		return again
+	})
+}
+
+// hashFigures ignores the order of the results, and which figures share one.
+func hashFigures(seed maphash.Seed, results []run.Result) (sum uint64) {
+	type figure struct {
+		prompt, output, value float64
+		depth, concurrency    int
+		statistic             string
+		metric                run.Metric
+	}
+	for i := range results {
+		r := &results[i]
+		for _, m := range run.Metrics {
+			if value := r.Value(m); value != 0 {
+				sum += maphash.Comparable(seed, figure{r.PromptTokens, r.OutputTokens, value, r.ContextDepth, r.Concurrency, r.Statistic, m})
+			}
+		}
+	}
+	return sum
+}
+
+// tuning words the settings within one configuration by which two honest runs
+// can differ and still print the same figure.
+func tuning(r *run.Run) string {
+	t := &r.Runtime
+	return fmt.Sprintf("%q %d %d %d %d %s %q", bare(t.Version), t.Batch, t.UBatch, t.Slots, t.Threads, stated(t.GPULayers), t.Settings)
+}
+
+// spelling words a configuration without the catalog's help.
+func spelling(r *run.Run) string {
+	model := r.Model.Name
+	if owned := ownedModel.FindStringSubmatch(model); owned != nil {
+		model = owned[1]
+	}
+	h, t := &r.Hardware, &r.Runtime
+	speculative := bare(t.Speculative)
+	if speculative == "none" {
+		speculative = ""
+	}
+	return fmt.Sprintf("%q %d %v %t", []string{
+		bare(model, modelFiller...), bare(r.Model.Quantization), bare(h.Device, deviceFiller...),
+		bare(t.Name), bare(t.Backend), bare(t.KVCache), stated(t.FlashAttention), speculative,
+	}, h.Count, h.MemoryGB, h.CPUOffload != nil && *h.CPUOffload)
+}
+
+// Words that don't change what a name names. They are not the catalog's lists,
+// because a word added here can refuse runs that a site has accepted.
+var (
+	modelFiller  = []string{"meta", "instruct", "it", "chat", "gguf", "mlx", "hf"}
+	deviceFiller = []string{"nvidia", "geforce", "tesla", "amd", "radeon", "instinct", "intel", "apple", "graphics", "gpu", "tm", "r"}
+	ownedModel   = regexp.MustCompile(`^[\w.-]+/([\w.-]+)$`)
+)
+
+// bare drops a name's letter case, separators and filler words. A break between
+// two digits stays, since it tells 1.7B from 17B.
+func bare(name string, filler ...string) string {
+	isDigit := func(b byte) bool { return b >= '0' && b <= '9' }
+	var key []byte
+	for word := range strings.FieldsFuncSeq(strings.ToLower(name), func(r rune) bool { return strings.ContainsRune(" -_.:()®™‐‑–—", r) }) {
+		if slices.Contains(filler, word) {
+			continue
+		}
+		if len(key) > 0 && isDigit(key[len(key)-1]) && isDigit(word[0]) {
+			key = append(key, '.')
+		}
+		key = append(key, word...)
+	}
+	return cmp.Or(string(key), strings.ToLower(name))
+}
+
+func stated[T any](value *T) string {
+	if value == nil {
+		return ""
+	}
+	return fmt.Sprint(*value)
+}

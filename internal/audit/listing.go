@@ -1,0 +1,289 @@
+package audit
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/module"
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+
+	"speedsheet/internal/correction"
+	"speedsheet/internal/problem"
+	"speedsheet/internal/run"
+	"speedsheet/internal/trust"
+)
+
+// RunsDir is the folder of a site that holds a folder for each signer.
+const RunsDir = "runs"
+
+const evidenceDir = "evidence"
+
+// listing sorts every file under runs/ and trust/ by its role. Nothing is
+// passed over in silence, apart from the litter of editors and file managers.
+type listing struct {
+	site fs.FS
+
+	runs, notes []signedPath
+	evidence    map[string]bool
+	signers     map[string]bool // by id
+	hasRoot     bool
+
+	// faults holds what is wrong with a name or a kind of file, by path.
+	faults map[string][]problem.Problem
+	// unopenable holds the links and special files, which are never opened.
+	unopenable map[string]bool
+}
+
+type signedPath struct {
+	path, folder string
+	hasBundle    bool
+}
+
+func newListing(site fs.FS) *listing {
+	return &listing{
+		site: site, evidence: map[string]bool{}, signers: map[string]bool{},
+		faults: map[string][]problem.Problem{}, unopenable: map[string]bool{},
+	}
+}
+
+func (l *listing) fault(path string, problems ...problem.Problem) {
+	l.faults[path] = append(l.faults[path], problems...)
+}
+
+func (l *listing) listRuns() {
+	for _, entry := range l.top(RunsDir) {
+		switch name := entry.Name(); {
+		case l.unopenable[RunsDir+"/"+name]:
+		case entry.IsDir():
+			l.runs = append(l.runs, l.signedFolder(RunsDir+"/"+name, name, true)...)
+		default:
+			l.stray(RunsDir+"/"+name, entry)
+		}
+	}
+	byPath := func(a, b signedPath) int { return strings.Compare(a.path, b.path) }
+	slices.SortFunc(l.runs, byPath)
+	slices.SortFunc(l.notes, byPath)
+}
+
+// signedFolder lists a folder of signed files: a signer's own, or its notes.
+func (l *listing) signedFolder(dir, signer string, isSigners bool) (files []signedPath) {
+	entries := l.entries(dir)
+	// Sorted, a bundle comes after its file, with at most a few names between.
+	for _, entry := range entries {
+		name := entry.Name()
+		at := dir + "/" + name
+		signed, isBundle := strings.CutSuffix(at, run.BundleSuffix)
+		switch {
+		case entry.IsDir() && isSigners && name == evidenceDir:
+			l.walk(at, func(file string, _ fs.DirEntry) { l.evidence[file] = true })
+		case entry.IsDir() && isSigners && name == correction.Dir:
+			l.notes = append(l.notes, l.signedFolder(at, signer, false)...)
+		case entry.IsDir():
+			l.stray(at, entry)
+		case strings.HasSuffix(name, ".toml"):
+			files = append(files, signedPath{path: at, folder: signer})
+		case isBundle && markBundled(files, signed):
+		case isBundle:
+			l.fault(at, problem.Errorf("bundle.orphan", "", "this bundle has no run: there is no %s beside it", path.Base(signed)).
+				Hintf("restore the run, or name the bundle NAME.toml%s after its run, or remove it", run.BundleSuffix))
+		default:
+			l.stray(at, entry)
+		}
+	}
+	return files
+}
+
+func markBundled(files []signedPath, signed string) bool {
+	at := len(files) - 1
+	if at < 0 || files[at].path != signed {
+		var found bool
+		if at, found = slices.BinarySearchFunc(files, signed, func(f signedPath, want string) int { return strings.Compare(f.path, want) }); !found {
+			return false
+		}
+	}
+	files[at].hasBundle = true
+	return true
+}
+
+func (l *listing) listTrust() {
+	for _, entry := range l.top(path.Dir(trust.SignersDir)) {
+		switch at := "trust/" + entry.Name(); {
+		case l.unopenable[at]:
+		case at == trust.RootPath:
+			l.hasRoot = true
+		case at == trust.SignersDir && entry.IsDir():
+			l.listSigners()
+		default:
+			l.stray(at, entry)
+		}
+	}
+}
+
+func (l *listing) listSigners() {
+	entries := l.entries(trust.SignersDir)
+	if len(entries) > MaxSigners {
+		l.fault(trust.SignersDir, problem.Errorf("limit.count", "", "%d signers, and the limit is %d", len(entries), MaxSigners).Hintf("remove those with no runs"))
+		return
+	}
+	for _, entry := range entries {
+		if id, ok := strings.CutSuffix(entry.Name(), ".toml"); ok && !entry.IsDir() {
+			l.signers[id] = true
+		} else {
+			l.stray(trust.SignersDir+"/"+entry.Name(), entry)
+		}
+	}
+}
+
+// stray reports a file, or a folder's files, that has no role where it is. One
+// that somebody may take for published is an error.
+func (l *listing) stray(at string, entry fs.DirEntry) {
+	switch name := strings.ToLower(entry.Name()); {
+	case l.unopenable[at] || name == "readme.md":
+	case entry.IsDir():
+		l.walk(at, l.stray)
+	case isMisplaceable(name):
+		l.fault(at, misplaced(name))
+	default:
+		l.fault(at, problem.Warningf("file.stray", "", "this is no run, bundle, note or signer, and is not published").
+			Hintf("remove it; 'speedsheet import' turns a tool's output into runs"))
+	}
+}
+
+// isMisplaceable reports whether a name, in lower case, is like a run's, a
+// bundle's or a private key's.
+func isMisplaceable(name string) bool {
+	return strings.Contains(name, ".toml") || strings.Contains(name, ".sigstore") || strings.HasSuffix(name, ".key")
+}
+
+func misplaced(name string) problem.Problem {
+	if strings.HasSuffix(name, ".key") {
+		return problem.Errorf("file.key", "", "this looks like a private key").Hintf("keep it outside the site; if it was ever pushed, revoke it")
+	}
+	return problem.Errorf("file.misplaced", "", "with this name, in this place, the file would not be read").
+		Hintf("a run is runs/SIGNER/NAME.toml, its bundle NAME.toml%s, and a signer %s, with the endings in lower case", run.BundleSuffix, trust.SignerPath("SIGNER"))
+}
+
+// walk visits the files in and below dir.
+func (l *listing) walk(dir string, visit func(string, fs.DirEntry)) {
+	if strings.Count(dir, "/") >= maxFolderDepth {
+		l.fault(dir, problem.Errorf("limit.nesting", "", "folders nest more than %d deep, which is the limit", maxFolderDepth).Hintf("move the files up"))
+		return
+	}
+	for _, entry := range l.entries(dir) {
+		if at := dir + "/" + entry.Name(); entry.IsDir() {
+			l.walk(at, visit)
+		} else {
+			visit(at, entry)
+		}
+	}
+}
+
+// top lists runs/ or trust/, which a site may lack.
+func (l *listing) top(dir string) []fs.DirEntry {
+	info, err := fs.Lstat(l.site, dir)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+	case err != nil:
+		l.fault(dir, cannotRead(err)...)
+	case info.Mode().IsRegular():
+		l.fault(dir, problem.Errorf("file.special", "", "this is a file where a folder belongs").Hintf("remove or rename it"))
+	case !info.IsDir():
+		l.fault(dir, irregular(info.Mode()))
+	default:
+		return l.entries(dir)
+	}
+	return nil
+}
+
+// entries lists a folder in name order, without its litter, and notes the
+// names and kinds of file that are refused anywhere.
+func (l *listing) entries(dir string) []fs.DirEntry {
+	entries, refusal := readDir(l.site, dir)
+	if refusal != nil {
+		l.fault(dir, refusal...)
+	}
+	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return isLitter(entry.Name()) })
+	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	folded := map[string]string{} // only the few names that folding changes
+	for _, entry := range entries {
+		name := entry.Name()
+		if kind := entry.Type(); !kind.IsRegular() && !kind.IsDir() {
+			l.unopenable[dir+"/"+name] = true
+			l.fault(dir+"/"+name, irregular(kind))
+		}
+		if !isPortable(name) {
+			l.fault(dir+"/"+name, problem.Errorf("file.name", "", "not every system can check out or embed a file of this name").
+				Hintf("rename it, using letters, digits, dots and hyphens"))
+		}
+		key := fold(name)
+		if key == name {
+			continue
+		}
+		rival, collides := folded[key]
+		if _, exists := slices.BinarySearchFunc(entries, key, func(e fs.DirEntry, want string) int { return strings.Compare(e.Name(), want) }); exists {
+			rival, collides = key, true
+		}
+		if folded[key] = name; collides {
+			l.fault(dir+"/"+name, collision(rival))
+			l.fault(dir+"/"+rival, collision(name))
+		}
+	}
+	return entries
+}
+
+func collision(rival string) problem.Problem {
+	return problem.Errorf("file.collision", "", "this name and %q collide on a disk that ignores letter case, as most on macOS and Windows do", rival).Hintf("rename one")
+}
+
+func readDir(site fs.FS, dir string) ([]fs.DirEntry, []problem.Problem) {
+	file, err := site.Open(dir)
+	if err != nil {
+		return nil, cannotRead(err)
+	}
+	defer file.Close()
+	folder, ok := file.(fs.ReadDirFile)
+	if !ok {
+		return nil, cannotRead(errors.New("not a folder"))
+	}
+	var entries []fs.DirEntry
+	for len(entries) <= MaxFolderEntries {
+		batch, err := folder.ReadDir(MaxFolderEntries + 1)
+		if entries = append(entries, batch...); err == io.EOF {
+			return entries, nil
+		} else if err != nil {
+			return nil, cannotRead(err)
+		}
+	}
+	return nil, []problem.Problem{problem.Errorf("limit.count", "", "the folder holds more than %d files, which is the limit", MaxFolderEntries).
+		Hintf("share the runs between several signers")}
+}
+
+// isLitter knows what file managers, editors and an interrupted write leave behind.
+func isLitter(name string) bool {
+	switch name {
+	case ".DS_Store", "Thumbs.db", "desktop.ini", ".directory", ".gitkeep", ".keep":
+		return true
+	}
+	if name[0] == '.' {
+		return strings.HasPrefix(name, "._") || strings.HasPrefix(name, ".#") || slices.Contains([]string{".tmp", ".swp", ".swo", ".lock"}, path.Ext(name))
+	}
+	return strings.HasSuffix(name, "~") || name[0] == '#' && strings.HasSuffix(name, "#")
+}
+
+// isPortable applies the rule of go:embed, which also keeps out what Windows
+// cannot store. It sees the name composed, as git on macOS does.
+func isPortable(name string) bool { return module.CheckFilePath(norm.NFC.String(name)) == nil }
+
+func fold(name string) string {
+	for i := range len(name) {
+		if name[i] >= 0x80 {
+			return norm.NFC.String(cases.Fold().String(name))
+		}
+	}
+	return strings.ToLower(name)
+}

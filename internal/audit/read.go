@@ -1,0 +1,95 @@
+package audit
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"runtime"
+	"slices"
+	"strconv"
+	"sync"
+	"sync/atomic"
+
+	"speedsheet/internal/problem"
+	"speedsheet/internal/safefile"
+)
+
+// Limits of the gate's own, well above real use. Those on a TOML file's size
+// and shape are tomlfile's; those on bundles and keys are trust's.
+const (
+	MaxEvidenceBytes = 64 << 20
+	MaxFolderEntries = 500_000
+	MaxSigners       = 20_000
+	maxFolderDepth   = 8
+)
+
+// readFile reads a file that a listing showed to be regular.
+func readFile(files fs.FS, path string, limit int) ([]byte, []problem.Problem) {
+	return readInto(nil, files, path, limit)
+}
+
+// readInto is readFile with a buffer to reuse.
+func readInto(buffer []byte, files fs.FS, path string, limit int) ([]byte, []problem.Problem) {
+	file, err := files.Open(path)
+	if err != nil {
+		return nil, cannotRead(err)
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	switch {
+	case err != nil:
+		return nil, cannotRead(err)
+	case !info.Mode().IsRegular():
+		return nil, []problem.Problem{irregular(info.Mode())}
+	case info.Size() > int64(limit):
+		return nil, []problem.Problem{problem.Errorf("limit.size", "", "the file has %d bytes, and the limit is %s", info.Size(), sizeText(limit)).
+			Hintf("make it smaller, or split it")}
+	}
+	// One byte to spare keeps an empty file's bytes from being nil.
+	buffer = slices.Grow(buffer[:0], int(info.Size())+1)[:info.Size()]
+	if _, err := io.ReadFull(file, buffer); err != nil {
+		return nil, cannotRead(err)
+	}
+	return buffer, nil
+}
+
+func cannotRead(err error) []problem.Problem {
+	p := problem.Errorf("file.unreadable", "", "cannot be read: %v", safefile.Cause(err))
+	if errors.Is(err, fs.ErrPermission) {
+		return []problem.Problem{p.Hintf("give yourself permission to read it")}
+	}
+	return []problem.Problem{p.Hintf("restore it, then try again")}
+}
+
+func irregular(mode fs.FileMode) problem.Problem {
+	switch {
+	case mode&fs.ModeSymlink != 0:
+		return problem.Errorf("file.symlink", "", "this is a symbolic link, which could lead anywhere").Hintf("put the file or folder itself here")
+	case mode.IsDir():
+		return problem.Errorf("file.special", "", "this is a folder where a file belongs").Hintf("remove or rename it")
+	}
+	return problem.Errorf("file.special", "", "this is a pipe, socket or device, not a regular file").Hintf("remove it")
+}
+
+func sizeText(bytes int) string {
+	if bytes >= 1<<20 {
+		return strconv.Itoa(bytes>>20) + " MiB"
+	}
+	return strconv.Itoa(bytes>>10) + " KiB"
+}
+
+// inParallel calls step for 0 to count-1 on every core. Each worker has a
+// scratch buffer that its steps may keep using.
+func inParallel(count int, step func(index int, scratch *[]byte)) {
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(count, runtime.GOMAXPROCS(0)) {
+		workers.Go(func() {
+			var scratch []byte
+			for index := int(next.Add(1)) - 1; index < count; index = int(next.Add(1)) - 1 {
+				step(index, &scratch)
+			}
+		})
+	}
+	workers.Wait()
+}
