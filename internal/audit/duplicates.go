@@ -8,8 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"speedsheet/internal/catalog"
 	"speedsheet/internal/problem"
 	"speedsheet/internal/run"
+	"speedsheet/internal/setup"
 )
 
 // The rules for runs that repeat another's configuration and figures.
@@ -64,18 +66,21 @@ func blame(group []*Entry, describe func(e, other *Entry) problem.Problem) {
 // such group the first by path is among the originals.
 func checkDuplicates(entries []*Entry) (originals, copies []*Entry) {
 	seed := maphash.MakeSeed()
+	withoutCatalog := setup.NewResolver(&catalog.Catalog{})
+	asSpelt := func(e *Entry) string { return spelling(withoutCatalog, *e.Run.Run) + tuning(e.Run.Run) }
+	asCatalogued := func(e *Entry) string { return e.Setup.Key + tuning(e.Run.Run) }
 	isCopy := map[*Entry]bool{}
 	for _, sameFigures := range repeated(entries, func(e *Entry) uint64 { return hashFigures(seed, e.Results) }) {
-		for _, group := range repeated(sameFigures, func(e *Entry) string { return e.Setup.Key + "\n" + tuning(e.Run.Run) }) {
+		for _, group := range repeated(sameFigures, asCatalogued) {
 			for _, e := range group[1:] {
 				isCopy[e] = true
 			}
-			blame(distinct(group, func(e *Entry) string { return spelling(e.Run.Run) }), func(_, other *Entry) problem.Problem {
+			blame(distinct(group, asSpelt), func(_, other *Entry) problem.Problem {
 				return problem.Warningf(RuleAliasDuplicate, "", "a duplicate: %s has the same figures, and the catalog says that it is the same configuration; only one of them counts", other.Path).
 					Hintf("keep one, or withdraw one with 'speedsheet withdraw'")
 			})
 		}
-		for _, group := range repeated(sameFigures, func(e *Entry) string { return spelling(e.Run.Run) + tuning(e.Run.Run) }) {
+		for _, group := range repeated(sameFigures, asSpelt) {
 			blame(distinct(group, func(e *Entry) string { return e.ID }), func(_, other *Entry) problem.Problem {
 				return problem.Errorf(RuleDuplicate, "", "a duplicate: %s has the same configuration and figures", other.Path).
 					Hintf("keep one; to replace a merged run, withdraw it with 'speedsheet withdraw --superseded-by'")
@@ -144,24 +149,22 @@ func hashFigures(seed maphash.Seed, results []run.Result) (sum uint64) {
 // can differ and still print the same figure.
 func tuning(r *run.Run) string {
 	t := &r.Runtime
-	return fmt.Sprintf("%q %d %d %d %d %s %q", bare(t.Version), t.Batch, t.UBatch, t.Slots, t.Threads, stated(t.GPULayers), t.Settings)
+	layers := -1
+	if t.GPULayers != nil {
+		layers = *t.GPULayers
+	}
+	return fmt.Sprintf(" %q %d %d %d %d %d %q", bare(t.Version), t.Batch, t.UBatch, t.Slots, t.Threads, layers, t.Settings)
 }
 
-// spelling words a configuration without the catalog's help.
-func spelling(r *run.Run) string {
-	model := r.Model.Name
-	if owned := ownedModel.FindStringSubmatch(model); owned != nil {
-		model = owned[1]
+// spelling is the key that a run's configuration has in an empty catalog, once
+// its names are bare.
+func spelling(withoutCatalog *setup.Resolver, r run.Run) string {
+	if owned := ownedModel.FindStringSubmatch(r.Model.Name); owned != nil {
+		r.Model.Name = owned[1]
 	}
-	h, t := &r.Hardware, &r.Runtime
-	speculative := bare(t.Speculative)
-	if speculative == "none" {
-		speculative = ""
-	}
-	return fmt.Sprintf("%q %d %v %t", []string{
-		bare(model, modelFiller...), bare(r.Model.Quantization), bare(h.Device, deviceFiller...),
-		bare(t.Name), bare(t.Backend), bare(t.KVCache), stated(t.FlashAttention), speculative,
-	}, h.Count, h.MemoryGB, h.CPUOffload != nil && *h.CPUOffload)
+	r.Model.Name, r.Model.Quantization = bare(r.Model.Name, modelFiller...), bare(r.Model.Quantization)
+	r.Hardware.Device = bare(r.Hardware.Device, deviceFiller...)
+	return withoutCatalog.Resolve(&r).Key
 }
 
 // Words that don't change what a name names. They are not the catalog's lists,
@@ -187,11 +190,4 @@ func bare(name string, filler ...string) string {
 		key = append(key, word...)
 	}
 	return cmp.Or(string(key), strings.ToLower(name))
-}
-
-func stated[T any](value *T) string {
-	if value == nil {
-		return ""
-	}
-	return fmt.Sprint(*value)
 }

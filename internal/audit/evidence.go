@@ -7,8 +7,11 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
+	"speedsheet/internal/importer"
 	"speedsheet/internal/problem"
+	"speedsheet/internal/run"
 	"speedsheet/internal/trust"
 )
 
@@ -22,7 +25,7 @@ func (g *gate) checkEvidence(entries []*Entry) {
 	}
 	paths := slices.Sorted(maps.Keys(users))
 	inParallel(len(paths), func(i int, _ *[]byte) {
-		data, unreadable := readFile(g.listing.site, paths[i], MaxEvidenceBytes)
+		data, unreadable := readFile(g.listing.site, paths[i], importer.MaxEvidenceBytes)
 		if unreadable == nil {
 			judgeEvidence(paths[i], data, users[paths[i]])
 		}
@@ -67,9 +70,15 @@ func (e *Entry) addEvidenceFaults(at string, faults []problem.Problem) {
 func judgeEvidence(at string, data []byte, users []*Entry) {
 	sum := sha256.Sum256(data)
 	digest := hex.EncodeToString(sum[:])
+	parsed := sync.OnceValue(func() *importer.Evidence { return importer.ReadEvidence(data) })
 	for _, e := range users {
-		if e.Evidence.SHA256 != digest {
+		switch {
+		case e.Evidence.SHA256 != digest:
 			e.add(explainEvidence(at, data, digest, e.Evidence.SHA256))
+		case e.Evidence.Kind == run.Measured && e.Setup != nil:
+			problems := parsed().Recompute(e.Run.Run)
+			e.add(problems...)
+			e.Recomputed = !problem.Refused(problems)
 		}
 	}
 }

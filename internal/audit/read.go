@@ -15,9 +15,8 @@ import (
 )
 
 // Limits of the gate's own, well above real use. Those on a TOML file's size
-// and shape are tomlfile's; those on bundles and keys are trust's.
+// and shape are tomlfile's, those on bundles trust's, and that on evidence importer's.
 const (
-	MaxEvidenceBytes = 64 << 20
 	MaxFolderEntries = 500_000
 	MaxSigners       = 20_000
 	maxFolderDepth   = 8

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"speedsheet/internal/importer"
 	"speedsheet/internal/problem"
 	"speedsheet/internal/setup"
 	"speedsheet/internal/trust"
@@ -90,7 +91,7 @@ func (s *Set) TrustFiles() []TrustFile { return s.trustFiles }
 // Evidence reads a run's raw output again, since the gate keeps none in memory,
 // and fails if it is no longer what was verified.
 func (s *Set) Evidence(e *Entry) ([]byte, error) {
-	data, unreadable := readFile(s.site, e.EvidencePath, MaxEvidenceBytes)
+	data, unreadable := readFile(s.site, e.EvidencePath, importer.MaxEvidenceBytes)
 	if unreadable != nil {
 		return nil, problem.AsError(e.EvidencePath, unreadable)
 	}

@@ -1,0 +1,146 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+	"github.com/spf13/cobra"
+
+	"speedsheet/internal/audit"
+	"speedsheet/internal/problem"
+	"speedsheet/internal/safefile"
+	"speedsheet/internal/trust"
+)
+
+func init() { subcommands = append(subcommands, keygenCommand) }
+
+type keygenFlags struct {
+	signer, key, name string
+	maintainer        bool
+}
+
+func keygenCommand(a *app) *cobra.Command {
+	var flags keygenFlags
+	command := &cobra.Command{
+		Use:   "keygen --signer ID --key FILE",
+		Short: "Make a signing key, and list it under trust/signers/",
+		Long: `Make an encrypted ECDSA P-256 key in cosign's format, and list its public half
+in trust/signers/ID.toml. For a signer that exists, the key is added to the others.
+
+The key file must lie outside the site, and is never overwritten. Its password
+comes from SPEEDSHEET_PASSWORD, COSIGN_PASSWORD or a prompt.`,
+		Example: `  speedsheet keygen --signer my-lab --key ~/my-lab.key --name "My Lab"
+  speedsheet keygen --signer editors --key ~/editors.key --maintainer`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return a.keygen(flags) },
+	}
+	command.Flags().StringVar(&flags.signer, "signer", "", "the signer's `id`: lower-case letters, digits and hyphens")
+	command.Flags().StringVar(&flags.key, "key", "", "the `file` to write the private key to")
+	command.Flags().StringVar(&flags.name, "name", "", "a new signer's `name` on the site (default: the id)")
+	command.Flags().BoolVar(&flags.maintainer, "maintainer", false, "let a new signer withdraw anybody's run")
+	return command
+}
+
+func (a *app) keygen(flags keygenFlags) error {
+	if flags.signer == "" || flags.key == "" {
+		return usagef("give both --signer and --key")
+	}
+	if err := trust.CheckSignerID(flags.signer); err != nil {
+		return usageError{err}
+	}
+	site, err := a.writableSite()
+	if err != nil {
+		return err
+	}
+	if err := checkNewKeyPath(site, flags.key); err != nil {
+		return err
+	}
+	key, err := trust.GenerateKey()
+	if err != nil {
+		return err
+	}
+	// Whatever can be refused is refused before the password is asked for.
+	if _, _, err := signerFileWith(site, key.Public, flags); err != nil {
+		return err
+	}
+	password, err := a.newPassword()
+	if err != nil {
+		return err
+	}
+	keyFile, err := key.KeyFile(password)
+	if err != nil {
+		return err
+	}
+	// The key comes first: a listed key that nobody holds would be worse than a
+	// held key that is not listed.
+	if err := os.MkdirAll(filepath.Dir(flags.key), 0o700); err != nil {
+		return err
+	}
+	if err := safefile.Create(flags.key, keyFile, 0o600); err != nil {
+		return err
+	}
+	existed, err := listKey(site, key.Public, flags)
+	if err != nil {
+		return errors.Join(err, os.Remove(flags.key))
+	}
+
+	fmt.Fprintln(a.stdout, trust.SignerPath(flags.signer))
+	a.notef("Wrote the private key to %s. Keep it secret, and keep a copy.", flags.key)
+	if len(password) == 0 {
+		a.notef("Its password is empty: anybody who can read the file can sign as you.")
+	}
+	if existed {
+		a.notef("Added it to the existing signer %s. In a pull request, a maintainer must accept that.", flags.signer)
+	}
+	return nil
+}
+
+func checkNewKeyPath(site siteFolder, path string) error {
+	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+		if err != nil {
+			return fmt.Errorf("cannot write %s: %w", path, safefile.Cause(err))
+		}
+		return fmt.Errorf("%s already exists, and a key is never overwritten; give --key another name", path)
+	}
+	if _, inside := site.locate(path); inside {
+		return fmt.Errorf("%s is inside the site, from where it could be committed or published; give --key a file outside %s", path, site.dir)
+	}
+	return nil
+}
+
+// listKey adds a key to its signer's file, under a lock so that of two keys made
+// at once neither is lost.
+func listKey(site siteFolder, key *trust.PublicKey, flags keygenFlags) (existed bool, err error) {
+	lock := flock.New(filepath.Join(site.dir, "content", "site.toml"), flock.SetFlag(os.O_RDONLY))
+	if err := lock.Lock(); err != nil {
+		return false, err
+	}
+	defer func() { _ = lock.Unlock() }() // the lock ends with the process anyway
+	file, existed, err := signerFileWith(site, key, flags)
+	if err != nil {
+		return false, err
+	}
+	return existed, safefile.Replace(filepath.Join(site.dir, trust.SignerPath(flags.signer)), file, 0o644)
+}
+
+// signerFileWith returns what the signer's file will hold.
+func signerFileWith(site siteFolder, key *trust.PublicKey, flags keygenFlags) (file []byte, existed bool, err error) {
+	path := trust.SignerPath(flags.signer)
+	signer, file, err := audit.ReadSigner(site.files, flags.signer)
+	switch {
+	case err != nil:
+		return nil, false, err
+	case signer == nil:
+		file = trust.NewSignerFile(cmp.Or(flags.name, flags.signer), flags.maintainer)
+	case flags.maintainer && !signer.Maintainer, flags.name != "" && flags.name != signer.Name:
+		return nil, true, fmt.Errorf("the signer %s exists, and --name and --maintainer are for a new one; choose another id, or edit %s", signer.ID, path)
+	}
+	file = trust.AppendKey(file, key)
+	_, problems := trust.ParseSigner(flags.signer, file)
+	return file, signer != nil, problem.AsError(path, problems)
+}
