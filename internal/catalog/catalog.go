@@ -24,6 +24,7 @@ type Device struct {
 	Family        string    `json:"family"` // the architecture, whose members share kernels
 	MemoryGB      float64   `json:"memory_gb"`
 	OtherMemoryGB []float64 `json:"other_memory_gb,omitempty"` // sizes also sold, at the same speed
+	UsableShare   float64   `json:"usable_share"`              // of memory, where the system keeps an unusual part
 	MemoryType    string    `json:"memory_type"`
 	BandwidthGBs  float64   `json:"bandwidth_gb_s" column:"required"`
 	TFLOPS        float64   `json:"fp16_dense_tflops"`
@@ -85,7 +86,8 @@ type Quantization struct {
 	ID            string   `json:"id" column:"required"` // also its name, such as Q4_K_M
 	Aliases       []string `json:"aliases,omitempty"`
 	Family        string   `json:"family"`                            // members share kernels
-	BitsPerWeight float64  `json:"bits_per_weight" column:"required"` // over a typical file
+	BitsPerWeight float64  `json:"bits_per_weight" column:"required"` // averaged over the layers
+	OutputBits    float64  `json:"output_bits"`                       // of the output table, where wider
 	SharedBits    float64  `json:"shared_bits"`                       // of an MoE's non-expert weights, where wider
 	Note          string   `json:"note,omitempty"`
 }

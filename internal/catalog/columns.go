@@ -1,69 +1,146 @@
 package catalog
 
 import (
-	"bytes"
-	"encoding/csv"
 	"errors"
+	"fmt"
 	"io/fs"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
 	"speedsheet/internal/problem"
+	"speedsheet/internal/table"
 )
 
-func lower(text string) string { return strings.ToLower(text) }
+const (
+	maxFileBytes = 4 << 20
+	maxNumber    = 1e9
+	listMark     = "|"
+)
+
+// column is a field of an entry, under its JSON name.
+type column struct {
+	name     string
+	field    int
+	required bool
+}
+
+func columnsOf[T any]() (columns []column) {
+	for field := range reflect.TypeFor[T]().Fields() {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		columns = append(columns, column{name, field.Index[0], field.Tag.Get("column") == "required"})
+	}
+	return columns
+}
 
 // readFile reads one entry from each row, and lets admit check it.
 func readFile[T any](site fs.FS, path string, admit func(*T) []problem.Problem) ([]*T, error) {
-	data, err := fs.ReadFile(site, path)
-	if errors.Is(err, fs.ErrNotExist) {
+	info, err := fs.Stat(site, path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
 		return nil, nil
-	} else if err != nil {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular() || info.Size() > maxFileBytes:
+		return nil, fmt.Errorf("%s: must be an ordinary file of at most %d MiB", path, maxFileBytes>>20)
+	}
+	data, err := fs.ReadFile(site, path)
+	if err != nil {
 		return nil, err
 	}
-	rows, err := csv.NewReader(bytes.NewReader(data)).ReadAll()
-	if err != nil || len(rows) == 0 {
-		return nil, err
-	}
-	fields := map[string]int{}
-	for field := range reflect.TypeFor[T]().Fields() {
-		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		fields[name] = field.Index[0]
-	}
-	var entries []*T
-	var problems []problem.Problem
-	for line, row := range rows[1:] {
-		entry := new(T)
-		for i, text := range row {
-			if index, ok := fields[rows[0][i]]; ok && text != "" {
-				switch field := reflect.ValueOf(entry).Elem().Field(index).Addr().Interface().(type) {
-				case *string:
-					*field = text
-				case *[]string:
-					*field = strings.Split(text, "|")
-				case *bool:
-					*field = text == "yes"
-				case *int:
-					*field, err = strconv.Atoi(text)
-				case *float64:
-					*field, err = strconv.ParseFloat(text, 64)
-				case *[]float64:
-					for part := range strings.SplitSeq(text, "|") {
-						var size float64
-						size, err = strconv.ParseFloat(part, 64)
-						*field = append(*field, size)
-					}
-				}
-				if err != nil {
-					return nil, err
-				}
-			}
+	entries, problems := readEntries(data, admit)
+	return entries, problem.AsError(path, problems)
+}
+
+func readEntries[T any](data []byte, admit func(*T) []problem.Problem) (entries []*T, problems []problem.Problem) {
+	columns := columnsOf[T]()
+	var names, required []string
+	for _, c := range columns {
+		names = append(names, c.name)
+		if c.required {
+			required = append(required, c.name)
 		}
-		for _, p := range admit(entry) {
-			problems = append(problems, p.At(line+2))
+	}
+	rows, problems := table.Read(data, required...)
+	if rows == nil {
+		return nil, problems
+	}
+	// A site may keep columns of its own, but a slip would lose a fact silently.
+	for _, heading := range rows.Header {
+		if near := problem.Near(table.Key(heading), names, 1); near != nil && !rows.Has(near[0]) && !slices.Contains(names, table.Key(heading)) {
+			problems = append(problems, problem.Errorf("catalog.column", heading, "is no column of this file").Hintf("did you mean %s?", near[0]).At(rows.HeaderLine))
+		}
+	}
+	for _, row := range rows.Rows {
+		entry := new(T)
+		found := fill(reflect.ValueOf(entry).Elem(), columns, row)
+		if found == nil {
+			found = admit(entry)
+		}
+		for _, p := range found {
+			problems = append(problems, p.At(row.Line))
 		}
 		entries = append(entries, entry)
 	}
-	return entries, problem.AsError(path, problems)
+	return entries, problems
+}
+
+func fill(entry reflect.Value, columns []column, row table.Row) (problems []problem.Problem) {
+	if row.Err != nil {
+		return []problem.Problem{invalid("", "%v", row.Err)}
+	}
+	for _, c := range columns {
+		field := entry.Field(c.field)
+		if err := readCell(field.Addr().Interface(), row, c.name); err != nil {
+			problems = append(problems, invalid(c.name, "%v", err))
+		} else if c.required && field.IsZero() {
+			problems = append(problems, invalid(c.name, "is missing").Hintf("every row needs it, and 0 does not count"))
+		}
+	}
+	return problems
+}
+
+func readCell(field any, row table.Row, name string) (err error) {
+	switch field := field.(type) {
+	case *string:
+		*field = problem.Plain(row.Text(name))
+	case *[]string:
+		*field = list(row.Text(name))
+	case *bool:
+		stated, err := row.Bool(name)
+		*field = stated != nil && *stated
+		return err
+	case *int:
+		*field, _, err = row.Int(name)
+		return errors.Join(err, checkRange(float64(*field)))
+	case *float64:
+		*field, _, err = row.Number(name)
+		return errors.Join(err, checkRange(*field))
+	case *[]float64:
+		for _, item := range list(row.Text(name)) {
+			number, err := strconv.ParseFloat(item, 64)
+			if err != nil || checkRange(number) != nil {
+				return fmt.Errorf("%q is not a size; write sizes as 8%s16", item, listMark)
+			}
+			*field = append(*field, number)
+		}
+	}
+	return nil
+}
+
+func checkRange(number float64) error {
+	if number >= 0 && number <= maxNumber {
+		return nil
+	}
+	return fmt.Errorf("%v is not between 0 and %.0f", number, maxNumber)
+}
+
+func list(text string) (items []string) {
+	for item := range strings.SplitSeq(text, listMark) {
+		if item = strings.TrimSpace(item); item != "" {
+			items = append(items, problem.Plain(item))
+		}
+	}
+	return items
 }

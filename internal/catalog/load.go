@@ -3,10 +3,10 @@ package catalog
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"regexp"
 	"slices"
+	"strings"
 
 	"speedsheet/internal/problem"
 )
@@ -67,7 +67,7 @@ func outside(field string, value, low, high float64, unit string) []problem.Prob
 	if value == 0 || value >= low && value <= high {
 		return nil
 	}
-	return []problem.Problem{invalid(field, "%v is not between %v and %s", value, low, fmt.Sprintf("%.0f", high)).Hintf("give it in %s", unit)}
+	return []problem.Problem{invalid(field, "%v is not between %v and %.0f", value, low, high).Hintf("give it in %s", unit)}
 }
 
 // Complete fills the facts that follow from the others, and reports those that
@@ -75,10 +75,11 @@ func outside(field string, value, low, high float64, unit string) []problem.Prob
 func (d *Device) Complete() []problem.Problem {
 	d.ShortName = cmp.Or(d.ShortName, d.Name)
 	d.Dies = max(d.Dies, 1)
-	d.Kind, d.Family, d.MemoryType = lower(d.Kind), lower(d.Family), lower(d.MemoryType)
+	d.Kind, d.Family, d.MemoryType = strings.ToLower(d.Kind), strings.ToLower(d.Family), strings.ToLower(d.MemoryType)
 	problems := slices.Concat(
 		outside("bandwidth_gb_s", d.BandwidthGBs, 0.1, 1e8, "GB/s"),
 		outside("memory_gb", d.MemoryGB, 0.1, 1e6, "GB"),
+		outside("usable_share", d.UsableShare, 0.1, 1, "parts of one, such as 0.75"),
 		outside("fp16_dense_tflops", d.TFLOPS, 0.001, 1e6, "TFLOPS"),
 		outside("vector_fp32_tflops", d.VectorTFLOPS, 0.001, 1e6, "TFLOPS"))
 	if d.Kind != GPU && d.Kind != Unified && d.Kind != CPU {
@@ -116,6 +117,9 @@ func (m *Model) Complete() []problem.Problem {
 }
 
 func (q *Quantization) check() []problem.Problem {
-	q.Family = lower(q.Family)
-	return append(outside("bits_per_weight", q.BitsPerWeight, 1, 64, "bits"), outside("shared_bits", q.SharedBits, 1, 64, "bits")...)
+	q.Family = strings.ToLower(q.Family)
+	return slices.Concat(
+		outside("bits_per_weight", q.BitsPerWeight, 1, 64, "bits"),
+		outside("output_bits", q.OutputBits, 1, 64, "bits"),
+		outside("shared_bits", q.SharedBits, 1, 64, "bits"))
 }

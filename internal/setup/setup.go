@@ -17,6 +17,9 @@ type Run struct {
 	ID    string
 	Setup *Setup
 
+	// Maintainer says that the signer is one of the site's maintainers.
+	Maintainer bool
+
 	// Flagged is nil, or says for each result whether it is implausible. A
 	// flagged result stays published, and out of the fit and the rankings.
 	Flagged []bool

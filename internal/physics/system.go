@@ -1,0 +1,114 @@
+package physics
+
+import (
+	"cmp"
+	"math"
+
+	"speedsheet/internal/catalog"
+)
+
+// System is a model loaded on one or more equal devices.
+type System struct {
+	Weights
+	Device   *catalog.Device
+	Count    float64
+	MemoryGB float64 // of one device; 0 if unknown
+	Bits     float64 // the quantization's, which decide the fastest number format
+	KVBits   float64
+
+	// HostLookup says that the lookup tables stay in the host's memory.
+	HostLookup bool
+}
+
+// Bandwidth is all the devices' bytes per second.
+func (s *System) Bandwidth() float64 { return s.Count * s.Device.BandwidthGBs * 1e9 }
+
+// KVBytes is one user's KV cache.
+func (s *System) KVBytes(context float64) float64 { return KVValues(s.Model, context) * s.KVBits / 8 }
+
+// DecodeCeiling is the most tokens per second that each of so many users can
+// get without speculation: every step reads the active weights and each user's
+// cache. It supposes that all users pick the same experts.
+func (s *System) DecodeCeiling(context, users float64) float64 {
+	return s.Bandwidth() / (s.StepBytes(1) + users*s.KVBytes(context))
+}
+
+// PeakFLOPs is the most operations per second in the fastest number format that
+// the weights allow, or 0 if the device has no TFLOPS figure. The figure is for
+// FP16 with FP32 accumulation: FP16 accumulation can double it, 8-bit integers
+// double that, and 4-bit floats that again.
+func (s *System) PeakFLOPs() float64 {
+	speedup := 2.0
+	if s.Bits < 16 {
+		speedup = 4
+	}
+	if s.Bits <= 5 && s.Device.MatrixUnits {
+		speedup = 8
+	}
+	return s.Count * s.Device.TFLOPS * 1e12 * speedup
+}
+
+// PrefillCeiling is the most prompt tokens per second, or 0 if unknown.
+func (s *System) PrefillCeiling() float64 { return s.PeakFLOPs() / s.PromptFLOPs() }
+
+// What a runtime needs beside weights and cache: its context on each device,
+// and working buffers that grow with the model.
+const (
+	deviceOverhead = 0.5 * GiB
+	bufferShare    = 0.02
+)
+
+// Memory is what a workload holds, against what there is, in bytes.
+type Memory struct {
+	Weights, Cache, Overhead float64
+	Usable                   float64 // 0 if the device's memory is unknown
+
+	// The longest context that fits for these users, and the most users that
+	// fit at this context.
+	LongestContext, MostUsers float64
+}
+
+// Needed is all that the workload holds.
+func (m Memory) Needed() float64 { return m.Weights + m.Cache + m.Overhead }
+
+// Exceeded reports whether the workload is known not to fit.
+func (m Memory) Exceeded() bool { return m.Usable > 0 && m.Needed() > m.Usable }
+
+// Beyond these, a longer context or more users mean nothing.
+const (
+	MaxContext = 100_000_000
+	MaxUsers   = 100_000
+)
+
+// Memory weighs so many users, each with a context, against the memory that
+// the devices can really use.
+func (s *System) Memory(context, users float64) Memory {
+	// Shared memory also holds the operating system.
+	share, resident := 0.92, s.FileBytes()
+	if s.Device.Kind == catalog.GPU {
+		share = 0.98
+		if s.HostLookup {
+			resident -= s.LookupBytes
+		}
+	}
+	perUser := func(context float64) float64 { return s.KVBytes(context) + StateBytes(s.Model) }
+	m := Memory{
+		Weights:  resident,
+		Cache:    users * perUser(context),
+		Overhead: s.Count*deviceOverhead + bufferShare*resident,
+		Usable:   s.Count * s.MemoryGB * GiB * cmp.Or(s.Device.UsableShare, share),
+	}
+	free := m.Usable - m.Weights - m.Overhead
+	if free <= 0 {
+		return m
+	}
+	m.MostUsers = math.Min(math.Floor(free/math.Max(perUser(context), 1)), MaxUsers)
+	for beyond := float64(cmp.Or(s.Model.MaxContext, MaxContext)) + 1; beyond-m.LongestContext > 1; {
+		if middle := math.Floor((m.LongestContext + beyond) / 2); users*perUser(middle) <= free {
+			m.LongestContext = middle
+		} else {
+			beyond = middle
+		}
+	}
+	return m
+}
