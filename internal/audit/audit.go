@@ -25,7 +25,8 @@ import (
 // Options narrow a check, or watch it.
 type Options struct {
 	// Paths and IDs name the files, folders and runs to report on; with neither,
-	// the report is on the whole site. Paths start with runs or trust.
+	// the report is on the whole site. Paths start with runs or trust;
+	// "." is the whole site.
 	Paths, IDs []string
 
 	// Progress, if set, is called from any goroutine.
@@ -41,19 +42,20 @@ type gate struct {
 	near     sync.Map // unknown name to its near matches, which are slow to find
 }
 
-func newGate(site fs.FS, cat *catalog.Catalog) *gate {
-	l := newListing(site)
-	l.listTrust()
-	return &gate{catalog: cat, resolver: setup.NewResolver(cat), listing: l, trust: newTrustStore(l)}
+func newGate(cat *catalog.Catalog) *gate {
+	return &gate{catalog: cat, resolver: setup.NewResolver(cat)}
 }
 
 // Check judges a site's runs. Bad files are findings in the report; the error is
 // for options that name something the site lacks.
 func Check(site fs.FS, cat *catalog.Catalog, options Options) (*Report, error) {
-	g := newGate(site, cat)
+	g := newGate(cat)
+	g.listing = newListing(site)
+	g.listing.listTrust()
 	g.listing.listRuns()
+	g.trust = newTrustStore(g.listing)
 	notes := g.readNotes()
-	if len(options.Paths)+len(options.IDs) > 0 {
+	if len(options.Paths)+len(options.IDs) > 0 && !slices.Contains(options.Paths, ".") {
 		return g.checkPart(notes, options)
 	}
 	entries := g.readRuns(g.listing.runs, nil, options.Progress)
@@ -61,7 +63,7 @@ func Check(site fs.FS, cat *catalog.Catalog, options Options) (*Report, error) {
 	g.checkUnusedEvidence(entries)
 	set := &Set{site: site, entries: entries, corrections: g.relate(entries, notes)}
 	set.signers, set.trustFiles = g.trust.all()
-	return &Report{Entries: entries, Others: g.others(notes, func(string) bool { return true }), set: set}, nil
+	return &Report{Entries: entries, Notes: notes, Others: g.others(notes, func(string) bool { return true }), set: set}, nil
 }
 
 // readRuns judges each run by itself. Contents, if not nil, holds the bytes of

@@ -31,4 +31,8 @@ func (g *gate) unknownName(field, name, file string, near func(string) []string)
 	return p
 }
 
+const plausibleRules = "plausibility."
+
 func checkPlausible([]*Entry) {}
+
+func checkPlausibleAlone(*Entry) {}

@@ -72,6 +72,8 @@ type Entry struct {
 	setup.Run // Run.Run is nil when the file could not be parsed, and Setup unless it is well formed
 	File
 
+	Downloaded bool // judged outside any site, so with no knowledge of other runs
+
 	EvidencePath string // where the site folder holds the raw output; empty if there is none
 	Recomputed   bool   // every stated figure follows from that output
 
@@ -95,7 +97,7 @@ const (
 // Status returns the run's standing.
 func (e *Entry) Status() Status {
 	switch {
-	case e.Successor() != nil:
+	case slices.ContainsFunc(e.Corrections, func(c *Correction) bool { return c.SupersededBy != "" }):
 		return Superseded
 	case len(e.Corrections) > 0 || e.Revoked():
 		return Withdrawn

@@ -45,7 +45,8 @@ func (g *gate) checkPart(notes []*Correction, options Options) (*Report, error) 
 	wanted := func(path string) bool {
 		return within(path) || slices.ContainsFunc(report.Entries, func(e *Entry) bool { return contains(path, e.Path) || path == e.EvidencePath })
 	}
-	if slices.ContainsFunc(notes, func(c *Correction) bool { return within(c.Path) }) || len(named) > mostSifted {
+	report.Notes = slices.DeleteFunc(slices.Clone(notes), func(c *Correction) bool { return !within(c.Path) })
+	if len(report.Notes) > 0 || len(named) > mostSifted {
 		s.read(s.matching(func([]byte) bool { return true }), options.Progress)
 	} else if len(named) > 0 {
 		s.read(s.matching(relativesOf(report.Entries, notes).mayBe), options.Progress)

@@ -15,7 +15,8 @@ import (
 
 // Report is everything that the gate found.
 type Report struct {
-	Entries []*Entry // sorted by path
+	Entries []*Entry      // sorted by path
+	Notes   []*Correction // oldest first; their problems are among Others
 
 	// Others are the problems of files that are not runs, sorted by path: signers,
 	// notes, the trusted root, and whatever is stray.
@@ -28,6 +29,18 @@ type Report struct {
 func (r *Report) OK() bool {
 	return !slices.ContainsFunc(r.Entries, func(e *Entry) bool { return !e.OK() }) &&
 		!slices.ContainsFunc(r.Others, func(f problem.FileError) bool { return problem.Refused(f.Problems) })
+}
+
+// Files returns the signed files: the runs, then the notes.
+func (r *Report) Files() []*File {
+	files := make([]*File, 0, len(r.Entries)+len(r.Notes))
+	for _, e := range r.Entries {
+		files = append(files, &e.File)
+	}
+	for _, c := range r.Notes {
+		files = append(files, &c.File)
+	}
+	return files
 }
 
 // Findings returns every file that has problems: the others, then the runs.

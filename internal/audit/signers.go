@@ -77,7 +77,11 @@ func (s *trustStore) signer(id string) (*trust.Signer, []problem.Problem) {
 	if signer := read(); signer != nil {
 		return signer, nil
 	}
-	return nil, []problem.Problem{problem.Errorf("signer.unusable", "", "the signature cannot be judged, since %s is refused", trust.SignerPath(id)).Hintf("mend that file")}
+	return nil, []problem.Problem{unusable(trust.SignerPath(id))}
+}
+
+func unusable(signerFile string) problem.Problem {
+	return problem.Errorf("signer.unusable", "", "the signature cannot be judged, since %s is refused", signerFile).Hintf("mend that file")
 }
 
 // readSigned reads a file and its bundle, and judges the signature. Data is the

@@ -26,18 +26,23 @@ var passwordVariables = []string{"SPEEDSHEET_PASSWORD", "COSIGN_PASSWORD"}
 
 // signingKey unlocks a key and checks that the site takes it as that signer's.
 func (a *app) signingKey(site siteFolder, signerID, path string) (*trust.PrivateKey, error) {
-	signer, _, err := audit.ReadSigner(site.files, signerID)
+	signer, err := listedSigner(site, signerID)
 	if err != nil {
 		return nil, err
-	}
-	if signer == nil {
-		return nil, fmt.Errorf("the site has no signer %q; 'speedsheet keygen --signer ID --key FILE' adds one", signerID)
 	}
 	key, err := a.unlockKey(path)
 	if err != nil {
 		return nil, err
 	}
 	return key, checkKeyIsSigners(key, path, signer)
+}
+
+func listedSigner(site siteFolder, id string) (*trust.Signer, error) {
+	signer, _, err := audit.ReadSigner(site.files, id)
+	if err == nil && signer == nil {
+		err = fmt.Errorf("the site has no signer %q; 'speedsheet keygen --signer ID --key FILE' adds one", id)
+	}
+	return signer, err
 }
 
 func checkKeyIsSigners(key *trust.PrivateKey, path string, signer *trust.Signer) error {

@@ -35,6 +35,9 @@ func ParseRoot(data []byte) (*Root, []problem.Problem) {
 
 func (b *Bundle) verifyKeyless(artifact verify.ArtifactPolicyOption, signer *Signer, root *Root) (*Signature, []problem.Problem) {
 	const remedy = "sign again with 'cosign sign-blob --bundle FILE.sigstore.json FILE'; if Sigstore's keys have changed, a maintainer must refresh " + RootPath
+	if signer.Unlisted {
+		return nil, []problem.Problem{problem.Errorf("signature.foreign", "", "the signature is keyless, so no key can judge it").Hintf("give --trust the site's trust folder instead")}
+	}
 	claimed, err := b.claimedIdentity()
 	if err != nil {
 		return nil, []problem.Problem{problem.Errorf("signature.bundle", "", "the bundle's certificate cannot be read: %s", brief(err)).Hintf(remedy)}

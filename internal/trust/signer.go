@@ -28,6 +28,23 @@ type Signer struct {
 	ID, Name, URL string
 	Maintainer    bool          // may correct anybody's run
 	Credentials   []*Credential // keys first, each kind in the file's order
+
+	// Unlisted marks a signer known only as the holder of a key that an auditor gave.
+	Unlisted bool
+}
+
+// KeyHolder returns the signer of a file that calls its signer id, when all that
+// is known is a key.
+func KeyHolder(id string, key *PublicKey) *Signer {
+	return &Signer{ID: id, Name: id, Credentials: []*Credential{{Key: key}}, Unlisted: true}
+}
+
+// Label gives the name, which anybody may choose, with the id, which is unique.
+func (s *Signer) Label() string {
+	if s.Name == s.ID {
+		return s.ID
+	}
+	return s.Name + " (" + s.ID + ")"
 }
 
 // Credential is one way in which a signer signs: a key, or a keyless identity.

@@ -109,6 +109,9 @@ func (b *Bundle) verifyKey(artifact verify.ArtifactPolicyOption, signer *Signer)
 			return &Signature{Credential: c}, nil
 		}
 	}
+	if signer.Unlisted {
+		return nil, []problem.Problem{problem.Errorf("signature.foreign", "", "not signed with the key that you gave").Hintf("check that it is the signer's key")}
+	}
 	return nil, []problem.Problem{problem.Errorf("signature.foreign", "", "signed with a key that is not one of %s's", signer.ID).
 		Hintf("sign with a key listed in %s, or have a maintainer add this one", SignerPath(signer.ID))}
 }

@@ -1,0 +1,152 @@
+package audit
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"speedsheet/internal/problem"
+	"speedsheet/internal/reproduction"
+	"speedsheet/internal/run"
+)
+
+// Answer is the verdict on one of the six questions to ask of a claim. Its JSON
+// names, questions and values are public interface.
+type Answer struct {
+	Question string `json:"question"`
+	Value    string `json:"answer"` // Yes, No or Unchecked
+	Detail   string `json:"detail"`
+}
+
+// The values of an Answer.
+const (
+	Yes       = "yes"
+	No        = "no"
+	Unchecked = "not checked"
+)
+
+// NotProven says what six times yes still leaves open.
+const NotProven = `None of this proves that the figures are true. A signature shows who vouches for
+them; evidence can be made up; a plausible figure can be wrong; and two signers
+may be one person.`
+
+const notRead = "the run could not be read in full"
+
+// Answers gives the six separate verdicts on a run, in plain words.
+func (e *Entry) Answers() []Answer {
+	questions := []struct {
+		text   string
+		answer func() (value, detail string)
+	}{
+		{"bytes unchanged", e.bytesUnchanged},
+		{"signer known", e.signerKnown},
+		{"disclosure complete", e.disclosureComplete},
+		{"figures recomputed from evidence", e.figuresRecomputed},
+		{"physically plausible", e.physicallyPlausible},
+		{"independently reproduced", e.independentlyReproduced},
+	}
+	answers := make([]Answer, len(questions))
+	for i, q := range questions {
+		answers[i].Question = q.text
+		answers[i].Value, answers[i].Detail = q.answer()
+	}
+	return answers
+}
+
+func (e *Entry) bytesUnchanged() (string, string) {
+	if broken := e.Found("signature.changed", "signature.converted", "signature.invalid"); broken != nil {
+		return No, broken[0].Message
+	}
+	switch {
+	case e.Verdict == Valid:
+		return Yes, "the signature covers exactly these bytes"
+	case e.Verdict == Missing:
+		return Unchecked, "there is no signature"
+	case e.Unchanged:
+		return Unchecked, "the bundle names these bytes, but no known signer vouches for the bundle"
+	}
+	return Unchecked, "the file or its bundle could not be read"
+}
+
+func (e *Entry) signerKnown() (string, string) {
+	if wrong := e.Found("signer.", "signature.foreign", "signature.missing", RuleRevoked); wrong != nil {
+		return No, wrong[0].Message
+	}
+	switch s := e.Signature; {
+	case s == nil:
+		return Unchecked, "only a signature that holds shows a signer"
+	case e.SignedBy.Unlisted:
+		return Yes, fmt.Sprintf("signed with the key that you gave; the name %s and any date are the file's own word", e.Folder)
+	case s.Key == nil:
+		return Yes, fmt.Sprintf("%s, as %s; signed by %s, which the log proves", e.SignedBy.Label(), s.Subject, s.Time.Format(time.RFC3339))
+	}
+	return Yes, fmt.Sprintf("%s, with key %.12s…; any date is self-declared", e.SignedBy.Label(), e.Signature.Key.Fingerprint)
+}
+
+func (e *Entry) disclosureComplete() (string, string) {
+	var missing, unstated []string
+	for _, p := range e.Found("disclosure.missing") {
+		missing = append(missing, p.Field)
+	}
+	switch {
+	case missing != nil:
+		return No, "missing: " + strings.Join(missing, ", ")
+	case e.Setup == nil:
+		return No, "the run breaks the format's rules"
+	}
+	for _, item := range e.Disclosure() {
+		if !item.Stated {
+			unstated = append(unstated, strings.ToLower(item.Name))
+		}
+	}
+	if unstated != nil {
+		return Yes, "every required field is stated; optional and not stated: " + strings.Join(unstated, ", ")
+	}
+	return Yes, "all ten items are stated"
+}
+
+func (e *Entry) figuresRecomputed() (string, string) {
+	switch faults := e.Found("evidence."); {
+	case e.Recomputed:
+		return Yes, "every stated figure follows from the raw output of " + e.Evidence.Tool
+	case problem.Refused(faults):
+		return No, faults[0].Message
+	case e.Setup == nil:
+		return Unchecked, notRead
+	case e.Evidence.Kind == run.Cited:
+		return Unchecked, "there is no raw output: the signer transcribed figures that " + e.Evidence.Publisher + " published at " + e.Evidence.URL
+	case e.Evidence.Kind == run.Reported:
+		return Unchecked, "the signer reports the figures, with no raw output to recompute them from"
+	}
+	return Unchecked, "the evidence file is not here"
+}
+
+func (e *Entry) physicallyPlausible() (string, string) {
+	switch doubts := e.Found(plausibleRules); {
+	case doubts != nil:
+		return No, doubts[0].Message
+	case e.Setup == nil:
+		return Unchecked, notRead
+	case e.Setup.ModelFacts == nil || e.Setup.DeviceFacts == nil:
+		return Unchecked, "the catalog lacks the model or the device; the figures do agree with each other"
+	}
+	return Yes, "no figure passes a ceiling that the catalog's facts set, or contradicts another"
+}
+
+func (e *Entry) independentlyReproduced() (string, string) {
+	agreeing, disputing := e.Reproduced()
+	tolerance := fmt.Sprintf("%.0f%%", 100*reproduction.Tolerance)
+	switch {
+	case e.Downloaded:
+		return Unchecked, "that takes the other signers' runs: verify the run's id in the site's source"
+	case e.Setup == nil:
+		return Unchecked, notRead
+	case disputing != nil && agreeing != nil:
+		return No, fmt.Sprintf("disputed by %s, though reproduced within %s by %s", strings.Join(disputing, ", "), tolerance, strings.Join(agreeing, ", "))
+	case disputing != nil:
+		return No, fmt.Sprintf("disputed by %s, whose figures differ by more than %s", strings.Join(disputing, ", "), tolerance)
+	case agreeing != nil:
+		return Yes, fmt.Sprintf("reproduced within %s by %s", tolerance, strings.Join(agreeing, ", "))
+	}
+	return No, "no other signer has repeated it on the same configuration"
+}
