@@ -130,7 +130,11 @@ func (e *Entry) physicallyPlausible() (string, string) {
 	case e.Setup.ModelFacts == nil || e.Setup.DeviceFacts == nil:
 		return Unchecked, "the catalog lacks the model or the device; the figures do agree with each other"
 	}
-	return Yes, "no figure passes a ceiling that the catalog's facts set, or contradicts another"
+	const sound = "no figure passes a ceiling that the catalog's facts set, or contradicts another"
+	if !e.PeersCompared {
+		return Yes, sound + "; only a check of the whole site compares this run with its peers"
+	}
+	return Yes, sound + ", or stands far from its peers"
 }
 
 func (e *Entry) independentlyReproduced() (string, string) {

@@ -61,7 +61,7 @@ func Check(site fs.FS, cat *catalog.Catalog, options Options) (*Report, error) {
 	entries := g.readRuns(g.listing.runs, nil, options.Progress)
 	g.checkEvidence(entries)
 	g.checkUnusedEvidence(entries)
-	set := &Set{site: site, entries: entries, corrections: g.relate(entries, notes)}
+	set := &Set{site: site, entries: entries, corrections: relate(entries, notes, true)}
 	set.signers, set.trustFiles = g.trust.all()
 	return &Report{Entries: entries, Notes: notes, Others: g.others(notes, func(string) bool { return true }), set: set}, nil
 }
@@ -99,7 +99,7 @@ func (g *gate) parse(f File) *Entry {
 	if e.add(problems...); parsed == nil {
 		return e
 	}
-	e.Run.Run = parsed
+	e.Run.Run, e.Maintainer = parsed, e.SignedBy != nil && e.SignedBy.Maintainer
 	e.checkSigner(parsed.Signer)
 	if !problem.Refused(problems) {
 		e.Setup = g.resolver.Resolve(parsed)
@@ -108,8 +108,9 @@ func (g *gate) parse(f File) *Entry {
 	return e
 }
 
-// relate applies the checks that look at several runs, and returns the notes in force.
-func (g *gate) relate(entries []*Entry, notes []*Correction) []*Correction {
+// relate applies the checks that look at several runs, and returns the notes in
+// force. HasPeers says that no run of their configurations was left unread.
+func relate(entries []*Entry, notes []*Correction, hasPeers bool) []*Correction {
 	byID := indexByID(entries)
 	inForce := applyNotes(notes, byID)
 	var current []*Entry
@@ -118,9 +119,9 @@ func (g *gate) relate(entries []*Entry, notes []*Correction) []*Correction {
 			current = append(current, e)
 		}
 	}
-	originals, copies := checkDuplicates(current)
-	checkPlausible(originals)
-	for _, e := range copies {
+	isCopy := checkDuplicates(current)
+	checkPlausible(entries, func(e *Entry) bool { return hasPeers && e.Status() == Current && !isCopy[e] })
+	for e := range isCopy {
 		e.Flagged = slices.Repeat([]bool{true}, len(e.Results))
 	}
 	linkReproductions(entries, byID)

@@ -4,7 +4,9 @@ import (
 	"strings"
 
 	"speedsheet/internal/catalog"
+	"speedsheet/internal/plausible"
 	"speedsheet/internal/problem"
+	"speedsheet/internal/setup"
 )
 
 // checkNames warns of a model or device that the catalog lacks.
@@ -33,6 +35,22 @@ func (g *gate) unknownName(field, name, file string, near func(string) []string)
 
 const plausibleRules = "plausibility."
 
-func checkPlausible([]*Entry) {}
-
-func checkPlausibleAlone(*Entry) {}
+// checkPlausible compares the peers with each other, and the rest with physics
+// alone. A refused run is nobody's peer.
+func checkPlausible(entries []*Entry, isPeer func(*Entry) bool) {
+	var peers []*Entry
+	var runs []*setup.Run
+	for _, e := range entries {
+		switch {
+		case e.Setup == nil:
+		case e.OK() && isPeer(e):
+			e.PeersCompared = true
+			peers, runs = append(peers, e), append(runs, &e.Run)
+		default:
+			e.add(plausible.CheckRun(&e.Run)...)
+		}
+	}
+	for i, warnings := range plausible.Check(runs) {
+		peers[i].add(warnings...)
+	}
+}

@@ -10,6 +10,7 @@ import (
 	"speedsheet/internal/catalog"
 	"speedsheet/internal/correction"
 	"speedsheet/internal/importer"
+	"speedsheet/internal/plausible"
 	"speedsheet/internal/problem"
 	"speedsheet/internal/run"
 	"speedsheet/internal/tomlfile"
@@ -76,7 +77,7 @@ func (d *downloads) check(at Download) (*Entry, []*Correction) {
 	if e.Setup == nil {
 		return e, nil
 	}
-	checkPlausibleAlone(e)
+	e.add(plausible.CheckRun(&e.Run)...)
 	d.checkEvidence(e, at)
 	notes := d.applyNotes(e, at)
 	tomlfile.Sorted(e.Problems)

@@ -63,13 +63,13 @@ func blame(group []*Entry, describe func(e, other *Entry) problem.Problem) {
 }
 
 // checkDuplicates reports runs with the same configuration and figures. Of each
-// such group the first by path is among the originals.
-func checkDuplicates(entries []*Entry) (originals, copies []*Entry) {
+// such group it returns all but the first by path.
+func checkDuplicates(entries []*Entry) (isCopy map[*Entry]bool) {
 	seed := maphash.MakeSeed()
 	withoutCatalog := setup.NewResolver(&catalog.Catalog{})
 	asSpelt := func(e *Entry) string { return spelling(withoutCatalog, *e.Run.Run) + tuning(e.Run.Run) }
 	asCatalogued := func(e *Entry) string { return e.Setup.Key + tuning(e.Run.Run) }
-	isCopy := map[*Entry]bool{}
+	isCopy = map[*Entry]bool{}
 	for _, sameFigures := range repeated(entries, func(e *Entry) uint64 { return hashFigures(seed, e.Results) }) {
 		for _, group := range repeated(sameFigures, asCatalogued) {
 			for _, e := range group[1:] {
@@ -87,14 +87,7 @@ func checkDuplicates(entries []*Entry) (originals, copies []*Entry) {
 			})
 		}
 	}
-	for _, e := range entries {
-		if isCopy[e] {
-			copies = append(copies, e)
-		} else {
-			originals = append(originals, e)
-		}
-	}
-	return originals, copies
+	return isCopy
 }
 
 // repeated returns the groups of two or more entries with one key.

@@ -72,7 +72,8 @@ type Entry struct {
 	setup.Run // Run.Run is nil when the file could not be parsed, and Setup unless it is well formed
 	File
 
-	Downloaded bool // judged outside any site, so with no knowledge of other runs
+	Downloaded    bool // judged outside any site, so with no knowledge of other runs
+	PeersCompared bool // set against every other run of its configuration
 
 	EvidencePath string // where the site folder holds the raw output; empty if there is none
 	Recomputed   bool   // every stated figure follows from that output

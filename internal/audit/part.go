@@ -7,15 +7,20 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"speedsheet/internal/run"
 	"speedsheet/internal/tomlfile"
 	"speedsheet/internal/trust"
 )
 
-// mostSifted is the number of named runs above which looking for each one's
-// relatives costs more than checking the whole site.
-const mostSifted = 16
+const (
+	// mostSifted is the number of named runs above which the whole site is read.
+	mostSifted = 16
+	// mostPeers bounds the runs that are verified only to be compared with the
+	// named ones. That comparison can warn, but never refuse.
+	mostPeers = 100
+)
 
 // checkPart reports on the named runs as a check of the whole site would. For a
 // few runs it verifies and parses only those others that could bear on them.
@@ -46,18 +51,21 @@ func (g *gate) checkPart(notes []*Correction, options Options) (*Report, error) 
 		return within(path) || slices.ContainsFunc(report.Entries, func(e *Entry) bool { return contains(path, e.Path) || path == e.EvidencePath })
 	}
 	report.Notes = slices.DeleteFunc(slices.Clone(notes), func(c *Correction) bool { return !within(c.Path) })
+	var others []int
+	hasPeers := true
 	if len(report.Notes) > 0 || len(named) > mostSifted {
-		s.read(s.matching(func([]byte) bool { return true }), options.Progress)
+		others = s.unjudged()
 	} else if len(named) > 0 {
-		s.read(s.matching(relativesOf(report.Entries, notes).mayBe), options.Progress)
+		others, hasPeers = s.sift(relativesOf(report.Entries, notes, g.resolver))
 	}
+	s.read(others, options.Progress)
 	checked := slices.DeleteFunc(s.entries, func(e *Entry) bool { return e == nil })
 	// A reproduction counts only if its own evidence holds.
 	g.checkEvidence(slices.DeleteFunc(slices.Clone(checked), func(e *Entry) bool {
 		_, isNamed := slices.BinarySearchFunc(report.Entries, e.Path, func(n *Entry, path string) int { return strings.Compare(n.Path, path) })
 		return !isNamed && (e.Run.Run == nil || e.Reproduces == "")
 	}))
-	g.relate(checked, notes)
+	relate(checked, notes, hasPeers)
 	for id, read := range g.trust.signers {
 		if within(trust.SignerPath(id)) {
 			read()
@@ -109,27 +117,41 @@ func (s *sifter) withIDs(ids []string) (found []int, err error) {
 	return found, nil
 }
 
-// matching returns the runs, not judged yet, whose bytes pass the test.
-func (s *sifter) matching(test func(data []byte) bool) (found []int) {
-	passed := make([]bool, len(s.contents))
-	inParallel(len(passed), func(i int, scratch *[]byte) {
-		switch path := s.listing.runs[i].path; {
-		case s.entries[i] != nil || s.listing.unopenable[path]:
-		case s.contents[i] != nil:
-			passed[i] = test(s.contents[i])
-		default:
+// sift looks through the runs that have not been judged. It leaves the peers out
+// if they are too many.
+func (s *sifter) sift(r *relatives) (found []int, hasPeers bool) {
+	isRelative, isPeer := make([]bool, len(s.contents)), make([]bool, len(s.contents))
+	var peers atomic.Int64
+	inParallel(len(s.contents), func(i int, scratch *[]byte) {
+		path, data := s.listing.runs[i].path, s.contents[i]
+		if s.entries[i] != nil || s.listing.unopenable[path] {
+			return
+		}
+		if data == nil {
 			*scratch, _ = readInto(*scratch, s.listing.site, path, tomlfile.MaxBytes) // a file that cannot be read bears on no other
-			if passed[i] = *scratch != nil && test(*scratch); passed[i] {
-				s.contents[i] = slices.Clone(*scratch)
-			}
+			data = *scratch
+		}
+		isRelative[i] = r.mayBe(data)
+		if isPeer[i] = peers.Load() <= mostPeers && r.mayBePeer(data); isPeer[i] {
+			peers.Add(1)
 		}
 	})
-	for i := range passed {
-		if passed[i] {
+	hasPeers = peers.Load() <= mostPeers
+	for i := range isRelative {
+		if isRelative[i] || isPeer[i] && hasPeers {
 			found = append(found, i)
 		}
 	}
-	return found
+	return found, hasPeers
+}
+
+func (s *sifter) unjudged() (indexes []int) {
+	for i, e := range s.entries {
+		if e == nil {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
 }
 
 func (s *sifter) read(indexes []int, progress func(done, total int)) []*Entry {

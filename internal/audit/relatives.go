@@ -6,8 +6,11 @@ import (
 	"encoding/hex"
 	"slices"
 	"strconv"
+	"sync"
 
 	"speedsheet/internal/run"
+	"speedsheet/internal/setup"
+	"speedsheet/internal/tomlfile"
 )
 
 // relatives recognises, from raw bytes and at a hundredth of the cost of
@@ -18,6 +21,8 @@ type relatives struct {
 	ids        map[string]bool // of the runs that are wanted themselves
 	reproduced [][]byte        // ids whose reproductions are wanted
 	figures    [][]probe       // for each named run, figures that a duplicate must state
+
+	models, devices nameTest // those of the named runs
 }
 
 type probe struct {
@@ -27,12 +32,17 @@ type probe struct {
 
 const mostProbes = 4
 
-func relativesOf(named []*Entry, notes []*Correction) *relatives {
+func relativesOf(named []*Entry, notes []*Correction, resolver *setup.Resolver) *relatives {
 	r := &relatives{ids: map[string]bool{}}
+	r.models.idOf = func(name string) string { return resolver.Resolve(&run.Run{Model: run.Model{Name: name}}).Model.ID }
+	r.devices.idOf = func(name string) string {
+		return resolver.Resolve(&run.Run{Hardware: run.Hardware{Device: name}}).Device.ID
+	}
 	for _, e := range named {
 		r.ids[e.ID] = true
 		if e.Setup != nil {
 			r.ids[e.Reproduces] = true
+			r.models.ids, r.devices.ids = append(r.models.ids, e.Setup.Model.ID), append(r.devices.ids, e.Setup.Device.ID)
 			r.reproduced = append(r.reproduced, []byte(e.ID))
 			r.figures = append(r.figures, probesOf(e.Results))
 		}
@@ -70,10 +80,45 @@ func (r *relatives) mayBe(data []byte) bool {
 	statesAll := func(probes []probe) bool {
 		return !slices.ContainsFunc(probes, func(p probe) bool { return !mayAssign(data, p.key, p.mayEqual) })
 	}
-	return slices.ContainsFunc(r.figures, statesAll) || mayAssign(data, []byte("reproduces"), func(value []byte) bool {
-		quoted := len(value) >= idLength+2 && value[0] == '"' && value[idLength+1] == '"' && bytes.IndexByte(value[1:], '"') == idLength
-		return !quoted || isReproduced(value[1:idLength+1])
+	return slices.ContainsFunc(r.figures, statesAll) || mayAssign(data, []byte("reproduces"), func(rest []byte) bool {
+		id, plain := plainText(rest)
+		return !plain || len(id) != idLength || isReproduced(id)
 	})
+}
+
+// mayBePeer reports whether a run could have a named one's model and device.
+func (r *relatives) mayBePeer(data []byte) bool {
+	return mayAssign(data, []byte("device"), r.devices.mayPass) && mayAssign(data, []byte("name"), r.models.mayPass)
+}
+
+// nameTest recognises the names that lead to some ids, and remembers its answers.
+type nameTest struct {
+	ids     []string
+	idOf    func(name string) string
+	answers sync.Map
+}
+
+func (t *nameTest) mayPass(rest []byte) bool {
+	name, plain := plainText(rest)
+	if !plain {
+		return true
+	}
+	answer, known := t.answers.Load(string(name))
+	if !known {
+		answer = slices.Contains(t.ids, t.idOf(tomlfile.Clean(string(name), false)))
+		t.answers.Store(string(name), answer)
+	}
+	return answer == true
+}
+
+// plainText reads a string in double quotes, unless it is empty or has escapes.
+func plainText(rest []byte) (text []byte, plain bool) {
+	rest, quoted := bytes.CutPrefix(rest, []byte(`"`))
+	end := bytes.IndexAny(rest, "\"\\\n")
+	if !quoted || end <= 0 || end > tomlfile.MaxText || rest[end] != '"' {
+		return nil, false
+	}
+	return rest[:end], true
 }
 
 // hasLetterEscape reports whether a quoted key could be spelt with escapes.
