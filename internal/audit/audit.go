@@ -71,7 +71,7 @@ func Check(site fs.FS, cat *catalog.Catalog, options Options) (*Report, error) {
 func (g *gate) readRuns(paths []signedPath, contents [][]byte, progress func(done, total int)) []*Entry {
 	entries := make([]*Entry, len(paths))
 	var done atomic.Int64
-	inParallel(len(paths), func(i int, _ *[]byte) {
+	inParallel(len(paths), func(i int) {
 		var data []byte
 		if contents != nil {
 			data = contents[i]

@@ -20,7 +20,7 @@ func revocation(f *File, effect string) problem.Problem {
 // readNotes judges each note by itself, and returns them oldest first.
 func (g *gate) readNotes() []*Correction {
 	notes := make([]*Correction, len(g.listing.notes))
-	inParallel(len(notes), func(i int, _ *[]byte) { notes[i] = parseNote(g.readSigned(g.listing.notes[i], nil)) })
+	inParallel(len(notes), func(i int) { notes[i] = parseNote(g.readSigned(g.listing.notes[i], nil)) })
 	sortNotes(notes)
 	return notes
 }

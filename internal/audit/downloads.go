@@ -45,7 +45,7 @@ func CheckDownloads(runs, extras []Download, by Authority, cat *catalog.Catalog)
 	d := &downloads{gate: newGate(cat), judges: newJudges(by), extras: extras}
 	report := &Report{Entries: make([]*Entry, len(runs))}
 	notes := make([][]*Correction, len(runs))
-	inParallel(len(runs), func(i int, _ *[]byte) { report.Entries[i], notes[i] = d.check(runs[i]) })
+	inParallel(len(runs), func(i int) { report.Entries[i], notes[i] = d.check(runs[i]) })
 	report.Others = d.judges.findings()
 	for i := range notes {
 		for _, c := range notes[i] {

@@ -24,7 +24,7 @@ func (g *gate) checkEvidence(entries []*Entry) {
 		}
 	}
 	paths := slices.Sorted(maps.Keys(users))
-	inParallel(len(paths), func(i int, _ *[]byte) {
+	inParallel(len(paths), func(i int) {
 		data, unreadable := readFile(g.listing.site, paths[i], importer.MaxEvidenceBytes)
 		if unreadable == nil {
 			judgeEvidence(paths[i], data, users[paths[i]])

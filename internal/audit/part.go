@@ -96,7 +96,7 @@ func (s *sifter) withIDs(ids []string) (found []int, err error) {
 		return nil, nil
 	}
 	idOf := make([][idLength]byte, len(s.contents))
-	inParallel(len(s.contents), func(i int, _ *[]byte) {
+	inParallel(len(s.contents), func(i int) {
 		if path := s.listing.runs[i].path; !s.listing.unopenable[path] {
 			s.contents[i], _ = readFile(s.listing.site, path, tomlfile.MaxBytes) // a file that cannot be read has no id
 			sum := sha256.Sum256(s.contents[i])
@@ -122,18 +122,20 @@ func (s *sifter) withIDs(ids []string) (found []int, err error) {
 func (s *sifter) sift(r *relatives) (found []int, hasPeers bool) {
 	isRelative, isPeer := make([]bool, len(s.contents)), make([]bool, len(s.contents))
 	var peers atomic.Int64
-	inParallel(len(s.contents), func(i int, scratch *[]byte) {
-		path, data := s.listing.runs[i].path, s.contents[i]
-		if s.entries[i] != nil || s.listing.unopenable[path] {
-			return
+	inParallel(len(s.contents), func(i int) {
+		test := func(data []byte) {
+			isRelative[i] = r.mayBe(data)
+			if isPeer[i] = peers.Load() <= mostPeers && r.mayBePeer(data); isPeer[i] {
+				peers.Add(1)
+			}
 		}
-		if data == nil {
-			*scratch, _ = readInto(*scratch, s.listing.site, path, tomlfile.MaxBytes) // a file that cannot be read bears on no other
-			data = *scratch
-		}
-		isRelative[i] = r.mayBe(data)
-		if isPeer[i] = peers.Load() <= mostPeers && r.mayBePeer(data); isPeer[i] {
-			peers.Add(1)
+		switch path := s.listing.runs[i].path; {
+		case s.entries[i] != nil || s.listing.unopenable[path]:
+		case s.contents[i] != nil:
+			test(s.contents[i])
+		case !peek(s.listing.site, path, test):
+			data, _ := readFile(s.listing.site, path, tomlfile.MaxBytes) // a file that cannot be read bears on no other
+			test(data)
 		}
 	})
 	hasPeers = peers.Load() <= mostPeers

@@ -24,11 +24,10 @@ const (
 
 // readFile reads a file that a listing showed to be regular.
 func readFile(files fs.FS, path string, limit int) ([]byte, []problem.Problem) {
-	return readInto(nil, files, path, limit)
-}
-
-// readInto is readFile with a buffer to reuse.
-func readInto(buffer []byte, files fs.FS, path string, limit int) ([]byte, []problem.Problem) {
+	var data []byte
+	if peek(files, path, func(small []byte) { data = slices.Clone(small) }) {
+		return data, nil
+	}
 	file, err := files.Open(path)
 	if err != nil {
 		return nil, cannotRead(err)
@@ -44,12 +43,33 @@ func readInto(buffer []byte, files fs.FS, path string, limit int) ([]byte, []pro
 		return nil, []problem.Problem{problem.Errorf("limit.size", "", "the file has %d bytes, and the limit is %s", info.Size(), sizeText(limit)).
 			Hintf("make it smaller, or split it")}
 	}
-	// One byte to spare keeps an empty file's bytes from being nil.
-	buffer = slices.Grow(buffer[:0], int(info.Size())+1)[:info.Size()]
-	if _, err := io.ReadFull(file, buffer); err != nil {
+	data = make([]byte, info.Size())
+	if _, err := io.ReadFull(file, data); err != nil {
 		return nil, cannotRead(err)
 	}
-	return buffer, nil
+	return data, nil
+}
+
+// smallFileBytes is below every limit on a file's size.
+const smallFileBytes = 32 << 10
+
+var smallBuffers = sync.Pool{New: func() any { return new([smallFileBytes]byte) }}
+
+// peek lends a small file's bytes to use, if files has a cheap way to them.
+func peek(files fs.FS, path string, use func(data []byte)) bool {
+	cheap, ok := files.(interface {
+		ReadSmall(path string, buffer []byte) (length int, ok bool)
+	})
+	if !ok {
+		return false
+	}
+	buffer := smallBuffers.Get().(*[smallFileBytes]byte)
+	defer smallBuffers.Put(buffer)
+	length, ok := cheap.ReadSmall(path, buffer[:])
+	if ok {
+		use(buffer[:length])
+	}
+	return ok
 }
 
 func cannotRead(err error) []problem.Problem {
@@ -77,16 +97,14 @@ func sizeText(bytes int) string {
 	return strconv.Itoa(bytes>>10) + " KiB"
 }
 
-// inParallel calls step for 0 to count-1 on every core. Each worker has a
-// scratch buffer that its steps may keep using.
-func inParallel(count int, step func(index int, scratch *[]byte)) {
+// inParallel calls step for 0 to count-1 on every core.
+func inParallel(count int, step func(index int)) {
 	var next atomic.Int64
 	var workers sync.WaitGroup
 	for range min(count, runtime.GOMAXPROCS(0)) {
 		workers.Go(func() {
-			var scratch []byte
 			for index := int(next.Add(1)) - 1; index < count; index = int(next.Add(1)) - 1 {
-				step(index, &scratch)
+				step(index)
 			}
 		})
 	}

@@ -144,10 +144,17 @@ func mayAssign(data, key []byte, test func(rest []byte) bool) bool {
 			return false
 		}
 		data = after
-		if rest, assigned := bytes.CutPrefix(bytes.TrimLeft(after, "\"' \t\r\n"), []byte("=")); assigned && test(bytes.TrimLeft(rest, " \t")) {
+		if rest, assigned := bytes.CutPrefix(skipSpace(after, true), []byte("=")); assigned && test(skipSpace(rest, false)) {
 			return true
 		}
 	}
+}
+
+func skipSpace(text []byte, andQuotes bool) []byte {
+	for len(text) > 0 && (text[0] <= ' ' || andQuotes && (text[0] == '"' || text[0] == '\'')) {
+		text = text[1:]
+	}
+	return text
 }
 
 // mayEqual is false only for a plain decimal of another value.

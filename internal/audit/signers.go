@@ -59,7 +59,7 @@ func load[T any](s *trustStore, path string, parse func([]byte) (*T, []problem.P
 func (s *trustStore) all() (signers []*trust.Signer, files []TrustFile) {
 	ids := slices.Sorted(maps.Keys(s.signers))
 	signers = make([]*trust.Signer, len(ids))
-	inParallel(len(ids), func(i int, _ *[]byte) { signers[i] = s.signers[ids[i]]() })
+	inParallel(len(ids), func(i int) { signers[i] = s.signers[ids[i]]() })
 	s.root()
 	for _, path := range slices.Sorted(maps.Keys(s.files)) {
 		files = append(files, TrustFile{path, s.files[path]})

@@ -3,11 +3,11 @@ package audit_test
 import (
 	"fmt"
 	"io/fs"
-	"os"
 	"testing"
 
 	"speedsheet/internal/audit"
 	"speedsheet/internal/audit/audittest"
+	"speedsheet/internal/disk"
 )
 
 const benchmarkRuns = 10_000
@@ -27,7 +27,7 @@ func largeSite(b *testing.B) (site *audittest.Site, files fs.FS, lastID string) 
 		}
 		lastID = site.Add(fmt.Sprintf("run-%d", i), r)
 	}
-	return site, os.DirFS(site.Dir()), lastID
+	return site, disk.Open(site.Dir()), lastID
 }
 
 func BenchmarkCheck(b *testing.B) {

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"speedsheet"
+	"speedsheet/internal/disk"
 )
 
 // siteFolder is the site that a command works on.
@@ -33,7 +34,7 @@ func (a *app) writableSite() (siteFolder, error) {
 		}
 		dir = filepath.Dir(dir)
 	}
-	return siteFolder{dir: dir, files: os.DirFS(dir)}, nil
+	return siteFolder{dir: dir, files: disk.Open(dir)}, nil
 }
 
 // readableSite finds the site on disk, or else says that it uses the built-in one.
