@@ -1,0 +1,57 @@
+package site
+
+import (
+	"strconv"
+	"strings"
+
+	"speedsheet/internal/figure"
+	"speedsheet/internal/run"
+	"speedsheet/internal/sheet"
+)
+
+// metricTerms are the glossary's anchors for the metrics.
+var metricTerms = [...]string{"prefill", "decode", "aggregate-throughput", "ttft", "tpot", "itl", "end-to-end-latency"}
+
+// metricClasses give prefill and decode their colours.
+var metricClasses = [...]string{"prefill", "decode", "aggregate", "time", "time", "time", "time"}
+
+// metricHead writes a column head that leads to the glossary.
+func (m *markup) metricHead(root string, metric run.Metric) {
+	m.put(`<th scope="col" class="num $"><a href="$glossary/index.html#$">$</a> <small>$</small></th>`,
+		metricClasses[metric], root, metricTerms[metric], metric.Label(), metric.Unit())
+}
+
+// figureLink writes a figure, marked if derived or flagged, as a link to its run.
+func (m *markup) figureLink(root string, f *sheet.Figure) {
+	m.put(`<a href="$$"`, root, figureAddress(f))
+	if f.Derived {
+		m.put(` class="derived" title="Derived from other figures">≈$</a>`, figure.Text(f.Value))
+	} else {
+		m.put(`>$</a>`, figure.Text(f.Value))
+	}
+	if f.Flagged {
+		m.put(` <span class="tag warn">flagged</span>`)
+	}
+}
+
+// spreadText words how far a figure's runs, or a lone run's samples, lie apart.
+func spreadText(f *sheet.Figure) string {
+	if f.Runs > 1 {
+		return "median of " + strconv.Itoa(f.Runs) + " runs, " + figure.Text(f.Low) + "–" + figure.Text(f.High)
+	}
+	if stddev := f.Stddev(); stddev != nil && *stddev > 0 {
+		return "± " + figure.Exact(figure.Round(*stddev, 2))
+	}
+	return ""
+}
+
+// conditionsText words a figure's workload for a cheatsheet cell. It names a
+// metric that stands in the wait's column for want of any other.
+func conditionsText(f *sheet.Figure) string {
+	if f.Metric > run.TTFT {
+		return f.Metric.Label() + ", not TTFT · " + f.String()
+	}
+	return f.String()
+}
+
+func kindsText(kinds sheet.Kinds) string { return strings.Join(kinds.Names(), ", ") }

@@ -1,0 +1,104 @@
+package site
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"speedsheet/internal/audit"
+	"speedsheet/internal/figure"
+	"speedsheet/internal/run"
+	"speedsheet/internal/sheet"
+)
+
+// headlineFigures words a run's first prefill and decode, or else its first
+// figure, each with its conditions.
+func headlineFigures(e *audit.Entry) []string {
+	var texts []string
+	for _, metric := range run.Metrics {
+		if metric > run.Decode && len(texts) > 0 {
+			break
+		}
+		for i := range e.Results {
+			r := &e.Results[i]
+			if r.Value(metric) == 0 {
+				continue
+			}
+			mark, flag := " ", ""
+			if r.IsDerived(metric) {
+				mark = " ≈"
+			}
+			if e.IsFlagged(i) {
+				flag = ", flagged"
+			}
+			texts = append(texts, metric.Label()+mark+figure.Text(r.Value(metric))+" "+metric.Unit()+" ("+sheet.WorkloadOf(e.Run.Run, r).String()+flag+")")
+			break
+		}
+	}
+	return texts
+}
+
+// setupText words a run's whole configuration, and its standing if it was corrected.
+func setupText(e *audit.Entry) string {
+	text := e.Setup.Title() + ", " + e.Setup.Detail()
+	if status := e.Status(); status != audit.Current {
+		return strings.ToUpper(string(status)) + ": " + text
+	}
+	return text
+}
+
+func headlineOf(e *audit.Entry) string {
+	return setupText(e) + ": " + strings.Join(headlineFigures(e), "; ") + "."
+}
+
+func creditText(e *audit.Entry) string {
+	if e.Evidence.Kind == run.Cited {
+		return "Published by " + e.Evidence.Publisher + ", cited by " + e.SignedBy.Name
+	}
+	return strings.ToUpper(e.Evidence.Kind[:1]) + e.Evidence.Kind[1:] + " by " + e.SignedBy.Name
+}
+
+func (b *builder) hasBadges() bool { return b.settings.Badges == nil || *b.settings.Badges }
+
+func (b *builder) citation(m *markup, e *audit.Entry, headline string) {
+	address := b.settings.BaseURL + runPath(e.ID)
+	m.put(`<p>The id comes from the file’s bytes, so <a href="$.html">this link</a> always means these figures.</p>`+"\n"+
+		`<p class="copy quote">$ $, $. $ run $, $</p>`, e.ID, headline, creditText(e), cmp.Or(string(e.Date), "undated"), b.settings.Title, e.ID, address)
+	if b.hasBadges() {
+		m.put("\n"+`<p><img src="../$" alt="Badge with the figures and conditions above" loading="lazy"></p>`+
+			`<pre class="copy"><code>[![Run $]($$)]($)</code></pre>`, badgePath(e.ID), e.ID, b.settings.BaseURL, badgePath(e.ID), address)
+	}
+}
+
+// writeBadge writes a picture that can't be quoted without its conditions.
+func (b *builder) writeBadge(e *audit.Entry) error {
+	if !b.hasBadges() {
+		return nil
+	}
+	const lineHeight, characterWidth = 16, 6.7 // pixels, for 11 px monospace
+	lines := append(append([]string{setupText(e)}, headlineFigures(e)...), creditText(e)+" · run "+e.ID)
+	longest := 0
+	for _, line := range lines {
+		// A character outside Latin may be twice as wide, and takes at least two bytes.
+		longest = max(longest, (len(line)+utf8.RuneCountInString(line))/2)
+	}
+	colour := "#0b5cad"
+	if e.Status() != audit.Current {
+		colour = "#b3261e"
+	}
+	m := pageBuffers.Get().(*markup)
+	defer pageBuffers.Put(m)
+	m.Reset()
+	m.put(`<svg xmlns="http://www.w3.org/2000/svg" width="$" height="$" role="img" font-family="monospace" font-size="11" fill="#fff">`+
+		`<title>$</title><rect width="100%" height="100%" rx="3" fill="#2b3138"/><rect width="100%" height="19" rx="3" fill="$"/>`,
+		strconv.Itoa(int(float64(longest)*characterWidth)+14), strconv.Itoa(len(lines)*lineHeight+8), xmlText(strings.Join(lines, ". ")), colour)
+	for i, line := range lines {
+		m.put(`<text x="7" y="$">$</text>`, strconv.Itoa(13+i*lineHeight+3*min(i, 1)), xmlText(line))
+	}
+	m.put("</svg>\n")
+	return b.file(badgePath(e.ID), m.Bytes())
+}
+
+// xmlText replaces the two characters that a run may hold and XML may not.
+var xmlText = strings.NewReplacer("\uFFFE", "\uFFFD", "\uFFFF", "\uFFFD").Replace

@@ -1,0 +1,150 @@
+package site
+
+import (
+	"bufio"
+	"encoding/csv"
+	"strconv"
+	"strings"
+
+	"speedsheet/internal/audit"
+	"speedsheet/internal/figure"
+	"speedsheet/internal/run"
+	"speedsheet/internal/tomlfile"
+)
+
+func init() {
+	register(func(b *builder) error { return b.writeResults("data/results.csv", true) })
+	register(func(b *builder) error { return b.writeResults("data/withdrawn.csv", false) })
+	register((*builder).writeRunsJSON)
+}
+
+// resultColumns are public interface: add at the end, and never rename.
+var resultColumns = strings.Fields(`id signer evidence url publisher source device count model quantization size_gib
+	runtime runtime_version backend flash_attention ubatch speculative kv_cache date
+	prompt_tokens output_tokens context_depth concurrency statistic samples
+	prefill_tps decode_tps aggregate_tps ttft_ms tpot_ms itl_ms e2e_ms stddev note derived flagged status
+	cpu_offload memory_gb prompt_cache configuration`)
+
+// writeResults keeps withdrawn runs in a file of their own, so that a script
+// that knows nothing of corrections never counts them.
+func (b *builder) writeResults(path string, current bool) error {
+	return b.stream(path, func(out *bufio.Writer) error {
+		table := csv.NewWriter(out)
+		err := table.Write(resultColumns)
+		var row []string
+		for _, e := range b.Set.Entries() {
+			if (e.Status() == audit.Current) != current {
+				continue
+			}
+			row = appendRunCells(row[:0], e)
+			for i, shared := 0, len(row); i < len(e.Results) && err == nil; i++ {
+				row = appendResultCells(row[:shared], e, i)
+				err = table.Write(row)
+			}
+		}
+		table.Flush()
+		return err
+	})
+}
+
+func appendRunCells(row []string, e *audit.Entry) []string {
+	s := e.Setup
+	device, model := e.Hardware.Device, e.Model.Name
+	if s.DeviceFacts != nil {
+		device = s.Device.ID
+	}
+	if s.ModelFacts != nil {
+		model = s.Model.ID
+	}
+	return append(row, e.ID, e.Signer, e.Evidence.Kind, textCell(e.Evidence.URL), textCell(e.Evidence.Publisher), textCell(e.Evidence.Source),
+		textCell(device), numberCell(s.Count), textCell(model), textCell(s.Quantization.Label), numberCell(e.Model.SizeGiB),
+		textCell(s.Runtime.Label), textCell(e.Runtime.Version), textCell(s.Backend.Label), s.FlashAttention, numberCell(e.Runtime.UBatch),
+		textCell(e.Runtime.Speculative), textCell(e.Runtime.KVCache), string(e.Date))
+}
+
+func appendResultCells(row []string, e *audit.Entry, index int) []string {
+	r := &e.Results[index]
+	row = append(row, figure.Exact(r.PromptTokens), figure.Exact(r.OutputTokens), strconv.Itoa(r.ContextDepth), numberCell(r.Concurrency), r.Statistic, numberCell(r.Samples))
+	for _, m := range run.Metrics {
+		row = append(row, numberCell(r.Value(m)))
+	}
+	note := r.Note
+	if e.Notes != "" && note != "" {
+		note += "; "
+	}
+	offload := ""
+	if e.Hardware.CPUOffload != nil || e.Setup.Offloaded {
+		offload = strconv.FormatBool(e.Setup.Offloaded)
+	}
+	return append(row, stddevCell(r), textCell(strings.ReplaceAll(note+e.Notes, "\n", "; ")), strings.Join(r.Derived, " "),
+		strconv.FormatBool(e.IsFlagged(index)), string(e.Status()), offload, numberCell(e.Hardware.MemoryGB), e.Method.PromptCache, e.Setup.Key)
+}
+
+// stddevCell is filled only for a result with one rate, to which it then belongs.
+func stddevCell(r *run.Result) string {
+	var stddev *float64
+	rates := 0
+	for _, m := range run.Metrics {
+		if m.IsRate() && r.Value(m) > 0 {
+			rates, stddev = rates+1, r.Stddev(m)
+		}
+	}
+	if rates != 1 || stddev == nil {
+		return ""
+	}
+	return figure.Exact(*stddev)
+}
+
+func numberCell[N int | float64](value N) string {
+	if value == 0 {
+		return ""
+	}
+	return figure.Exact(float64(value))
+}
+
+// textCell keeps a spreadsheet from reading text as a formula.
+func textCell(text string) string {
+	for _, first := range text {
+		if strings.ContainsRune("=+-@\t\r＝＋－＠", first) {
+			return "'" + text
+		}
+		break
+	}
+	return text
+}
+
+// writeRunsJSON writes each run on a line: what the site knows of it, then its
+// own fields under their TOML names.
+func (b *builder) writeRunsJSON() error {
+	return b.stream("data/runs.json", func(out *bufio.Writer) error {
+		line := append(tomlfile.AppendQuoted([]byte(`{"licence":`), b.settings.DataLicence), `,"runs":[`...)
+		out.Write(line)
+		for i, e := range b.Set.Entries() {
+			line = line[:0]
+			if i > 0 {
+				line = append(line, ',')
+			}
+			line = append(line, "\n{"...)
+			for _, field := range [...][2]string{
+				{"id", e.ID}, {"sha256", e.SHA256()}, {"path", e.Path}, {"status", string(e.Status())},
+				{"standing", e.Reproducibility()}, {"configuration", e.Setup.Key}, {"model_id", e.Setup.Model.ID}, {"device_id", e.Setup.Device.ID},
+			} {
+				line = append(tomlfile.AppendQuoted(append(tomlfile.AppendQuoted(line, field[0]), ':'), field[1]), ',')
+			}
+			line = append(line, `"warnings":[`...)
+			for j, p := range e.Problems {
+				if j > 0 {
+					line = append(line, ',')
+				}
+				line = tomlfile.AppendQuoted(line, p.Field+": "+p.Message)
+			}
+			line = append(line, ']')
+			joint := len(line)
+			line = tomlfile.AppendJSON(line, e.Run.Run)
+			line[joint] = ',' // the run's own opening brace
+			out.Write(line)
+		}
+		_, err := out.WriteString("\n]}\n")
+		return err
+	})
+}

@@ -1,0 +1,142 @@
+package site
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"speedsheet/internal/chart"
+	"speedsheet/internal/figure"
+	"speedsheet/internal/physics"
+	"speedsheet/internal/run"
+	"speedsheet/internal/sheet"
+)
+
+// contestantLabel tells one of a contest's configurations from the others.
+func contestantLabel(c *sheet.Config) string {
+	engine := c.Engine()
+	if c.Runtime.ID == "llama.cpp" { // nine rows in ten, and the table names it
+		engine = cmp.Or(c.Backend.Label, engine)
+	}
+	return c.Hardware() + " · " + strings.Join(append([]string{engine}, c.Variants...), ", ")
+}
+
+// devicesPlot shows prefill and decode across devices, on an axis each.
+func devicesPlot(root string, contest *sheet.Contest) (*plot, error) {
+	p := &plot{Title: contest.Configs[0].Quantization.Label + " across devices", Note: "Decode: " + contest.Decode.String() + "."}
+	var prefills, decodes []chart.Point
+	for _, c := range contest.Configs {
+		prefill := chart.Point{Label: contestantLabel(c)}
+		if f := contest.PrefillOf(c); f != nil {
+			prefill.Y = f.Value
+		}
+		prefills = append(prefills, prefill)
+		decodes = append(decodes, chart.Point{Label: prefill.Label, Y: c.Rows[sheet.Short].Decode.Value})
+	}
+	if contest.Prefill != (sheet.Band{}) {
+		picture, err := chart.Bars(chartTitle(run.Prefill), chart.Prefill, prefills)
+		if err != nil {
+			return nil, err
+		}
+		p.Charts, p.Note = append(p.Charts, picture), "Prefill: "+contest.Prefill.String()+". "+p.Note
+	}
+	if contest.Omitted > 0 {
+		p.Note += " " + plural(contest.Omitted, "slower configuration") + " left out."
+	}
+	p.Table = fragment(func(m *markup) {
+		m.contestHead(p.Title)
+		m.metricHead(root, run.Prefill)
+		m.metricHead(root, run.Decode)
+		m.put("</tr></thead><tbody>\n")
+		for _, c := range contest.Configs {
+			m.contestant(root, c)
+			m.contestCell(root, run.Prefill, contest.PrefillOf(c))
+			m.contestCell(root, run.Decode, c.Rows[sheet.Short].Decode)
+			m.put("</tr>\n")
+		}
+		m.put(`</tbody></table></div>`)
+	})
+	picture, err := chart.Bars(chartTitle(run.Decode), chart.Decode, decodes)
+	p.Charts = append(p.Charts, picture)
+	return p, err
+}
+
+// bandwidthPlot shows decode against memory bandwidth under its ceiling, or is nil.
+func bandwidthPlot(root string, contest *sheet.Contest) (*plot, error) {
+	configs := slices.DeleteFunc(slices.Clone(contest.Configs), func(c *sheet.Config) bool { return c.Count > 1 || c.DeviceFacts == nil })
+	if len(configs) < 2 {
+		return nil, nil
+	}
+	perToken := bytesPerToken(configs)
+	if perToken == 0 {
+		return nil, nil
+	}
+	ceiling := func(bandwidthGBs float64) float64 { return bandwidthGBs * 1e9 / perToken }
+	p := &plot{
+		Title: configs[0].Quantization.Label + ": decode against memory bandwidth",
+		Note: "Each token reads at least " + figure.Text(perToken/1e9) + " GB of weights, so bandwidth ÷ that is the ceiling. Single devices; " +
+			contest.Decode.String() + ".",
+	}
+	dots := chart.Series{Name: "runs", Dots: true}
+	least, most := configs[0].DeviceFacts.BandwidthGBs, 0.0
+	p.Table = fragment(func(m *markup) {
+		m.contestHead(p.Title)
+		m.put(`<th scope="col" class="num"><a href="$glossary/index.html#memory-bandwidth">Bandwidth</a> <small>GB/s</small></th>`, root)
+		m.metricHead(root, run.Decode)
+		m.put(`<th scope="col" class="num"><a href="$glossary/index.html#roofline">Of ceiling</a> <small>%</small></th></tr></thead><tbody>`, root)
+		for _, c := range configs {
+			bandwidth, decode := c.DeviceFacts.BandwidthGBs, c.Rows[sheet.Short].Decode
+			least, most = min(least, bandwidth), max(most, bandwidth)
+			dots.Points = append(dots.Points, chart.Point{Label: contestantLabel(c), X: bandwidth, Y: decode.Value})
+			m.contestant(root, c)
+			m.put(`<td class="num">$`, figure.Text(bandwidth))
+			if slices.Contains(c.DeviceFacts.Unverified, "bandwidth_gb_s") {
+				m.put(` <small>unverified</small>`)
+			}
+			m.put(`</td>`)
+			m.contestCell(root, run.Decode, decode)
+			m.put(`<td class="num derived">≈$</td></tr>`+"\n", figure.Count(100*decode.Value/ceiling(bandwidth)))
+		}
+		m.put(`</tbody></table></div>`)
+	})
+	guide := chart.Series{Name: "ceiling", Guide: true, Points: []chart.Point{{X: least, Y: ceiling(least)}, {X: most, Y: ceiling(most)}}}
+	picture, err := chart.Lines(chartTitle(run.Decode), chart.Decode,
+		chart.Axis{Name: "memory bandwidth, GB/s", LogBase: 10}, chart.Axis{LogBase: 10}, []chart.Series{dots, guide})
+	p.Charts = []chart.Chart{picture}
+	return p, err
+}
+
+// bytesPerToken returns the least that any of one model's files makes a token
+// read, so that the ceiling holds for them all, or 0 if the catalog can't say.
+func bytesPerToken(configs []*sheet.Config) (least float64) {
+	for _, c := range configs {
+		if c.ModelFacts == nil || c.QuantizationFacts == nil {
+			return 0
+		}
+		weights := physics.WeightsOf(c.ModelFacts, c.QuantizationFacts, c.Rows[sheet.Short].Decode.Entry.Model.SizeGiB)
+		if bytes := figure.Round(weights.StepBytes(1), 6); least == 0 || bytes < least {
+			least = bytes
+		}
+	}
+	return least
+}
+
+func (m *markup) contestHead(label string) {
+	m.put(`<div class="scroll" role="region" tabindex="0" aria-label="$"><table><thead><tr><th scope="col">Hardware</th>`, label)
+}
+
+func (m *markup) contestant(root string, c *sheet.Config) {
+	m.put(`<tr><th scope="row"><a href="$$">$</a> <small>$</small></th>`, root, configPath(c.Key), c.Hardware(), c.Detail())
+}
+
+func (m *markup) contestCell(root string, metric run.Metric, f *sheet.Figure) {
+	m.put(`<td class="num $">`, metricClasses[metric])
+	if f != nil {
+		m.figureLink(root, f)
+		if f.Runs > 1 {
+			m.put(` <small>$</small>`, spreadText(f))
+		}
+		m.put(` <small>$</small>`, f.Lengths())
+	}
+	m.put(`</td>`)
+}

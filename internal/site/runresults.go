@@ -1,0 +1,104 @@
+package site
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"speedsheet/internal/audit"
+	"speedsheet/internal/figure"
+	"speedsheet/internal/run"
+	"speedsheet/internal/sheet"
+)
+
+// runResults writes a run's results. Each signed value names its field, so
+// that the browser check can hold it against the signed bytes.
+func (m *markup) runResults(e *audit.Entry) {
+	var metrics []run.Metric
+	for _, metric := range run.Metrics {
+		for i := range e.Results {
+			if e.Results[i].Value(metric) > 0 {
+				metrics = append(metrics, metric)
+				break
+			}
+		}
+	}
+	m.put(`<div class="scroll" role="region" tabindex="0" aria-label="Results"><table class="results"><thead><tr>`)
+	m.workloadHeads("../")
+	for _, metric := range metrics {
+		m.metricHead("../", metric)
+	}
+	m.put(`<th scope="col">Details</th></tr></thead><tbody>` + "\n")
+	for i := range e.Results {
+		m.runResult(e, i, metrics)
+	}
+	m.put(`</tbody></table></div>`)
+	if slices.ContainsFunc(e.Results, func(r run.Result) bool { return len(r.Derived) > 0 }) {
+		m.put(`<p class="muted">≈ marks a figure derived from others, not stated by the tool.</p>`)
+	}
+}
+
+func (m *markup) runResult(e *audit.Entry, index int, metrics []run.Metric) {
+	r, field := &e.Results[index], run.ResultField(index, "")
+	m.put(`<tr id="$"><td class="num" data-field="$.prompt_tokens">$</td><td class="num" data-field="$.output_tokens">$</td>`+
+		`<td class="num" data-field="$.context_depth">$</td><td><span data-field="$.concurrency">$</span> `,
+		resultAnchor(index), field, figure.Count(r.PromptTokens), field, figure.Count(r.OutputTokens),
+		field, figure.Count(float64(r.ContextDepth)), field, strconv.Itoa(r.Concurrency))
+	_, load, _ := strings.Cut(sheet.WorkloadOf(e.Run.Run, r).Load(), " ")
+	m.put(`$</td><td data-field="$.statistic">$</td>`, load, field, r.Statistic)
+	for _, metric := range metrics {
+		m.put(`<td class="num $">`, metricClasses[metric])
+		if value := r.Value(metric); r.IsDerived(metric) && value > 0 {
+			m.put(`<span class="derived">≈<span data-field="$.$" title="$">$</span></span>`, field, metric.Key(), figure.Exact(value), figure.Text(value))
+		} else if value > 0 {
+			m.put(`<b data-field="$.$" title="$">$</b>`, field, metric.Key(), figure.Exact(value), figure.Text(value))
+		}
+		if stddev := r.Stddev(metric); stddev != nil {
+			m.put(` <small>± $</small>`, figure.Exact(figure.Round(*stddev, 2)))
+		}
+		m.put(`</td>`)
+	}
+	m.put(`<td class="details">`)
+	if e.IsFlagged(index) {
+		m.put(`<span class="tag warn">flagged</span> `)
+	}
+	m.resultDetails(r)
+	if address := simulateAddress(e, index); address != "" {
+		m.put(`<a href="../$">Feel it</a>`, address)
+	}
+	if r.Note != "" {
+		m.put(` <small class="notes">$</small>`, r.Note)
+	}
+	m.put("</td></tr>\n")
+}
+
+func (m *markup) resultDetails(r *run.Result) {
+	detail := func(value float64, format literal, word func(float64) string) {
+		if value > 0 {
+			m.put(format, word(value))
+		}
+	}
+	if r.Workload != "" {
+		m.put(`<span>$</span> `, r.Workload)
+	}
+	if r.Samples > 0 {
+		m.put(`<span>$</span> `, plural(r.Samples, "sample"))
+	}
+	if r.Failed != nil {
+		detail(float64(*r.Failed), `<span class="tag warn">$ failed</span> `, figure.Count)
+	}
+	if r.TimedOut != nil {
+		detail(float64(*r.TimedOut), `<span>$ timed out</span> `, figure.Count)
+	}
+	if r.CachedTokens != nil {
+		detail(*r.CachedTokens, `<span>$ cached tokens</span> `, figure.Count)
+	}
+	detail(r.FirstAnswerMs, `<span>first answer token after $</span> `, figure.Duration)
+	detail(r.RequestsPerS, `<span>$ req/s done</span> `, figure.Text)
+	if float64(r.RequestedPromptTokens) != r.PromptTokens {
+		detail(float64(r.RequestedPromptTokens), `<span>$ in requested</span> `, figure.Count)
+	}
+	if r.OutputTokens < 0.9*float64(r.RequestedOutputTokens) {
+		detail(float64(r.RequestedOutputTokens), `<span class="tag warn">stopped short of $ out</span> `, figure.Count)
+	}
+}

@@ -1,0 +1,82 @@
+package site
+
+import (
+	"fmt"
+	"io/fs"
+	"net/url"
+	"strings"
+
+	"speedsheet/internal/problem"
+	"speedsheet/internal/tomlfile"
+)
+
+// SettingsPath is the file that makes a folder a site.
+const SettingsPath = "content/site.toml"
+
+// Settings is content/site.toml.
+type Settings struct {
+	Title         string `toml:"title"`
+	Description   string `toml:"description"`
+	BaseURL       string `toml:"base_url"` // ends in a slash, or is empty
+	RepositoryURL string `toml:"repository_url"`
+	DataLicence   string `toml:"data_licence"`
+	Badges        *bool  `toml:"badges"` // written unless false
+}
+
+// LoadSettings reads a site's settings. A baseURL replaces the file's.
+func LoadSettings(files fs.FS, baseURL string) (Settings, error) {
+	var s Settings
+	data, err := readSource(files, SettingsPath)
+	if err != nil {
+		return s, err
+	}
+	lines, problems := tomlfile.Decode(data, &s)
+	if s.Title == "" && len(problems) == 0 {
+		problems = append(problems, problem.Errorf("site.title", "title", "the site has no title").Hintf(`add title = "My cheatsheet"`))
+	}
+	for _, setting := range [][2]string{{"base_url", s.BaseURL}, {"repository_url", s.RepositoryURL}} {
+		if err := CheckAddress(setting[1]); err != nil {
+			problems = append(problems, problem.Errorf("value.url", setting[0], "%v", err).Hintf("write it as https://example.org/path/"))
+		}
+	}
+	if baseURL != "" {
+		s.BaseURL = baseURL
+	}
+	if s.BaseURL != "" {
+		s.BaseURL = strings.TrimRight(s.BaseURL, "/") + "/"
+	}
+	return s, problem.AsError(SettingsPath, lines.Place(problems))
+}
+
+// CheckAddress says why a non-empty address can't be a site's.
+func CheckAddress(address string) error {
+	parsed, err := url.Parse(address)
+	if address != "" && (err != nil || parsed.Host == "" || (parsed.Scheme != "https" && parsed.Scheme != "http") || strings.ContainsAny(address, "?# <>\"'")) {
+		return fmt.Errorf("%q is not a full web address without a query", address)
+	}
+	return nil
+}
+
+// published reports whether the base URL is real, not a reserved example.
+func (s *Settings) published() bool {
+	parsed, err := url.Parse(s.BaseURL)
+	return err == nil && parsed.Host != "" && !strings.HasSuffix(parsed.Hostname(), ".example")
+}
+
+// maxSourceBytes bounds a template, an asset or a page's Markdown.
+const maxSourceBytes = 16 << 20
+
+// readSource reads a file of the site folder. It follows no link, which could
+// publish a file from outside.
+func readSource(files fs.FS, name string) ([]byte, error) {
+	info, err := fs.Lstat(files, name)
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, fmt.Errorf("%s is a link or a special file; put an ordinary file there", name)
+	case info.Size() > maxSourceBytes:
+		return nil, fmt.Errorf("%s is larger than %d MiB, which is the limit", name, maxSourceBytes>>20)
+	}
+	return fs.ReadFile(files, name)
+}

@@ -1,0 +1,141 @@
+package site
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"slices"
+	"time"
+
+	"speedsheet/internal/audit"
+	"speedsheet/internal/catalog"
+	"speedsheet/internal/physics"
+	"speedsheet/internal/problem"
+	"speedsheet/internal/run"
+	"speedsheet/internal/tomlfile"
+)
+
+func init() { register((*builder).writeWanted) }
+
+const (
+	wantedPath    = "content/wanted.toml"
+	maxWanted     = 30 // models, and devices
+	wantedContext = 4096
+)
+
+// wantedList is content/wanted.toml.
+type wantedList struct {
+	Quantization string   `toml:"quantization"`
+	Models       []string `toml:"models"`
+	Devices      []string `toml:"devices"`
+}
+
+type wantedPair struct {
+	Device  *catalog.Device
+	Why     string
+	Command string
+}
+
+type wantedModel struct {
+	*catalog.Model
+	Pairs []wantedPair
+}
+
+type wantedView struct {
+	Models  []wantedModel
+	Unknown []string // names that the catalog lacks
+}
+
+func (b *builder) writeWanted() error {
+	var list wantedList
+	data, err := readSource(b.Files, wantedPath)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	lines, problems := tomlfile.Decode(data, &list)
+	if max(len(list.Models), len(list.Devices)) > maxWanted {
+		problems = append(problems, problem.Errorf("limit.count", "models", "more than %d models or devices, which is the limit", maxWanted).Hintf("list the most popular ones"))
+	}
+	if err := problem.AsError(wantedPath, lines.Place(problems)); err != nil {
+		return err
+	}
+	return b.page(page{
+		Path: "wanted/index.html", Template: "wanted", Title: "Wanted runs", Scripts: []string{"assets/copy.js"}, Data: b.wanted(list),
+		Description: "Popular models and devices with no run, or only cited or old ones, each with a command to measure it.",
+	})
+}
+
+func (b *builder) wanted(list wantedList) (view wantedView) {
+	quantization := b.Catalog.Quantization(list.Quantization)
+	if quantization == nil {
+		return wantedView{Unknown: []string{cmp.Or(list.Quantization, "(no quantization)")}}
+	}
+	why := b.wantedReasons()
+	for _, name := range list.Devices {
+		if b.Catalog.Device(name) == nil {
+			view.Unknown = append(view.Unknown, name)
+		}
+	}
+	for _, name := range list.Models {
+		model := wantedModel{Model: b.Catalog.Model(name)}
+		if model.Model == nil {
+			view.Unknown = append(view.Unknown, name)
+			continue
+		}
+		for _, name := range list.Devices {
+			device := b.Catalog.Device(name)
+			if device == nil {
+				continue
+			}
+			system := physics.System{Weights: physics.WeightsOf(model.Model, quantization, 0), Device: device, Count: 1, MemoryGB: device.MemoryGB, KVBits: 16}
+			if reason := why(model.ID, device.ID); reason != "" && !system.Memory(wantedContext, 1).Exceeded() {
+				model.Pairs = append(model.Pairs, wantedPair{device, reason, benchCommand(model.ID, quantization.ID, device.ID)})
+			}
+		}
+		view.Models = append(view.Models, model)
+	}
+	view.Models = slices.DeleteFunc(view.Models, func(m wantedModel) bool { return len(m.Pairs) == 0 })
+	return view
+}
+
+// wantedReasons returns a function that says why a pair needs a run, if it
+// does. A build has no clock, so "old" is a year before the site's newest run.
+func (b *builder) wantedReasons() func(model, device string) string {
+	type coverage struct {
+		firstHand bool
+		newest    tomlfile.Date
+	}
+	pairs, newest := map[[2]string]coverage{}, tomlfile.Date("")
+	for _, e := range b.Set.Entries() {
+		if e.Status() != audit.Current {
+			continue
+		}
+		pair := [2]string{e.Setup.Model.ID, e.Setup.Device.ID}
+		covered := pairs[pair]
+		if e.Evidence.Kind != run.Cited {
+			covered = coverage{true, max(covered.newest, e.Date)}
+		}
+		pairs[pair], newest = covered, max(newest, e.Date)
+	}
+	var old tomlfile.Date
+	if day, err := time.Parse(time.DateOnly, string(newest)); err == nil {
+		old = tomlfile.DateOf(day.AddDate(-1, 0, 0))
+	}
+	return func(model, device string) string {
+		switch covered, ok := pairs[[2]string{model, device}]; {
+		case !ok:
+			return "no run"
+		case !covered.firstHand:
+			return "only cited runs"
+		case covered.newest < old:
+			return "only old runs"
+		}
+		return ""
+	}
+}
+
+// benchCommand takes catalog ids, which hold nothing that a shell would act on.
+func benchCommand(model, quantization, device string) string {
+	return "speedsheet bench --url http://localhost:8080/v1 --model " + model + " --set model.name=" + model +
+		" --set model.quantization=" + quantization + " --set hardware.device=" + device + " --signer YOUR-ID --key ~/YOUR.key"
+}
