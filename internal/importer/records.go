@@ -65,4 +65,3 @@ func (in *reading) offer(o object) bool {
 	}
 	return false
 }
-

@@ -1,0 +1,118 @@
+package importer
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"speedsheet/internal/run"
+)
+
+// llama-batched-bench runs B sequences at once. Its decode rate is their total,
+// and its last rate mixes both phases. The same table without B is
+// llama-sweep-bench's, where N_KV is the depth. Neither names its model.
+
+func init() {
+	register(format{
+		name: "llama-batched-bench", title: "llama-batched-bench and llama-sweep-bench: table or JSONL",
+		marks: []string{"n_kv_max"}, record: readBatchedRecord, text: readBatchedTables,
+	})
+}
+
+func readBatchedRecord(in *reading, o object) bool {
+	if !o.has("speed_pp", "speed_tg", "pp", "tg") {
+		return false
+	}
+	addBatched(in, o.at, row{table: 1, spans: o.spans()}, func(key string) string { return o.get(key).text() })
+	return true
+}
+
+var (
+	batchedColumns = map[string]string{"pl": "b", "t_pp": "t_pp s", "speed_pp": "s_pp t/s", "speed_tg": "s_tg t/s"}
+	assignment     = regexp.MustCompile(`(\w+) = (-?\w+)`)
+	loadedName     = regexp.MustCompile(`general\.name\s+(?:str\s+)?= (.+)`)
+	loadedType     = regexp.MustCompile(`(?:file type|model ftype)\s+= (.+)`)
+)
+
+func readBatchedTables(in *reading) {
+	if !in.holds("S_TG") {
+		return
+	}
+	for table := range in.pipeTables(func(columns []string) bool { return hasAll(columns, "pp", "tg", "n_kv", "s_pp t/s", "s_tg t/s") }) {
+		announced := in.announced(table.before)
+		shared := row{table: table.header.to, spans: append(announced.spans, table.header.span)}
+		settings := map[string]string{}
+		for l := range in.lines(table.before.from) {
+			if l.from >= table.before.to {
+				break
+			}
+			if strings.Contains(l.text, "n_kv_max = ") {
+				for _, m := range assignment.FindAllStringSubmatch(l.text, -1) {
+					settings[m[1]] = m[2]
+				}
+				shared.spans = append(shared.spans, l.span)
+			} else if containsAny(l.text, "general.name", "file type", "model ftype") {
+				if m := loadedName.FindStringSubmatch(l.text); m != nil {
+					shared.suggest("model.name", strings.TrimSpace(m[1]))
+				} else if m := loadedType.FindStringSubmatch(l.text); m != nil {
+					shared.suggest("model.quantization", quantizationIn(typeSize.Replace(m[1])))
+				}
+			}
+		}
+		rows := slices.Collect(in.rows(table, settings["flash_attn"], strings.Join(announced.of(""), ",")))
+		// A shared prompt is in the cache once, and not once for each sequence.
+		if slices.ContainsFunc(rows, func(r tableRow) bool {
+			pp, tg, b := numberOr(r.get("pp"), 0), numberOr(r.get("tg"), 0), numberOr(r.get("b"), 0)
+			return b > 1 && pp > 0 && count(numberOr(r.get("n_kv"), 0)) == count(pp)+count(b*tg)
+		}) {
+			settings["is_pp_shared"] = "1"
+		}
+		if len(table.lines) == 0 {
+			in.fail("%v: the benchmark failed: the table has a header but no data rows", in.line(table.header.from))
+		}
+		for _, r := range rows {
+			one := shared
+			one.spans = append(slices.Clip(shared.spans), r.span)
+			one.useDevices(announced.of(""))
+			addBatched(in, r.from, one, func(key string) string { return cmp.Or(r.get(cmp.Or(batchedColumns[key], key)), settings[key]) })
+		}
+	}
+}
+
+func addBatched(in *reading, at int, r row, get func(key string) string) {
+	value := func(key string) float64 {
+		value, _ := twoPlaces(get(key))
+		return value
+	}
+	w := workload{Result: run.Result{PromptTokens: value("pp"), OutputTokens: value("tg"), Concurrency: count(value("pl")), Samples: 1}}
+	w.state(run.Single, run.Prefill, value("speed_pp"))
+	if get("pl") == "" {
+		w.Concurrency, w.ContextDepth = 1, count(value("n_kv"))
+		r.Evidence.Tool = "llama-sweep-bench"
+		r.suggest("runtime.name", "ik_llama.cpp", "llama.cpp")
+	} else {
+		r.Runtime.Name = "llama.cpp"
+		w.state(run.Single, run.Aggregate, value("speed_tg"))
+		w.derive(run.Single, run.TTFT, 1000*numberOr(get("t_pp"), 0)) // no sequence starts before the whole batch's prefill ends
+	}
+	if w.Concurrency == 1 {
+		w.state(run.Single, run.Decode, value("speed_tg"))
+	}
+	w.derive(run.Single, run.Decode, value("speed_tg")/float64(w.Concurrency))
+	if r.Results = w.results(); len(r.Results) == 0 {
+		in.fail("%v: the row gives no speed", in.line(at))
+		return
+	}
+	r.Method.Clock = run.ClockEngine
+	r.Runtime.Batch, r.Runtime.UBatch, r.Runtime.Threads = count(value("n_batch")), count(value("n_ubatch")), count(value("n_threads"))
+	r.Runtime.FlashAttention = onOrOff(get("flash_attn"))
+	if layers := numberOr(get("n_gpu_layers"), -1); layers >= 0 {
+		r.Runtime.GPULayers = new(count(layers))
+	}
+	if value("is_pp_shared") > 0 {
+		r.setting("shared_prompt", "1")
+		r.Method.PromptType = "one prompt, processed once and shared by all sequences"
+	}
+	in.add(r)
+}

@@ -1,0 +1,179 @@
+package importer
+
+import (
+	"iter"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// pipeTable is a Markdown table, whose rows may have log lines between them.
+type pipeTable struct {
+	header  line
+	columns []string // in lower case
+	lines   []line   // those with pipes, below the header
+	before  span     // from the table before, or the start of the file
+	after   span     // up to the next table, or the end of the file
+}
+
+// pipeTables yields the tables whose columns are wanted.
+func (in *reading) pipeTables(wanted func(columns []string) bool) iter.Seq[*pipeTable] {
+	return func(yield func(*pipeTable) bool) {
+		var t *pipeTable
+		end, closed := 0, false // of the last table's rows
+		for l := range in.lines(0) {
+			if strings.Count(l.text, "|") < 2 {
+				continue
+			}
+			if !isRule(l.text) && !strings.Contains(l.text, "±") {
+				if columns := splitCells(strings.ToLower(l.text)); wanted(columns) {
+					if t != nil && !yield(t.ending(end, l.from)) {
+						return
+					}
+					t, closed = &pipeTable{header: l, columns: columns, before: span{end, l.from}}, false
+					end = l.to
+					continue
+				}
+			}
+			switch {
+			case t == nil || closed:
+			case isRule(l.text) && len(t.lines) > 0 && len(splitCells(l.text)) != len(t.columns), isRule(l.text) && l.from == t.lastEnd() && t.lastIsHeader():
+				closed = true // another kind of table has begun
+			case isRule(l.text):
+			case len(t.lines) < maxResults*20:
+				t.lines = append(t.lines, l)
+				if strings.Count(l.text, "|") >= len(t.columns)-1 && isFigureRow(l.text) {
+					end = l.to
+				}
+			}
+		}
+		if t != nil {
+			yield(t.ending(end, len(in.text)))
+		}
+	}
+}
+
+func (t *pipeTable) ending(lastRow, next int) *pipeTable {
+	t.after = span{lastRow, next}
+	return t
+}
+
+func (t *pipeTable) lastEnd() int {
+	if len(t.lines) == 0 {
+		return -1
+	}
+	return t.lines[len(t.lines)-1].to
+}
+
+func (t *pipeTable) lastIsHeader() bool { return !isFigureRow(t.lines[len(t.lines)-1].text) }
+
+// isFigureRow tells a table's row from a log line with pipes, such as Vulkan's.
+func isFigureRow(text string) bool {
+	for cell := range strings.SplitSeq(text, "|") {
+		if cell = strings.TrimLeft(cell, " *`"); cell != "" && '0' <= cell[0] && cell[0] <= '9' && !strings.Contains(text, "ggml_") {
+			return true
+		}
+	}
+	return false
+}
+
+func isRule(text string) bool {
+	return containsAny(text, "|--", "| --", "|:-", "| :-", "|-:", "| -:", "|-|", "| - |") && !isFigureRow(text)
+}
+
+// splitCells drops what stands outside the outer pipes, and emphasis.
+func splitCells(text string) []string {
+	text = strings.TrimSpace(text)
+	cells := strings.Split(text, "|")
+	if strings.HasSuffix(text, "|") {
+		cells = cells[1 : len(cells)-1]
+	} else if cells[0] == "" {
+		cells = cells[1:]
+	}
+	for i, cell := range cells {
+		cells[i] = strings.Trim(cell, " \t*`")
+	}
+	return cells
+}
+
+// tableRow is a row's cells by column.
+type tableRow struct {
+	line
+	columns, cells []string
+}
+
+func (r tableRow) get(column string) string {
+	if at := slices.Index(r.columns, column); at >= 0 {
+		return r.cells[at]
+	}
+	return ""
+}
+
+// rows yields the rows that fit the header, and says what it leaves out. The
+// context is what else the rows' meaning depends on, by which repeats are known.
+func (in *reading) rows(t *pipeTable, context ...string) iter.Seq[tableRow] {
+	return func(yield func(tableRow) bool) {
+		same := strings.Join(context, "\x00") + t.header.text
+		for _, l := range t.lines {
+			if in.limit != nil || len(context) > 0 && in.isRepeat(same, l.text) {
+				continue
+			}
+			if l.isUnended() && strings.HasSuffix(strings.TrimSpace(t.header.text), "|") && strings.Count(l.text, "|") < strings.Count(t.header.text, "|") {
+				in.cutOff(l.from, "a row")
+				continue
+			}
+			if cells := t.fit(l.text); cells != nil {
+				if !yield(tableRow{l, t.columns, cells}) {
+					return
+				}
+			} else if isFigureRow(l.text) && strings.HasPrefix(strings.TrimSpace(l.text), "|") {
+				in.warn("%v: left out: the row does not fit its header's columns", in.line(l.from))
+			}
+		}
+	}
+}
+
+// fit returns one cell for each column, or nil.
+func (t *pipeTable) fit(text string) []string {
+	cells := splitCells(text)
+	extra := len(cells) - len(t.columns)
+	// llama-bench prints its tensor overrides, which are patterns, with their pipes.
+	if at := slices.Index(t.columns, "ot"); at >= 0 && extra > 0 {
+		return slices.Replace(cells, at, at+extra+1, strings.Join(cells[at:at+extra+1], "|"))
+	}
+	if extra == 1 && !strings.HasSuffix(strings.TrimSpace(text), "|") {
+		return cells[:len(t.columns)] // a remark after the row
+	}
+	if extra != 0 {
+		return nil
+	}
+	return cells
+}
+
+// The sign arrives as ±, +/-, or whatever a Windows code page made of it.
+var meanWithSpread = regexp.MustCompile(`^([\d.,]*\d)(?:[ *]*(?:\+/?-|\\u00b1|&plusmn;|[^\x00-\x7f]{1,6}|\?{1,3})[ *]*([\d.,]*\d))?$`)
+
+// meanAndSpread reads "12.3 ± 0.4". The spread is negative if there is none.
+func meanAndSpread(cell string) (mean, spread float64, ok bool) {
+	m := meanWithSpread.FindStringSubmatch(cell)
+	if m == nil {
+		return 0, 0, false
+	}
+	mean, ok = twoPlaces(m[1])
+	if spread, hasSpread := twoPlaces(m[2]); hasSpread {
+		return mean, spread, ok
+	}
+	return mean, -1, ok
+}
+
+// twoPlaces is number, and also takes a decimal comma that can't mark thousands.
+func twoPlaces(text string) (float64, bool) {
+	if at := strings.IndexByte(text, ','); at >= 0 && at >= len(text)-3 {
+		text = text[:at] + "." + text[at+1:]
+	}
+	return number(text)
+}
+
+func hasAll(columns []string, names ...string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(columns, name) })
+}
