@@ -3,11 +3,13 @@
     make-model.py FOLDER [QUANTIZATION...]
 
 writes FOLDER/SmolLM2-135M-Instruct-F16.gguf and one file per quantization,
-and keeps those that exist. It needs the gguf, numpy and huggingface_hub
-packages, and llama-quantize on PATH.
+and keeps those that exist. FOLDER/tokenizer is for the benchmarks against
+other clients. It needs the gguf, numpy and huggingface_hub packages, and
+llama-quantize on PATH.
 """
 
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -94,7 +96,9 @@ def write_f16(path):
 
 
 def main(folder, *quantizations):
-    Path(folder).mkdir(parents=True, exist_ok=True)
+    Path(folder, "tokenizer").mkdir(parents=True, exist_ok=True)
+    for name in ("config.json", "tokenizer.json", "tokenizer_config.json"):
+        shutil.copyfile(hf_hub_download(REPOSITORY, name), Path(folder, "tokenizer", name))
     f16 = Path(folder, f"{NAME}-F16.gguf")
     for quantization in ("F16", *quantizations):
         path = Path(folder, f"{NAME}-{quantization}.gguf")

@@ -1,0 +1,133 @@
+package bench
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const gibibyte = 1 << 30
+
+// readLlamaServer reports whether the server is llama.cpp's, and takes its facts.
+func (f *Facts) readLlamaServer(ctx context.Context, s *Server, listed listedModel) bool {
+	props := answer[struct {
+		Build    string `json:"build_info"`
+		Path     string `json:"model_path"`
+		Slots    int    `json:"total_slots"`
+		Settings struct {
+			Context int `json:"n_ctx"`
+		} `json:"default_generation_settings"`
+	}](ctx, s, "../props")
+	if props.Build == "" && props.Slots == 0 && listed.Owner != "llamacpp" {
+		return false
+	}
+	f.options = []string{optionNoCache}
+	f.set("runtime.name", "llama.cpp")
+	f.set("runtime.version", props.Build)
+	f.setCount("runtime.slots", props.Slots)
+	f.setCount("model.context_limit", props.Settings.Context)
+	f.setAmount("model.size_gib", listed.Meta.Bytes/gibibyte)
+	f.setAmount("model.parameters_b", listed.Meta.Parameters/1e9)
+	if strings.HasSuffix(strings.ToLower(props.Path), ".gguf") {
+		f.setModel(props.Path)
+	} else {
+		f.setModel(listed.ID)
+	}
+	type slot struct{ Speculative *bool }
+	if slots := answer[[]slot](ctx, s, "../slots"); len(slots) > 0 && slots[0].Speculative != nil && !*slots[0].Speculative {
+		f.set("runtime.speculative", "none")
+	}
+	return true
+}
+
+// ollamaModel is an entry of Ollama's lists of installed and of loaded models.
+type ollamaModel struct {
+	Name, Digest string
+	RemoteHost   string  `json:"remote_host"`
+	Bytes        float64 `json:"size"`
+	BytesOnGPU   float64 `json:"size_vram"`
+	Context      int     `json:"context_length"`
+	Details      struct {
+		Parameters   string `json:"parameter_size"`
+		Quantization string `json:"quantization_level"`
+	}
+}
+
+func findOllamaModel(ctx context.Context, s *Server, path, name string) (ollamaModel, bool) {
+	models := answer[struct{ Models []ollamaModel }](ctx, s, path).Models
+	at := slices.IndexFunc(models, func(m ollamaModel) bool {
+		return strings.EqualFold(m.Name, name) || strings.EqualFold(m.Name, name+":latest")
+	})
+	if at < 0 {
+		return ollamaModel{}, false
+	}
+	return models[at], true
+}
+
+// readOllama reports whether the server is Ollama, and takes its facts.
+func (f *Facts) readOllama(ctx context.Context, s *Server, listed listedModel) bool {
+	version := answer[struct{ Version string }](ctx, s, "../api/version").Version
+	if version == "" {
+		return false
+	}
+	model, ok := findOllamaModel(ctx, s, "../api/tags", cmp.Or(listed.ID, s.Model))
+	if !ok {
+		return false
+	}
+	if model.RemoteHost != "" {
+		f.machine = nil
+		f.Warnings = append(f.Warnings, "Ollama passes this model on to another host, so this machine's hardware is not detected.")
+	}
+	f.ollamaModel = model.Name
+	f.set("runtime.name", "Ollama")
+	f.set("runtime.version", version)
+	f.set("model.name", strings.TrimSuffix(model.Name, ":latest"))
+	f.set("model.quantization", model.Details.Quantization)
+	f.set("model.digest", model.Digest)
+	f.setAmount("model.size_gib", model.Bytes/gibibyte)
+	for unit, billions := range map[string]float64{"M": 1e-3, "B": 1, "T": 1e3} {
+		if digits, ok := strings.CutSuffix(model.Details.Parameters, unit); ok {
+			size, _ := strconv.ParseFloat(digits, 64) // else 0, which is not stated
+			f.setAmount("model.parameters_b", size*billions)
+		}
+	}
+	return true
+}
+
+// afterLoading takes what Ollama knows only once the model is in memory: its
+// context, and whether it fell back on the CPU without a word.
+func (f *Facts) afterLoading(ctx context.Context, s *Server) {
+	if f.ollamaModel == "" {
+		return
+	}
+	model, ok := findOllamaModel(ctx, s, "../api/ps", f.ollamaModel)
+	if !ok {
+		return
+	}
+	f.contextLimit = model.Context
+	f.setCount("model.context_limit", model.Context)
+	if model.BytesOnGPU > 0 {
+		f.set("hardware.cpu_offload", strconv.FormatBool(model.BytesOnGPU < model.Bytes))
+		return
+	}
+	f.set("runtime.backend", "CPU")
+	if f.machine != nil && f.machine.CPU != "" {
+		f.setCPU()
+	}
+}
+
+// readOwner knows the servers that sign their list of models.
+func (f *Facts) readOwner(ctx context.Context, s *Server, listed listedModel) {
+	switch listed.Owner {
+	case "vllm":
+		f.options = []string{optionContinuousUsage}
+		f.set("runtime.name", "vLLM")
+		f.set("runtime.version", answer[struct{ Version string }](ctx, s, "../version").Version)
+	case "sglang":
+		f.set("runtime.name", "SGLang")
+		f.set("runtime.version", answer[struct{ Version string }](ctx, s, "../get_server_info").Version)
+	}
+	f.setModel(cmp.Or(listed.Root, listed.ID))
+}
