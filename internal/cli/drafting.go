@@ -95,11 +95,11 @@ func (a *app) startDrafting(flags *draftFlags) (*drafting, error) {
 
 // askAhead gets the facts that a run about to be measured would lack, so that
 // no measurement is made in vain. It adds them, and those of --set, to planned.
-func (d *drafting) askAhead(planned *run.Run) error {
+func (d *drafting) askAhead(planned *run.Run, suggestions map[string][]string) error {
 	if err := draft.ApplyTo(planned, d.facts); err != nil || d.folder == nil {
 		return err
 	}
-	ahead := &draft.Draft{Draft: importer.Draft{Run: *planned}, Source: "the run"}
+	ahead := &draft.Draft{Draft: importer.Draft{Run: *planned, Suggestions: suggestions}, Source: "the run"}
 	ahead.Run.Results = nil
 	if err := d.ask(draft.Questions([]*draft.Draft{ahead}), func(fact draft.Fact) { d.facts = append(d.facts, fact) }); err != nil {
 		return err
