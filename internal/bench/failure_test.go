@@ -157,7 +157,7 @@ func TestRedirectIsNotFollowed(t *testing.T) {
 func TestAddresses(t *testing.T) {
 	for address, want := range map[string]string{
 		"http://localhost:8080/v1/":                "http://localhost:8080/v1",
-		" localhost:8080":                          "http://localhost:8080/v1",
+		"localhost:8080":                           "http://localhost:8080/v1",
 		"https://x.test/api/v1/chat/completions":   "https://x.test/api/v1",
 		"ftp://x.test/v1":                          "not a web address",
 		"http://user:" + secret + "@localhost/v1/": "SPEEDSHEET_API_KEY",

@@ -63,7 +63,7 @@ func (r *rig) measure(t *testing.T) *rig {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		listener, host := make(pipes), &http.Server{Handler: r.Server}
-		go host.Serve(listener)
+		go func() { _ = host.Serve(listener) }()
 		defer time.Sleep(time.Hour) // for handlers to notice
 		defer host.Close()
 		server, _ := NewServer("http://127.0.0.1/v1")
