@@ -129,7 +129,7 @@ func (q quote) link(root, shown, title string, derived bool) string {
 	if derived {
 		class, title = "quoted derived", "Derived. "+title
 	}
-	return fmt.Sprintf(`<a class="%s" href="%sruns/%s.html" title="%s">%s</a>`, class, root, q.run.ID, html.EscapeString(title), shown)
+	return fmt.Sprintf(`<a class="%s" href="%sruns/%s.html#r%d" title="%s">%s</a>`, class, root, q.run.ID, q.index+1, html.EscapeString(title), shown)
 }
 
 func (q quote) caveat() string {

@@ -1,0 +1,87 @@
+package site
+
+import (
+	"slices"
+
+	"speedsheet/internal/figure"
+	"speedsheet/internal/run"
+	"speedsheet/internal/sheet"
+)
+
+func init() { register((*builder).writeSimulator) }
+
+// These bound the simulator's page. Any run still opens it from its own page.
+const (
+	maxPresets         = 1200
+	maxPresetsOfConfig = 24
+)
+
+// preset is one measured speed, with the wait that goes with it.
+type preset struct {
+	Label   string  `json:"label"`
+	Detail  string  `json:"detail"`
+	Decode  float64 `json:"decode"`
+	Prefill float64 `json:"prefill,omitempty"`
+	TTFT    float64 `json:"ttft,omitempty"`
+	At      float64 `json:"at,omitempty"`      // the prompt length of that wait
+	Halving float64 `json:"halving,omitempty"` // the prompt length that halves the average prefill rate
+	Run     string  `json:"run"`
+	Result  int     `json:"result"`
+}
+
+func (b *builder) writeSimulator() error {
+	presets := []preset{}
+	for _, c := range b.sheet.Configs {
+		if len(presets) < maxPresets {
+			presets = append(presets, b.presetsOf(c)...)
+		}
+	}
+	return b.page(page{
+		Path: "simulate/index.html", Template: "simulate", Title: "What does this speed feel like?",
+		Description: "Watch text stream at any tokens per second, after the wait for your prompt, and race measured setups.",
+		Styles:      []string{"assets/simulate.css"},
+		Scripts: []string{
+			"assets/figure.js", "assets/dom.js", "assets/amount.js", "assets/form.js", "assets/match.js", "assets/pace.js",
+			"assets/sample-text.js", "assets/race.js", "assets/simulate-view.js", "assets/simulate-presets.js", "assets/simulate.js",
+		},
+		Data: struct {
+			Presets []preset
+			Lanes   []string // the suffix of each lane's parameters
+		}{presets, []string{"", "2", "3", "4"}},
+	})
+}
+
+// presetsOf gives a preset for each workload that starts from an empty context.
+// Its speed and wait are those of one run, the one at the median.
+func (b *builder) presetsOf(c *sheet.Config) []preset {
+	var presets []preset
+	var taken []sheet.Workload
+	for _, f := range c.Figures {
+		workload := f.Workload
+		workload.Statistic = ""
+		if f.Metric != run.Decode || f.Flagged || f.Depth > 0 || !f.Entry.Results[f.Result].IsCentral() || slices.Contains(taken, workload) {
+			continue
+		}
+		if taken = append(taken, workload); len(taken) > maxPresetsOfConfig {
+			break
+		}
+		result := &f.Entry.Results[f.Result]
+		p := preset{Label: c.Title(), Detail: c.Detail() + " · " + f.String(), Decode: result.DecodeTPS, Run: f.Entry.ID, Result: f.Result + 1}
+		if p.Decode == 0 {
+			p.Decode, p.Detail = 1000/result.TPOTMs, p.Detail+" · derived from TPOT"
+		}
+		if f.Concurrency > 1 {
+			p.Label += ", " + f.Load()
+		}
+		wait := waitBeside(f.Entry.Run.Run, result)
+		if p.TTFT = figure.Round(wait.TTFTMs, 4); p.TTFT == 0 {
+			p.Prefill = figure.Round(wait.PrefillTPS, 4)
+		}
+		if p.TTFT > 0 || p.Prefill > 0 {
+			p.At = wait.PromptTokens
+		}
+		p.Decode = figure.Round(p.Decode, 4)
+		presets = append(presets, p)
+	}
+	return presets
+}
