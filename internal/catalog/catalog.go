@@ -31,6 +31,7 @@ type Device struct {
 	VectorTFLOPS  float64   `json:"vector_fp32_tflops"`
 	MatrixUnits   bool      `json:"matrix_units"`
 	ComputeUnits  int       `json:"compute_units"`
+	PowerLimitW   float64   `json:"power_limit_w"` // the maker's rating, not a draw
 	Dies          int       `json:"dies"`
 	Unverified    []string  `json:"unverified,omitempty"` // columns whose figure no source confirmed
 	Source        string    `json:"source,omitempty"`

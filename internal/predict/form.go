@@ -1,0 +1,133 @@
+package predict
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"speedsheet/internal/sumfit"
+)
+
+// Phase is prefill or decode.
+type Phase int
+
+// The phases. Prefill comes first, since decode under load waits for it.
+const (
+	Prefill Phase = iota
+	Decode
+	phases
+)
+
+func (p Phase) String() string { return [...]string{"prefill", "decode"}[p] }
+
+// What can limit a speed.
+const (
+	Compute      = "compute"
+	Bandwidth    = "bandwidth"
+	Capacity     = "capacity"
+	Overhead     = "overhead"
+	Interconnect = "interconnect"
+)
+
+// form is how one phase's time is built: a sum of physical terms, each scaled
+// by the factors of the effects that choose the case. A factor with few runs
+// stays near its prior, so an unseen device is predicted by its family.
+type form struct {
+	Terms   []term   `json:"terms"`
+	Effects []effect `json:"effects"`
+	Noise   float64  `json:"noise"` // the scatter of log time that nothing explains
+	// priors gives, by key, the factors believed before any run; others are 1.
+	priors map[string]float64
+}
+
+type term struct {
+	Name  string `json:"name"`
+	Label string `json:"label"`
+	Limit string `json:"limit"`
+}
+
+// effect gives a term one fitted factor for each combination of some traits.
+type effect struct {
+	Term      int      `json:"term"` // sumfit.AllTerms for the whole time
+	Traits    []string `json:"traits"`
+	Measure   string   `json:"measure,omitempty"` // makes the factor a power of this size
+	Deviation float64  `json:"deviation"`         // of the factor's logarithm, before any run
+}
+
+// by gives the deviation of the effect of each set of traits, such as
+// "engine backend", of each measure, such as "*hidden", and of "", which is
+// every case.
+type by map[string]float64
+
+func effects(term int, deviations by) (all []effect) {
+	for _, key := range slices.Sorted(maps.Keys(deviations)) {
+		names, measure, _ := strings.Cut(key, "*")
+		all = append(all, effect{term, append([]string{}, strings.Fields(names)...), measure, deviations[key]})
+	}
+	return all
+}
+
+// factor is one coefficient as it bears on one case.
+type factor struct {
+	key    string
+	effect *effect
+	x      float64
+}
+
+// factors lists the coefficients that bear on a case, by keys such as
+// "layers engine=ggml backend=CUDA".
+func (f *form) factors(b *bases, t traits, measures map[string]float64) []factor {
+	all := make([]factor, 0, len(f.Effects))
+	var key []byte
+effects:
+	for i := range f.Effects {
+		e := &f.Effects[i]
+		if e.Term != sumfit.AllTerms && b[e.Term] == 0 {
+			continue
+		}
+		key = append(key[:0], f.termName(e.Term)...)
+		for _, name := range e.Traits {
+			if t[name] == "" {
+				continue effects
+			}
+			key = append(append(append(append(key, ' '), name...), '='), t[name]...)
+		}
+		x := 1.0
+		if e.Measure != "" {
+			key, x = append(append(key, " *"...), e.Measure...), measures[e.Measure]
+		}
+		all = append(all, factor{string(key), e, x})
+	}
+	return all
+}
+
+func (f *form) prior(at factor) sumfit.Prior {
+	prior := sumfit.Prior{Deviation: at.effect.Deviation}
+	if believed, ok := f.priors[at.key]; ok {
+		prior.Mean = math.Log(believed)
+	}
+	return prior
+}
+
+var forms = [phases]*form{Prefill: &prefillForm, Decode: &decodeForm}
+
+// chooses reports whether a key names one of an effect's coefficients.
+func (f *form) chooses(e effect, key string) bool {
+	words := strings.Fields(key)
+	for i, word := range words {
+		words[i], _, _ = strings.Cut(word, "=")
+	}
+	own := append([]string{f.termName(e.Term)}, e.Traits...)
+	if e.Measure != "" {
+		own = append(own, "*"+e.Measure)
+	}
+	return slices.Equal(words, own)
+}
+
+func (f *form) termName(term int) string {
+	if term == sumfit.AllTerms {
+		return "all"
+	}
+	return f.Terms[term].Name
+}

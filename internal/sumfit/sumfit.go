@@ -1,0 +1,183 @@
+// Package sumfit fits quantities that are sums of positive terms, where each
+// term is a known base scaled by exponentials of coefficients. Coefficients
+// have normal priors, and errors in the logarithm follow Student's t, so that
+// a wild row pulls little. It knows nothing of inference: predict gives it
+// times. It runs a fixed number of steps on one goroutine, so the same rows
+// always give the same fit.
+package sumfit
+
+import "math"
+
+// MaxTerms is the most terms in a row.
+const MaxTerms = 10
+
+// AllTerms marks a factor that scales the whole sum.
+const AllTerms = MaxTerms
+
+// Factor scales one term by exp(coefficient × X).
+type Factor struct {
+	Coefficient int32
+	Term        int32
+	X           float64
+}
+
+// Row is one measured sum. Its factors ascend by coefficient, without repeats.
+type Row struct {
+	Bases   [MaxTerms]float64
+	Factors []Factor
+	Log     float64 // of the measured value
+	Weight  float64 // 0 leaves the row out
+}
+
+// Terms returns the row's terms under the coefficients, and their sum.
+func (r *Row) Terms(coefficients []float64) (terms [MaxTerms]float64, sum float64) {
+	var exponents [MaxTerms + 1]float64
+	for _, f := range r.Factors {
+		exponents[f.Term] += coefficients[f.Coefficient] * f.X
+	}
+	for k, base := range r.Bases {
+		if base > 0 {
+			terms[k] = base * math.Exp(exponents[k]+exponents[AllTerms])
+			sum += terms[k]
+		}
+	}
+	return terms, sum
+}
+
+// Prior is what is believed of a coefficient before any row.
+type Prior struct{ Mean, Deviation float64 }
+
+// Problem is what to fit. Fitting is quickest when the coefficients that few
+// rows use come first.
+type Problem struct {
+	Rows   []Row
+	Priors []Prior
+	Noise  float64 // the scale of a row's error
+}
+
+// Solution is a fit.
+type Solution struct {
+	Coefficients []float64
+	// Variances says how unsure each coefficient is, given the others.
+	Variances []float64
+	// Work counts the multiplications of one Refit, for callers on a budget.
+	Work int
+
+	rows      []Row
+	curvature *matrix
+	slopes    [][]float64 // of each row, scaled so that their products add up to curvature
+}
+
+const (
+	freedom    = 4 // of Student's t
+	rounds     = 5 // each takes a new curvature
+	roundSteps = 5 // quasi-Newton steps in a round
+	refitSteps = 7 // and in a Refit
+)
+
+// Fit finds the most probable coefficients, starting from the priors.
+func Fit(p Problem) *Solution {
+	s := &Solution{rows: p.Rows, Coefficients: make([]float64, len(p.Priors))}
+	for i, prior := range p.Priors {
+		s.Coefficients[i] = prior.Mean
+	}
+	for round := range rounds {
+		// Early rounds forgive more, so that distant rows are not taken for wild ones.
+		eased := p
+		eased.Noise *= math.Max(1, float64(3-round))
+		s.linearize(eased)
+		factored := s.curvature.clone()
+		s.Work = factored.factor()
+		descend(eased, s.Coefficients, factored, roundSteps)
+	}
+	s.linearize(p)
+	s.Variances = s.curvature.inverseDiagonal()
+	s.Work += refitSteps * 2 * len(p.Priors) * len(p.Priors)
+	for i := range p.Rows {
+		s.Work += refitSteps * 12 * len(p.Rows[i].Factors)
+	}
+	return s
+}
+
+// Refit solves p, which is the fitted problem with some rows left out. The fit
+// only serves as a starting point. It is safe for concurrent use.
+func (s *Solution) Refit(p Problem) *Solution {
+	curvature := s.curvature.clone()
+	used := make([]bool, len(p.Priors))
+	for i := range p.Rows {
+		if p.Rows[i].Weight == 0 {
+			curvature.addOuter(s.rows[i].Factors, s.slopes[i], -1)
+			continue
+		}
+		for _, f := range p.Rows[i].Factors {
+			used[f.Coefficient] = true
+		}
+	}
+	refit := &Solution{Coefficients: append([]float64(nil), s.Coefficients...)}
+	for i, prior := range p.Priors {
+		if !used[i] {
+			refit.Coefficients[i] = prior.Mean
+		}
+	}
+	refit.Variances = curvature.inverseDiagonal()
+	curvature.factor()
+	descend(p, refit.Coefficients, curvature, refitSteps)
+	return refit
+}
+
+// linearize takes the Gauss-Newton curvature at the current coefficients.
+func (s *Solution) linearize(p Problem) {
+	s.curvature = newMatrix(len(p.Priors))
+	for i, prior := range p.Priors {
+		s.curvature.row(i)[i] = 1 / (prior.Deviation * prior.Deviation)
+	}
+	if s.slopes == nil {
+		s.slopes = make([][]float64, len(p.Rows))
+	}
+	for i := range p.Rows {
+		row := &p.Rows[i]
+		shares, residual := row.compare(s.Coefficients)
+		scale := math.Sqrt(row.Weight * pull(residual, p.Noise))
+		s.slopes[i] = s.slopes[i][:0]
+		for _, f := range row.Factors {
+			s.slopes[i] = append(s.slopes[i], scale*shares[f.Term]*f.X)
+		}
+		s.curvature.addOuter(row.Factors, s.slopes[i], 1)
+	}
+}
+
+// compare returns each term's share of the sum, and the error in the logarithm.
+func (r *Row) compare(coefficients []float64) (shares [MaxTerms + 1]float64, residual float64) {
+	terms, sum := r.Terms(coefficients)
+	for k, term := range terms {
+		shares[k] = term / sum
+	}
+	shares[AllTerms] = 1
+	return shares, math.Log(sum) - r.Log
+}
+
+// pull is the loss's slope over the residual.
+func pull(residual, noise float64) float64 {
+	return (freedom + 1) / (freedom*noise*noise + residual*residual)
+}
+
+// loss returns the negative log posterior, and fills in its gradient.
+func (p Problem) loss(coefficients, gradient []float64) (loss float64) {
+	for i, prior := range p.Priors {
+		off := (coefficients[i] - prior.Mean) / prior.Deviation
+		loss, gradient[i] = loss+off*off/2, off/prior.Deviation
+	}
+	for i := range p.Rows {
+		row := &p.Rows[i]
+		if row.Weight == 0 {
+			continue
+		}
+		shares, residual := row.compare(coefficients)
+		loss += row.Weight * (freedom + 1) / 2 * math.Log(1+residual*residual/(freedom*p.Noise*p.Noise))
+		slope := row.Weight * pull(residual, p.Noise) * residual
+		for _, f := range row.Factors {
+			gradient[f.Coefficient] += slope * shares[f.Term] * f.X
+		}
+	}
+	return loss
+}

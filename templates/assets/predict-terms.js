@@ -1,0 +1,201 @@
+/** The time of one token, as in internal/predict's terms.go, traits.go and estimate.go. No DOM. */
+const Terms = (() => {
+  const PREFILL = 0;
+  const DECODE = 1;
+  const ALL_TERMS = 10;
+  const UNSEEN = "?";
+  const NARROW_BATCH = 15;
+  const QUANTIZED_LEAN = 0.2;
+  const FLOAT_LEAN = 0.7;
+  const EXPERT_TILE = 32;
+  const LINK_BANDWIDTH = 25e9;
+  const VARIANCE_GAIN = 2;
+  const SEVERAL_DEVICES = 0.12;
+  const PER_LOG_USERS = 0.07;
+  const MOE_GAIN = 1.3;
+
+  /** @typedef {InstanceType<typeof Physics.System>} System */
+
+  /** @param {PredictCase} c */
+  const isFullWidth = (c) => c.quantization.bits_per_weight >= 16 && c.model.expert_bits === 0;
+
+  /** @param {PredictCase} c */
+  const kernelOf = (c) =>
+    isFullWidth(c) || (c.backend === "CUDA" && Cases.ageOf(c) === "old") ? "float" : "quantized";
+
+  /**
+   * The operations and bytes per second that work on one token.
+   * @param {PredictCase} c
+   */
+  function ratesOf(c) {
+    const d = c.device;
+    const server = Cases.engineOf(c.runtime) === "server";
+    const ratio = d.matrix_units ? 3 : 1;
+    const together = server ? c.count : 1;
+    const own = d.vector_fp32_tflops || d.fp16_dense_tflops / ratio || d.bandwidth_gb_s / 30;
+    const matrix = together * (d.fp16_dense_tflops || own * ratio) * 1e12;
+    const vector = together * own * 1e12;
+    const lean = kernelOf(c) === "float" ? FLOAT_LEAN : QUANTIZED_LEAN;
+    const unpacking = d.matrix_units ? 4 * vector * Math.max(matrix / (4 * vector), 1) ** lean : vector;
+    return { matrix, vector, bandwidth: together * d.bandwidth_gb_s * 1e9, kernel: server ? matrix : unpacking };
+  }
+
+  /**
+   * How many prompt tokens one pass takes.
+   * @param {PredictCase} c
+   */
+  function microBatch(c) {
+    if (c.ubatch > 1) return c.ubatch;
+    return Cases.engineOf(c.runtime) === "ggml" ? 1024 : 4096;
+  }
+
+  /**
+   * @param {PredictCase} c
+   * @param {System} s
+   * @param {number} promptSeconds
+   * @returns {Record<string, number>}
+   */
+  function decodeBases(c, s, promptSeconds) {
+    const r = ratesOf(c);
+    const users = c.concurrency;
+    const layers = c.model.layers;
+    const context = Cases.decodeContext(c);
+    return {
+      weights: s.stepBytes(1) / r.bandwidth,
+      experts: (s.stepBytes(users) - s.stepBytes(1)) / r.bandwidth,
+      cache: (users * (s.kvBytes(context) + 2 * Physics.stateBytes(c.model))) / r.bandwidth,
+      unpack: s.tokenFLOPs() / r.vector,
+      attention: (users * Physics.attentionFLOPs(c.model, context, context)) / r.vector,
+      batch: s.tokenFLOPs() * (Math.min(users - 1, NARROW_BATCH) / r.vector + (users - 1) / r.matrix),
+      layers: layers * 1e-6,
+      users: (users - 1) * layers * 1e-6,
+      exchange: Math.log2(c.count) * layers * 1e-6,
+      prompts: c.load === "batch" ? 0 : (((users - 1) * c.prompt_tokens) / c.output_tokens) * promptSeconds,
+    };
+  }
+
+  /**
+   * @param {PredictCase} c
+   * @param {System} s
+   * @returns {Record<string, number>}
+   */
+  function prefillBases(c, s) {
+    const r = ratesOf(c);
+    const prompt = Math.max(c.prompt_tokens, 1);
+    const layers = c.model.layers;
+    const tokens = Math.min(prompt, microBatch(c));
+    const activations = layers * (c.model.hidden_size || 4096);
+    return {
+      multiply: s.promptFLOPs() / r.kernel,
+      experts: (2 * s.expertParams * s.expertShare(tokens) * Math.min(EXPERT_TILE / tokens, 1)) / r.kernel,
+      attention: Physics.attentionFLOPs(c.model, c.context_depth, c.context_depth + prompt) / r.kernel,
+      state: Physics.stateBytes(c.model) / r.vector,
+      weights: s.stepBytes(tokens) / r.bandwidth / tokens,
+      activations: activations / r.bandwidth,
+      layers: (layers * 1e-6) / tokens,
+      tokens: layers * 1e-6,
+      exchange: (activations * (1 - 1 / c.count)) / LINK_BANDWIDTH,
+    };
+  }
+
+  /**
+   * @param {PredictCase} c
+   * @returns {Record<string, string | false>}
+   */
+  function traitsOf(c) {
+    const { device: d, model: m } = c;
+    return {
+      publisher: UNSEEN,
+      engine: Cases.engineOf(c.runtime),
+      runtime: Cases.ENGINES.has(c.runtime) && c.runtime !== "llama.cpp" && c.runtime,
+      backend: c.backend,
+      age: Cases.ageOf(c),
+      flash: c.flash_attention === "off" && "off",
+      kv: Physics.kvBits(c.kv_cache) < 16 && "quantized",
+      load: c.concurrency > 1 && c.load,
+      device: d.id || UNSEEN,
+      vendor: d.vendor.toLowerCase() || UNSEEN,
+      family: d.family || UNSEEN,
+      kind: d.kind,
+      memory: d.memory_type,
+      dies: d.dies > 1 && "several",
+      matrix: !d.matrix_units && "none",
+      unrated: d.fp16_dense_tflops === 0 && "yes",
+      model: m.id || UNSEEN,
+      moe: Physics.isMoE(m) && "yes",
+      hybrid: m.linear_layers > 0 && "yes",
+      latent: m.latent_dim > 0 && "yes",
+      quantization: c.quantization.id,
+      format: c.quantization.family,
+      kernel: kernelOf(c),
+      width: isFullWidth(c) ? "full" : "quantized",
+    };
+  }
+
+  /**
+   * @param {PredictCase} c
+   * @returns {Record<string, number>}
+   */
+  function measuresOf(c) {
+    const { power_limit_w: watts, vector_fp32_tflops: vector } = c.device;
+    return {
+      compute: Math.log(ratesOf(c).vector / 30e12),
+      hidden: c.model.hidden_size > 0 ? Math.log(c.model.hidden_size / 4096) : 0,
+      power: watts > 0 && vector > 0 ? Math.log(watts / vector / 7) : 0,
+    };
+  }
+
+  /**
+   * The coefficients that bear on a case.
+   * @param {PredictPhase} table
+   * @param {PredictCase} c
+   */
+  function factorsOf(table, c) {
+    const traits = traitsOf(c);
+    const measures = measuresOf(c);
+    return table.effects
+      .filter((effect) => effect.traits.every((name) => traits[name]))
+      .map(({ term, traits: names, measure, deviation }) => {
+        let key = term === ALL_TERMS ? "all" : table.terms[term].name;
+        for (const name of names) key += ` ${name}=${traits[name]}`;
+        if (measure) key += ` *${measure}`;
+        const [mean, variance] = table.coefficients[key] ?? [0, deviation * deviation];
+        return { term, x: measure ? measures[measure] : 1, mean, variance };
+      });
+  }
+
+  /**
+   * One phase's seconds per token, by term, held at the ceiling.
+   * @param {PredictTables} tables
+   * @param {number} phase
+   * @param {PredictCase} c
+   * @param {number} promptSeconds The time of a prompt token, which decode needs.
+   */
+  function estimate(tables, phase, c, promptSeconds) {
+    const table = tables.phases[phase];
+    const s = Cases.system(c);
+    const bases = phase === DECODE ? decodeBases(c, s, promptSeconds) : prefillBases(c, s);
+    const ceiling = phase === DECODE ? s.decodeCeiling(Cases.decodeContext(c), c.concurrency) : s.prefillCeiling();
+    const factors = factorsOf(table, c);
+    const exponents = new Float64Array(ALL_TERMS + 1);
+    for (const f of factors) exponents[f.term] += f.mean * f.x;
+    const terms = table.terms.map(({ name }, k) => bases[name] * Math.exp(exponents[k] + exponents[ALL_TERMS]));
+    const seconds = terms.reduce((sum, term) => sum + term);
+
+    let variance = table.noise ** 2 + (PER_LOG_USERS * Math.log(c.concurrency)) ** 2;
+    if (c.count > 1) variance += SEVERAL_DEVICES ** 2;
+    for (const f of factors) {
+      variance += VARIANCE_GAIN * (f.term === ALL_TERMS ? f.x : (f.x * terms[f.term]) / seconds) ** 2 * f.variance;
+    }
+    const deviation = Math.sqrt(variance) * (Physics.isMoE(c.model) ? MOE_GAIN : 1);
+    const over = ceiling > 0 ? Math.min(seconds * ceiling, 1) : 1;
+
+    const value = over / seconds;
+    const [below, above] = table.reach[phase === DECODE && c.concurrency > 1 ? 1 : 0];
+    const high = Math.max(Math.min(value * Math.exp(above * deviation), ceiling || Infinity), value);
+    const rate = { value, low: value * Math.exp(-below * deviation), high };
+    return { terms: terms.map((term) => term / over), seconds: seconds / over, ceiling, rate };
+  }
+
+  return { PREFILL, DECODE, ratesOf, microBatch, estimate };
+})();
