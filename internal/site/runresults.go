@@ -54,7 +54,7 @@ func (m *markup) runResult(e *audit.Entry, index int, metrics []run.Metric) {
 			m.put(`<b data-field="$.$" title="$">$</b>`, field, metric.Key(), figure.Exact(value), figure.Text(value))
 		}
 		if stddev := r.Stddev(metric); stddev != nil {
-			m.put(` <small>± $</small>`, figure.Exact(figure.Round(*stddev, 2)))
+			m.put(` <small>± <span data-field="$.$_stddev">$</span></small>`, field, metric.Key()[:strings.IndexByte(metric.Key(), '_')], figure.Exact(figure.Round(*stddev, 2)))
 		}
 		m.put(`</td>`)
 	}

@@ -1,6 +1,7 @@
 package trust
 
 import (
+	"slices"
 	"time"
 
 	"github.com/sigstore/sigstore-go/pkg/fulcio/certificate"
@@ -63,7 +64,8 @@ func (b *Bundle) verifyKeyless(artifact verify.ArtifactPolicyOption, signer *Sig
 	if err != nil {
 		return nil, []problem.Problem{problem.Errorf("signature.invalid", "", "the keyless signature does not hold: %s", brief(err)).Hintf(remedy)}
 	}
-	return &Signature{Credential: credential, Time: earliest(result.VerifiedTimestamps)}, nil
+	timestamped := slices.ContainsFunc(result.VerifiedTimestamps, func(t verify.TimestampVerificationResult) bool { return t.Type == "TimestampAuthority" })
+	return &Signature{Credential: credential, Time: earliest(result.VerifiedTimestamps), timestamped: timestamped}, nil
 }
 
 // claimedIdentity reads the certificate before anything vouches for it.

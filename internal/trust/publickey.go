@@ -14,6 +14,7 @@ import (
 	"crypto/sha256"
 	"crypto/x509"
 	"encoding/base64"
+	"encoding/hex"
 	"encoding/pem"
 	"errors"
 	"strings"
@@ -27,6 +28,8 @@ import (
 // PublicKey is an ECDSA P-256 key that checks signatures.
 type PublicKey struct {
 	PEM         string // in the one spelling that cosign and openssl write
+	Base64      string // of the DER form, on one line
+	FileName    string // under which a site offers the key
 	Fingerprint string // base64 of the SHA-256 of the DER form; a bundle's key hint
 
 	verifier *verify.Verifier
@@ -92,6 +95,8 @@ func newPublicKey(key *ecdsa.PublicKey) (*PublicKey, error) {
 	return &PublicKey{
 		PEM:         string(pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: der})),
 		Fingerprint: base64.StdEncoding.EncodeToString(sum[:]),
+		Base64:      base64.StdEncoding.EncodeToString(der),
+		FileName:    "key-" + hex.EncodeToString(sum[:8]) + ".pub",
 		verifier:    verifier,
 	}, nil
 }

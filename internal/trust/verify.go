@@ -25,6 +25,9 @@ type Signature struct {
 	// Time is when a transparency log or timestamp authority saw the signature.
 	// It is zero for a key signature, whose date is only the signer's word.
 	Time time.Time
+
+	der         []byte // of a key signature
+	timestamped bool   // a timestamp authority vouches for a keyless one
 }
 
 // Bundle is a parsed message-signature bundle that has not been judged yet.
@@ -98,7 +101,7 @@ func (b *Bundle) verifyKey(artifact verify.ArtifactPolicyOption, signer *Signer)
 			continue
 		}
 		if signedBy(c) {
-			return &Signature{Credential: c}, nil
+			return &Signature{Credential: c, der: b.parsed.GetMessageSignature().GetSignature()}, nil
 		}
 		return nil, []problem.Problem{problem.Errorf("signature.invalid", "", "the bundle names a key of %s, but that key did not sign these bytes", signer.ID).
 			Hintf("the bundle is damaged or forged; if the run is yours, %s", signAgain)}
@@ -106,7 +109,7 @@ func (b *Bundle) verifyKey(artifact verify.ArtifactPolicyOption, signer *Signer)
 	// The bundle format leaves the hint to the signing tool, and lets it be empty.
 	for _, c := range signer.Credentials {
 		if signedBy(c) {
-			return &Signature{Credential: c}, nil
+			return &Signature{Credential: c, der: b.parsed.GetMessageSignature().GetSignature()}, nil
 		}
 	}
 	if signer.Unlisted {
