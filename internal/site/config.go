@@ -43,7 +43,12 @@ func (b *builder) writeConfig(c *sheet.Config) error {
 	return paged(configPath(c.Key), c.Entries, runsPerPage, func(path string, entries []*audit.Entry, at pager) error {
 		view := configView{Config: c, Lead: lead, Runs: runTable("../", entries, false), Pager: at}
 		if at.Number == 1 && len(c.Figures) > 0 {
-			view.Table, view.Differences, view.Plots = figureTable("../", "Figures", c.Figures), differences(c), plots(users, depth)
+			view.Differences, view.Plots = differences(c), plots(users, depth)
+			// A concurrency sweep has its own table, beside its charts.
+			listed := slices.DeleteFunc(slices.Clone(c.Figures), func(f *sheet.Figure) bool { return f.Concurrency > 1 && users != nil && users.drawn[f] })
+			if len(listed) > 0 {
+				view.Table = figureTable("../", "Figures", listed)
+			}
 		}
 		return b.page(page{
 			Path: path, Template: "config", Title: c.Title() + ", " + c.Detail(), Scripts: scriptsFor(view.Plots), Data: &view,

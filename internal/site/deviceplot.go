@@ -89,7 +89,7 @@ func bandwidthPlot(root string, contest *sheet.Contest) (*plot, error) {
 			least, most = min(least, bandwidth), max(most, bandwidth)
 			dots.Points = append(dots.Points, chart.Point{Label: contestantLabel(c), X: bandwidth, Y: decode.Value})
 			m.contestant(root, c)
-			m.put(`<td class="num">$`, figure.Text(bandwidth))
+			m.put(`<td class="num">$`, figure.Count(bandwidth))
 			if slices.Contains(c.DeviceFacts.Unverified, "bandwidth_gb_s") {
 				m.put(` <small>unverified</small>`)
 			}

@@ -4,7 +4,6 @@ import (
 	"html/template"
 	"slices"
 
-	"speedsheet/internal/figure"
 	"speedsheet/internal/run"
 	"speedsheet/internal/sheet"
 )
@@ -20,7 +19,7 @@ func figureTable(root, label string, figures []*sheet.Figure) template.HTML {
 		has[f.Metric] = true
 	}
 	return fragment(func(m *markup) {
-		m.put(`<div class="scroll" role="region" tabindex="0" aria-label="$"><table><thead><tr>`, label)
+		m.put(`<div class="scroll" role="region" tabindex="0" aria-label="$"><table class="results"><thead><tr>`, label)
 		m.workloadHeads(root)
 		for _, metric := range run.Metrics {
 			if has[metric] {
@@ -42,8 +41,8 @@ func figureTable(root, label string, figures []*sheet.Figure) template.HTML {
 }
 
 func (m *markup) figureRow(root string, figures []*sheet.Figure, has [len(run.Metrics)]bool) {
-	m.put(`<tr>`)
-	m.workloadCells(figures[0].Workload)
+	w := &figures[0].Workload
+	m.put(`<tr><td>$</td><td class="load">$ <small>$</small></td>`, w.Lengths(), w.Load(), w.Statistic)
 	for _, metric := range run.Metrics {
 		if !has[metric] {
 			continue
@@ -61,13 +60,7 @@ func (m *markup) figureRow(root string, figures []*sheet.Figure, has [len(run.Me
 }
 
 func (m *markup) workloadHeads(root string) {
-	m.put(`<th scope="col" class="num">Prompt <small>tokens</small></th><th scope="col" class="num">Output <small>tokens</small></th>`+
-		`<th scope="col" class="num"><a href="$glossary/index.html#context-depth">Depth</a> <small>tokens</small></th>`+
-		`<th scope="col"><a href="$glossary/index.html#concurrency">Load</a></th><th scope="col"><a href="$glossary/index.html#statistics">Statistic</a></th>`,
+	m.put(`<th scope="col">Lengths <small><a href="$glossary/index.html#token">tokens</a></small></th>`+
+		`<th scope="col"><a href="$glossary/index.html#concurrency">Load</a> <small><a href="$glossary/index.html#statistics">statistic</a></small></th>`,
 		root, root, root)
-}
-
-func (m *markup) workloadCells(w sheet.Workload) {
-	m.put(`<td class="num">$</td><td class="num">$</td><td class="num">$</td><td>$</td><td>$</td>`,
-		figure.Count(w.Prompt), figure.Count(w.Output), figure.Count(float64(w.Depth)), w.Load(), w.Statistic)
 }

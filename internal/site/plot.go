@@ -15,6 +15,8 @@ type plot struct {
 	Title, Note string
 	Charts      []chart.Chart
 	Table       template.HTML
+
+	drawn map[*sheet.Figure]bool
 }
 
 func toneOf(m run.Metric) chart.Tone {
@@ -50,8 +52,8 @@ func depthPlot(root string, c *sheet.Config) (*plot, error) {
 func sweepPlot(root string, c *sheet.Config, title string, axis chart.Axis, metrics []run.Metric,
 	sweeps func(run.Metric) []sheet.Series, x func(*sheet.Figure) float64,
 ) (*plot, error) {
-	p := &plot{Title: title}
 	drawn := map[*sheet.Figure]bool{}
+	p := &plot{Title: title, drawn: drawn}
 	for _, metric := range metrics {
 		var lines []chart.Series
 		for _, sweep := range sweeps(metric) {

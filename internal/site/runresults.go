@@ -2,7 +2,6 @@ package site
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"speedsheet/internal/audit"
@@ -40,12 +39,14 @@ func (m *markup) runResults(e *audit.Entry) {
 
 func (m *markup) runResult(e *audit.Entry, index int, metrics []run.Metric) {
 	r, field := &e.Results[index], run.ResultField(index, "")
-	m.put(`<tr id="$"><td class="num" data-field="$.prompt_tokens">$</td><td class="num" data-field="$.output_tokens">$</td>`+
-		`<td class="num" data-field="$.context_depth">$</td><td><span data-field="$.concurrency">$</span> `,
-		resultAnchor(index), field, figure.Count(r.PromptTokens), field, figure.Count(r.OutputTokens),
-		field, figure.Count(float64(r.ContextDepth)), field, strconv.Itoa(r.Concurrency))
-	_, load, _ := strings.Cut(sheet.WorkloadOf(e.Run.Run, r).Load(), " ")
-	m.put(`$</td><td data-field="$.statistic">$</td>`, load, field, r.Statistic)
+	m.put(`<tr id="$"><td><span data-field="$.prompt_tokens">$</span> in, <span data-field="$.output_tokens">$</span> out`,
+		resultAnchor(index), field, figure.Count(r.PromptTokens), field, figure.Count(r.OutputTokens))
+	if r.ContextDepth > 0 {
+		m.put(`, depth <span data-field="$.context_depth">$</span>`, field, figure.Count(float64(r.ContextDepth)))
+	}
+	users, load, _ := strings.Cut(sheet.WorkloadOf(e.Run.Run, r).Load(), " ")
+	m.put(`</td><td class="load"><span data-field="$.concurrency">$</span> $ <small data-field="$.statistic">$</small></td>`,
+		field, users, load, field, r.Statistic)
 	for _, metric := range metrics {
 		m.put(`<td class="num $">`, metricClasses[metric])
 		if value := r.Value(metric); r.IsDerived(metric) && value > 0 {

@@ -13,6 +13,7 @@ const Chart = (() => {
   /** @typedef {{ seriesName: string, name: string, value: number | string | number[] }} Datum */
 
   const BAR_HEIGHT = 17;
+  const NAME_SHARE = 0.52; // of a bar chart's width
   const SYMBOLS = ["circle", "rect", "triangle", "diamond", "emptyCircle", "emptyRect"];
   const DASHES = ["solid", [8, 3], [2, 3], [10, 3, 2, 3], [4, 4], [1, 2]];
   const library = /** @type {any} */ (globalThis).echarts;
@@ -23,7 +24,7 @@ const Chart = (() => {
   const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 
   /** @param {number} value */
-  const tick = (value) => (value >= 10000 ? `${Figure.round(value / 1000, 3)}k` : String(Figure.round(value, 4)));
+  const tick = (value) => (value >= 1000 ? `${Figure.round(value / 1000, 3)}k` : String(Figure.round(value, 4)));
 
   /**
    * @param {Record<string, any>} axis
@@ -33,11 +34,16 @@ const Chart = (() => {
   function styleAxis(axis, logBase, width) {
     const labels =
       axis.type === "category"
-        ? { interval: 0, fontSize: 10, width: width * 0.5, overflow: "truncate", color: colour("text") }
+        ? { interval: 0, fontSize: 10, width: width * NAME_SHARE - 10, overflow: "truncate", color: colour("text") }
         : { formatter: tick, hideOverlap: true, color: colour("muted") };
     return {
       ...axis,
       logBase: logBase || 10,
+      // Whole decades would leave most of the picture empty.
+      ...(logBase === 10 && {
+        min: (/** @type {{ min: number }} */ { min }) => Figure.round(min * 0.8, 1),
+        max: (/** @type {{ max: number }} */ { max }) => Figure.round(max * 1.35, 1),
+      }),
       nameLocation: "middle",
       nameGap: 24,
       nameTextStyle: { color: colour("muted") },
@@ -103,7 +109,9 @@ const Chart = (() => {
       const look = {
         animation: false,
         textStyle: { fontFamily: getComputedStyle(element).fontFamily },
-        grid: { left: 4, right: bars ? 42 : 18, top: bars ? 4 : 14, bottom: legendHeight + 4, containLabel: true },
+        grid: bars
+          ? { left: width * NAME_SHARE, right: 42, top: 4, bottom: 4 }
+          : { left: 4, right: 18, top: 14, bottom: legendHeight + 4, containLabel: true },
         legend: {
           show: !bars,
           selectedMode: false,
@@ -120,7 +128,7 @@ const Chart = (() => {
           textStyle: { color: colour("text"), fontSize: 12 },
           formatter: (/** @type {Datum} */ datum) => tooltip(datum, option.xAxis[0].name),
         },
-        xAxis: styleAxis(option.xAxis[0], option.logBase?.[0], width),
+        xAxis: { ...styleAxis(option.xAxis[0], option.logBase?.[0], width), show: !bars }, // each bar has its figure
         yAxis: styleAxis(option.yAxis[0], option.logBase?.[1], width),
         series: option.series.map((series, index) => styleSeries(series, index, tone)),
       };
@@ -141,9 +149,9 @@ const Chart = (() => {
     const element = /** @type {HTMLElement} */ (source.parentElement);
     const rows = Number(element.dataset.rows);
     if (rows > 0) {
-      element.style.height = `${rows * BAR_HEIGHT + 36}px`;
+      element.style.height = `${rows * BAR_HEIGHT + 8}px`;
       const plot = /** @type {HTMLElement | null} */ (element.closest(".plot-body"));
-      plot?.style.setProperty("--plot-height", `${Math.max(rows * BAR_HEIGHT + 56, 350)}px`);
+      plot?.style.setProperty("--plot-height", `${Math.max(rows * BAR_HEIGHT + 28, 350)}px`);
     }
     draw(element, JSON.parse(source.textContent ?? ""), element.dataset.tone ?? "neutral");
   }
