@@ -4,8 +4,9 @@ package speedsheet
 
 import "embed"
 
-// Builtin is a site folder, plus third_party/. The all: prefix keeps files
-// whose names start with a dot or an underscore.
+// Builtin is a site folder, with third_party/ and the files that init copies.
+// The all: prefix keeps files whose names start with a dot or an underscore.
 //
 //go:embed all:runs all:trust all:content all:templates all:third_party
+//go:embed .gitattributes
 var Builtin embed.FS

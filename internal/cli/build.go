@@ -76,13 +76,16 @@ func (a *app) build(folder siteFolder, out, baseURL string) (site.Summary, error
 	return summary, err
 }
 
+// sourceFolders are the parts of a site folder that a build reads.
+var sourceFolders = []string{"runs", "trust", "content", "templates"}
+
 // checkOutside refuses an output folder that the next build would read.
 func checkOutside(folder siteFolder, out string) error {
 	target, err := outdir.Resolve(out)
 	if err != nil || folder.dir == "" {
 		return err
 	}
-	for _, source := range []string{"runs", "trust", "content", "templates"} {
+	for _, source := range sourceFolders {
 		dir, err := outdir.Resolve(filepath.Join(folder.dir, source))
 		if err != nil {
 			return err
