@@ -1,0 +1,104 @@
+//go:build linux
+
+// Package benchmarks measures whole builds as separate processes, with their
+// peak memory. docs/performance.md has the commands and the figures.
+package benchmarks
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"speedsheet/internal/synthetic"
+	"speedsheet/internal/testenv"
+)
+
+// cost is what one process took.
+type cost struct{ wallS, cpuS, peakMB float64 }
+
+// measure runs a command under GNU time. A child of this process would inherit
+// its peak memory, which the synthetic site makes large.
+func measure(b *testing.B, args ...string) cost {
+	b.Helper()
+	report := filepath.Join(b.TempDir(), "time")
+	syscall.Sync() // so that the last command's writes don't slow this one
+	command := exec.Command(testenv.Program(b, "time"), slices.Concat([]string{"-o", report, "-f", "%e %U %S %M"}, args)...)
+	if output, err := command.CombinedOutput(); err != nil {
+		b.Fatalf("%s: %v\n%.2000s", strings.Join(args, " "), err, output)
+	}
+	text, err := os.ReadFile(report)
+	if err != nil {
+		b.Fatal(err)
+	}
+	var wall, user, system, peakKB float64
+	if _, err := fmt.Sscan(string(text), &wall, &user, &system, &peakKB); err != nil {
+		b.Fatal(err)
+	}
+	return cost{wall, user + system, peakKB / 1024}
+}
+
+func medianOf(costs []cost) cost {
+	middle := func(of func(cost) float64) float64 {
+		values := make([]float64, len(costs))
+		for i, c := range costs {
+			values[i] = of(c)
+		}
+		slices.Sort(values)
+		return values[len(values)/2]
+	}
+	return cost{middle(func(c cost) float64 { return c.wallS }), middle(func(c cost) float64 { return c.cpuS }), middle(func(c cost) float64 { return c.peakMB })}
+}
+
+func (c cost) report(b *testing.B, prefix string) {
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(c.wallS, prefix+"s")
+	b.ReportMetric(c.cpuS, prefix+"cpu-s")
+	b.ReportMetric(c.peakMB, prefix+"MB")
+}
+
+func compile(b *testing.B) string {
+	b.Helper()
+	program := filepath.Join(b.TempDir(), "speedsheet")
+	if output, err := exec.Command("go", "build", "-o", program, "speedsheet/cmd/speedsheet").CombinedOutput(); err != nil {
+		b.Fatalf("%v\n%s", err, output)
+	}
+	return program
+}
+
+// coldBuild builds into a new folder.
+func coldBuild(b *testing.B, program, root string) cost {
+	b.Helper()
+	return measure(b, program, "build", "--root", root, "--out", filepath.Join(b.TempDir(), "public"))
+}
+
+func benchmarkBuild(b *testing.B, program, root string) {
+	var costs []cost
+	for b.Loop() {
+		costs = append(costs, coldBuild(b, program, root))
+	}
+	medianOf(costs).report(b, "")
+}
+
+func BenchmarkShippedSite(b *testing.B) { benchmarkBuild(b, compile(b), testenv.Root(b)) }
+
+func BenchmarkScale(b *testing.B) {
+	program := compile(b)
+	for _, size := range []struct {
+		name  string
+		shape synthetic.Shape
+	}{
+		{"1k", synthetic.Shape{Runs: 1000, Configs: 200}},
+		{"10k", synthetic.Shape{Runs: 10_000, Configs: 2000}},
+		{"100k", synthetic.Shape{Runs: 100_000, Configs: 20_000}},
+	} {
+		b.Run(size.name, func(b *testing.B) {
+			site, _ := synthetic.Site(b, size.shape)
+			benchmarkBuild(b, program, site.Dir())
+		})
+	}
+}
