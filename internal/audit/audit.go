@@ -63,7 +63,7 @@ func Check(site fs.FS, cat *catalog.Catalog, options Options) (*Report, error) {
 	g.checkUnusedEvidence(entries)
 	set := &Set{site: site, entries: entries, corrections: relate(entries, notes, true)}
 	set.signers, set.trustFiles = g.trust.all()
-	return &Report{Entries: entries, Notes: notes, Others: g.others(notes, func(string) bool { return true }), set: set}, nil
+	return &Report{Entries: entries, Notes: notes, Others: g.others(notes, func(string) bool { return true }), TrustFiles: set.trustFiles, set: set}, nil
 }
 
 // readRuns judges each run by itself. Contents, if not nil, holds the bytes of

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"speedsheet/internal/importer"
 	"speedsheet/internal/problem"
@@ -22,6 +23,8 @@ type Report struct {
 	// notes, the trusted root, and whatever is stray.
 	Others []problem.FileError
 
+	TrustFiles []TrustFile // every one that was read, sorted by path; nil for a part of a site
+
 	set *Set // nil for a report on part of a site
 }
 
@@ -29,6 +32,25 @@ type Report struct {
 func (r *Report) OK() bool {
 	return !slices.ContainsFunc(r.Entries, func(e *Entry) bool { return !e.OK() }) &&
 		!slices.ContainsFunc(r.Others, func(f problem.FileError) bool { return problem.Refused(f.Problems) })
+}
+
+// Add takes in findings from outside the gate.
+func (r *Report) Add(findings []problem.FileError) {
+	entries := make(map[string]*Entry, len(r.Entries))
+	for _, e := range r.Entries {
+		entries[e.Path] = e
+	}
+	for _, file := range findings {
+		at, listed := slices.BinarySearchFunc(r.Others, file.File, func(f problem.FileError, path string) int { return strings.Compare(f.File, path) })
+		switch e := entries[file.File]; {
+		case e != nil:
+			e.add(file.Problems...)
+		case listed:
+			r.Others[at].Problems = slices.Concat(r.Others[at].Problems, file.Problems)
+		default:
+			r.Others = slices.Insert(r.Others, at, file)
+		}
+	}
 }
 
 // Files returns the signed files: the runs, then the notes.

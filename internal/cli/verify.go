@@ -14,6 +14,7 @@ func init() { subcommands = append(subcommands, verifyCommand) }
 type verifyFlags struct {
 	json             bool
 	trust, publicKey string
+	base             baseFlags
 }
 
 func verifyCommand(a *app) *cobra.Command {
@@ -26,19 +27,32 @@ or of those named by file, folder or id. Nothing is written, and no connection i
 made. A run named by itself gets six separate verdicts.
 
 Files downloaded from a site are judged by --trust or --public-key, or else by
-this site's signers. A run's bundle and evidence lie beside it or are named too.`,
+this site's signers. A run's bundle and evidence lie beside it or are named too.
+
+With --base it also judges a pull request. New runs and a newcomer's own signer
+file pass; a change to a merged run, to an existing signer's keys or identities,
+or to the trusted root fails unless a maintainer accepts it.`,
 		Example: `  speedsheet verify
   speedsheet verify --json runs/my-lab
   speedsheet verify 3f2a9c01b7de
   speedsheet verify --public-key signer.pub ~/Downloads/3f2a9c01b7de.toml
   speedsheet verify --trust downloaded-site/trust downloaded-site/runs/3f2a9c01b7de.toml
   speedsheet verify --base origin/main`,
-		RunE: func(_ *cobra.Command, args []string) error { return a.verify(flags, args) },
+		RunE: func(command *cobra.Command, args []string) error {
+			if err := flags.base.settle(command); err != nil {
+				return err
+			}
+			if flags.base.ref != "" {
+				return a.verifyChange(flags, args)
+			}
+			return a.verify(flags, args)
+		},
 	}
 	command.Flags().BoolVar(&flags.json, "json", false, "print one JSON object")
 	command.Flags().StringVar(&flags.trust, "trust", "", "judge downloaded files by the signers in this `folder`")
 	command.Flags().StringVar(&flags.publicKey, "public-key", "", "judge downloaded files by the PEM key in this `file`")
-	command.MarkFlagsMutuallyExclusive("trust", "public-key")
+	flags.base.register(command)
+	command.MarkFlagsMutuallyExclusive("trust", "public-key", "base")
 	return command
 }
 
@@ -53,6 +67,10 @@ func (a *app) verify(flags verifyFlags, args []string) error {
 		printFindings(a.stdout, report.Findings(), math.MaxInt)
 		printVerdicts(a.stdout, report, oneByOne)
 	}
+	return verifyStatus(report, err)
+}
+
+func verifyStatus(report *audit.Report, err error) error {
 	if err == nil && !report.OK() {
 		return errReported
 	}

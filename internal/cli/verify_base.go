@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"speedsheet/internal/audit"
+	"speedsheet/internal/pullrequest"
+	"speedsheet/internal/safefile"
+)
+
+// baseFlags are verify's flags for a pull request.
+type baseFlags struct {
+	ref, summary                string
+	allowProtected, annotations bool
+}
+
+var maintainerFlag = strings.TrimPrefix(pullrequest.MaintainerFlag, "--")
+
+func (f *baseFlags) register(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&f.ref, "base", "", "also judge what has changed since this git `ref`, as for a pull request")
+	flags.BoolVar(&f.allowProtected, maintainerFlag, false, "with --base, for maintainers: accept changes to merged runs, existing signers and the trusted root")
+	flags.BoolVar(&f.annotations, "annotations", false, "with --base, print GitHub annotations (default: on in GitHub Actions)")
+	flags.StringVar(&f.summary, "summary", "", "with --base, append the Markdown summary to this `file` (default: $GITHUB_STEP_SUMMARY, else standard output)")
+}
+
+// settle fills in what the environment decides.
+func (f *baseFlags) settle(command *cobra.Command) error {
+	given := command.Flags().Changed
+	if f.ref == "" && (given("base") || given(maintainerFlag) || given("annotations") || given("summary")) {
+		return usagef("give --base the branch or commit that the change is for")
+	}
+	if !given("annotations") {
+		f.annotations = os.Getenv("GITHUB_ACTIONS") == "true"
+	}
+	f.summary = cmp.Or(f.summary, os.Getenv("GITHUB_STEP_SUMMARY"))
+	return nil
+}
+
+func (a *app) verifyChange(flags verifyFlags, args []string) error {
+	site, err := a.writableSite()
+	if err != nil {
+		return err
+	}
+	base, err := pullrequest.ReadBase(site.dir, flags.base.ref)
+	if err != nil {
+		return err
+	}
+	whole, cat, err := a.check(site, audit.Options{})
+	if err != nil {
+		return err
+	}
+	change, err := pullrequest.Compare(base, whole, flags.base.allowProtected)
+	if err != nil {
+		return err
+	}
+	// Naming runs narrows the gate's report, never the judgement of the change.
+	report := whole
+	if len(args) > 0 {
+		if report, _, err = a.verifyNamed(flags, args); err != nil {
+			return err
+		}
+	}
+	report.Add(change.Findings)
+	findings := change.Relevant(report)
+
+	besides := a.stdout // where annotations and the summary go
+	if flags.json {
+		besides, err = a.stderr, printJSON(a.stdout, report, false)
+	} else {
+		printFindings(a.stdout, findings, math.MaxInt)
+		printVerdicts(a.stdout, report, false)
+	}
+	if flags.base.annotations {
+		change.Annotate(besides, findings)
+	}
+	switch file := flags.base.summary; {
+	case file != "" && file != "-":
+		err = errors.Join(err, appendTo(file, change.Summary(whole, findings, cat)))
+	case file == "-" || !flags.json:
+		fmt.Fprint(besides, "\n"+change.Summary(whole, findings, cat))
+	}
+	return verifyStatus(report, err)
+}
+
+func appendTo(path, text string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
+	if err == nil {
+		_, err = io.WriteString(file, text)
+		err = cmp.Or(err, file.Close())
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, safefile.Cause(err))
+	}
+	return nil
+}
