@@ -49,8 +49,8 @@ type Case struct {
 func (c Case) withDefaults() Case {
 	c.Count, c.Concurrency = cmp.Or(c.Count, 1), cmp.Or(c.Concurrency, 1)
 	c.MemoryGB = cmp.Or(c.MemoryGB, c.Device.MemoryGB)
-	c.Runtime = setup.RuntimeNamed(cmp.Or(c.Runtime, usualRuntime(c.Quantization))).Label
-	c.Backend = setup.BackendNamed(cmp.Or(c.Backend, usualBackend(c.Device, c.Runtime))).Label
+	c.Runtime = runtimeNamed(cmp.Or(c.Runtime, usualRuntime(c.Quantization)))
+	c.Backend = backendNamed(cmp.Or(c.Backend, usualBackend(c.Device, c.Runtime)))
 	c.KVCache, c.Load = strings.ToLower(cmp.Or(c.KVCache, "f16")), strings.ToLower(cmp.Or(c.Load, Steady))
 	return c
 }

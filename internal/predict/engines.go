@@ -5,8 +5,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"speedsheet/internal/catalog"
+	"speedsheet/internal/setup"
 )
 
 // Engines are families of runtimes that share kernels and scheduling.
@@ -32,6 +34,31 @@ func usualRuntime(q *catalog.Quantization) string {
 	return cmp.Or(formatRuntimes[q.Family], "llama.cpp")
 }
 
+// runtimeNamed sees through a version after the name, as in "vLLM 0.21".
+func runtimeNamed(name string) string {
+	first, _, _ := strings.Cut(name, " ")
+	if label := setup.RuntimeNamed(first).Label; engines[label] != "" {
+		return label
+	}
+	return setup.RuntimeNamed(name).Label
+}
+
+// backends lists those that the priors speak for.
+var backends = []string{"CUDA", "ROCm", "Vulkan", "Metal", "SYCL", "CPU"}
+
+// backendNamed finds the backend in "ROCm 7.2", "Vulkan (RADV)" or "BLAS,Metal".
+func backendNamed(name string) string {
+	for _, word := range strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) }) {
+		if label := setup.BackendNamed(word).Label; slices.Contains(backends, label) {
+			return label
+		}
+	}
+	if strings.EqualFold(name, "BLAS") {
+		return "CPU"
+	}
+	return setup.BackendNamed(name).Label
+}
+
 // vendorBackends gives each vendor's own backend, which runs nowhere else.
 var vendorBackends = map[string]string{"nvidia": "CUDA", "amd": "ROCm", "apple": "Metal", "intel": "SYCL"}
 
@@ -49,7 +76,7 @@ func usualBackend(d *catalog.Device, runtime string) string {
 // drives reports whether a backend can run on a device.
 func drives(backend string, d *catalog.Device) bool {
 	if backend == "CPU" || d.Kind == catalog.CPU {
-		return d.Kind == catalog.CPU && (backend == "CPU" || backend == "BLAS")
+		return backend == "CPU" && d.Kind == catalog.CPU
 	}
 	own := vendorBackends[strings.ToLower(d.Vendor)]
 	return own == "" || own == backend || !slices.Contains([]string{"CUDA", "ROCm", "Metal", "SYCL"}, backend)
@@ -80,6 +107,3 @@ func ageOf(runtime, version string) string {
 	}
 	return "aging"
 }
-
-// backends lists those that the priors speak for.
-var backends = []string{"CUDA", "ROCm", "Vulkan", "Metal", "SYCL", "CPU"}

@@ -89,9 +89,9 @@ func roundTo(value, scale float64) float64 { return math.Round(value*scale)/scal
 // Script is the value of PredictorData in the browser.
 type Script struct {
 	Tables
-	Devices        []*catalog.Device       `json:"devices"`
-	Models         []*catalog.Model        `json:"models"`
-	Quantizations  []*catalog.Quantization `json:"quantizations"`
+	Devices       []*catalog.Device       `json:"devices"`
+	Models        []*catalog.Model        `json:"models"`
+	Quantizations []*catalog.Quantization `json:"quantizations"`
 }
 
 // Script returns the tables with the catalog, less its sources and notes.

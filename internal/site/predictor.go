@@ -8,7 +8,7 @@ const predictorDataPath = "data/predictor.js"
 
 // predictorScripts is what a page loads to call Predictor.from(PredictorData).
 var predictorScripts = []string{
-	"assets/figure.js", "assets/physics.js", "assets/predict-case.js", "assets/predict-terms.js",
+	"assets/figure.js", "assets/catalog-names.js", "assets/physics.js", "assets/predict-case.js", "assets/predict-terms.js",
 	"assets/predict-evidence.js", "assets/predict-support.js", "assets/predictor.js", predictorDataPath,
 }
 

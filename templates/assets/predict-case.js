@@ -38,7 +38,7 @@ const Cases = (() => {
    * @param {CatalogDevice} d
    */
   function drives(backend, d) {
-    if (backend === "CPU" || d.kind === "cpu") return d.kind === "cpu" && (backend === "CPU" || backend === "BLAS");
+    if (backend === "CPU" || d.kind === "cpu") return backend === "CPU" && d.kind === "cpu";
     const own = VENDOR_BACKENDS.get(d.vendor.toLowerCase());
     return !own || own === backend || ![...VENDOR_BACKENDS.values()].includes(backend);
   }

@@ -191,9 +191,10 @@ const Predictor = (() => {
     /**
      * Answers a question, or says which of its values make no sense.
      * @param {PredictQuestion} question
+     * @param {{runs?: boolean}} options With runs false it is quicker, and measured and nearest stay empty.
      * @returns {{prediction: Prediction | null, problems: PredictProblem[]}}
      */
-    function predict(question) {
+    function predict(question, options = {}) {
       const facts = factsOf(question);
       if (!facts) {
         const found = {
@@ -208,7 +209,7 @@ const Predictor = (() => {
       const problems = Cases.check(c);
       if (problems.length > 0) return { prediction: null, problems };
 
-      const a = { ...weigh(tables, c), ...NearestRuns.find(c, runs) };
+      const a = Object.assign(weigh(tables, c), options.runs !== false && NearestRuns.find(c, runs));
       a.basis =
         a.fits === false
           ? `It does not fit: it needs ${Figure.text(a.memory.needed_gib)} GiB, and ${Figure.text(a.memory.usable_gib)} GiB is usable. It would fit with ${a.remedies.join(", or ")}.`
