@@ -27,10 +27,10 @@ func Load(site fs.FS) (*Catalog, error) {
 	c := &Catalog{}
 	var errs [3]error
 	c.Devices, errs[0] = readFile(site, DevicesFile, func(d *Device) []problem.Problem {
-		return append(d.Complete(), c.devices.register(d, deviceKey, pageID, append([]string{d.ID, d.Name, d.ShortName}, d.Aliases...))...)
+		return append(d.complete(), c.devices.register(d, deviceKey, pageID, append([]string{d.ID, d.Name, d.ShortName}, d.Aliases...))...)
 	})
 	c.Models, errs[1] = readFile(site, ModelsFile, func(m *Model) []problem.Problem {
-		return append(m.Complete(), c.models.register(m, plainKey, pageID, append([]string{m.ID, m.Name}, m.Aliases...))...)
+		return append(m.complete(), c.models.register(m, plainKey, pageID, append([]string{m.ID, m.Name}, m.Aliases...))...)
 	})
 	c.Quantizations, errs[2] = readFile(site, QuantizationsFile, func(q *Quantization) []problem.Problem {
 		return append(q.check(), c.quantizations.register(q, plainKey, quantizationID, append([]string{q.ID}, q.Aliases...))...)
@@ -70,9 +70,9 @@ func outside(field string, value, low, high float64, unit string) []problem.Prob
 	return []problem.Problem{invalid(field, "%v is not between %v and %.0f", value, low, high).Hintf("give it in %s", unit)}
 }
 
-// Complete fills the facts that follow from the others, and reports those that
-// make no sense. Load calls it; so must whoever describes a device by hand.
-func (d *Device) Complete() []problem.Problem {
+// complete fills the facts that follow from the others, and reports those that
+// make no sense.
+func (d *Device) complete() []problem.Problem {
 	d.ShortName = cmp.Or(d.ShortName, d.Name)
 	d.Dies = max(d.Dies, 1)
 	d.Kind, d.Family, d.MemoryType = strings.ToLower(d.Kind), strings.ToLower(d.Family), strings.ToLower(d.MemoryType)
@@ -88,9 +88,9 @@ func (d *Device) Complete() []problem.Problem {
 	return problems
 }
 
-// Complete fills the facts that follow from the others, and reports those that
-// make no sense. Load calls it; so must whoever describes a model by hand.
-func (m *Model) Complete() []problem.Problem {
+// complete fills the facts that follow from the others, and reports those that
+// make no sense.
+func (m *Model) complete() []problem.Problem {
 	m.ActiveParamsB = cmp.Or(m.ActiveParamsB, m.TotalParamsB)
 	m.FullKVHeads, m.FullHeadDim = cmp.Or(m.FullKVHeads, m.KVHeads), cmp.Or(m.FullHeadDim, m.HeadDim)
 	m.FullLayers = cmp.Or(m.FullLayers, max(m.Layers-m.SlidingLayers-m.LinearLayers, 0))

@@ -22,7 +22,8 @@ const (
 	Batch = "batch"
 )
 
-// Case is a question for the predictor. Only the facts and a length are needed.
+// Case is a question for the predictor. It needs the facts, a count, a
+// concurrency and a length; the rest has defaults.
 type Case struct {
 	Model        *catalog.Model        `json:"-"`
 	Quantization *catalog.Quantization `json:"-"`
@@ -47,8 +48,7 @@ type Case struct {
 
 // withDefaults fills in what the case leaves open, and spells names as runs do.
 func (c Case) withDefaults() Case {
-	c.Count, c.Concurrency = cmp.Or(c.Count, 1), cmp.Or(c.Concurrency, 1)
-	c.MemoryGB = cmp.Or(c.MemoryGB, c.Device.MemoryGB)
+	c.MemoryGB, c.FlashAttention = cmp.Or(c.MemoryGB, c.Device.MemoryGB), strings.ToLower(c.FlashAttention)
 	c.Runtime = runtimeNamed(cmp.Or(c.Runtime, usualRuntime(c.Quantization)))
 	c.Backend = backendNamed(cmp.Or(c.Backend, usualBackend(c.Device, c.Runtime)))
 	c.KVCache, c.Load = strings.ToLower(cmp.Or(c.KVCache, "f16")), strings.ToLower(cmp.Or(c.Load, Steady))
@@ -106,6 +106,9 @@ func (c *Case) check() (problems []problem.Problem) {
 	}
 	if physics.KVBits(c.KVCache) == 0 {
 		refuse("kv_cache", "is no known type; try f16, fp8, q8_0 or q4_0")
+	}
+	if c.FlashAttention != "" && c.FlashAttention != "on" && c.FlashAttention != "off" {
+		refuse("flash_attention", "must be on or off")
 	}
 	if c.Load != Steady && c.Load != Batch {
 		refuse("load", "must be steady or batch")

@@ -1,0 +1,236 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"speedsheet/internal/catalog"
+	"speedsheet/internal/modelconfig"
+	"speedsheet/internal/predict"
+	"speedsheet/internal/problem"
+	"speedsheet/internal/safefile"
+	"speedsheet/internal/table"
+	"speedsheet/internal/textfile"
+)
+
+func init() { subcommands = append(subcommands, predictCommand) }
+
+type predictFlags struct {
+	predict.Case
+	names                 predict.Names
+	prompt, output, depth int
+	facts                 []string
+	configFile, casesFile string
+	json                  bool
+}
+
+func predictCommand(a *app) *cobra.Command {
+	var f predictFlags
+	command := &cobra.Command{
+		Use:   "predict {--model M --quantization Q --device D | --csv FILE}",
+		Short: "Predict speed and memory fit, for one case or a table of them",
+		Long: `Predict prefill, decode, aggregate, TTFT and total time, each with an 80% range,
+and whether the setup fits in memory. The predictor is fitted on the site's
+verified runs. A setup that does not fit gets no speed.
+
+--csv reads the columns device, model and quantization, and any that are named
+like the flags below, and prints each row with its prediction added. A row that
+can't be answered says why in its basis column.`,
+		Example: `  speedsheet predict --model llama-3.1-8b --quantization Q4_K_M --device "RTX 3090"
+  speedsheet predict --model qwen3-32b --quantization FP8 --device h100-sxm --prompt-tokens 8000 --concurrency 16 --json
+  speedsheet predict --config config.json --quantization Q4_K_M --device m4-pro-20c
+  speedsheet predict --model qwen3-8b --quantization Q8_0 --device rtx-4070 --set device.bandwidth_gb_s=256 --set device.fp16_dense_tflops=40
+  speedsheet predict --csv cases.csv > predicted.csv`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			switch given := command.Flags(); {
+			case !given.Changed("csv"):
+				return a.predictOne(&f)
+			case given.NFlag() > 2 || given.NFlag() == 2 && !given.Changed("root"):
+				return usagef("--csv takes everything from its file's columns, and no other flag but --root")
+			}
+			return a.predictTable(f.casesFile)
+		},
+	}
+	flags := command.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&f.names.Model, "model", "", "the model's `name`")
+	flags.StringVar(&f.names.Quantization, "quantization", "", "the weights' `format`, such as Q4_K_M or FP8")
+	flags.StringVar(&f.names.Device, "device", "", "the device's `name`")
+	flags.IntVar(&f.Count, "count", 1, "how many devices")
+	flags.IntVar(&f.prompt, "prompt-tokens", predict.UsualPrompt, "the prompt's length")
+	flags.IntVar(&f.output, "output-tokens", predict.UsualOutput, "the output's length")
+	flags.IntVar(&f.depth, "context-depth", 0, "tokens in the context before the prompt")
+	flags.IntVar(&f.Concurrency, "concurrency", 1, "users at once")
+	flags.StringVar(&f.Load, "load", predict.Steady, "`how` users arrive: steady, or as one batch")
+	flags.StringVar(&f.Runtime, "runtime", "", "the runtime's `name` (default: the usual one for the quantization)")
+	flags.StringVar(&f.RuntimeVersion, "runtime-version", "", "a llama.cpp `build`, such as b2824 (default: a current one)")
+	flags.StringVar(&f.Backend, "backend", "", "the backend's `name` (default: the usual one for the device)")
+	flags.StringVar(&f.FlashAttention, "flash-attention", "", "`on` or off")
+	flags.StringVar(&f.KVCache, "kv-cache", "f16", "the KV cache's `type`")
+	flags.IntVar(&f.UBatch, "ubatch", 0, "prompt tokens in one pass")
+	flags.Float64Var(&f.SizeGiB, "size-gib", 0, "the size of the weights' file, if known")
+	flags.Float64Var(&f.MemoryGB, "memory-gb", 0, "one device's memory, if not the catalog's")
+	flags.StringVar(&f.configFile, "config", "", "a Hugging Face config.json `file`, for a model outside the catalog")
+	flags.StringArrayVar(&f.facts, "set", nil, "a `fact` under a catalog column's name, as model.layers=32 or device.bandwidth_gb_s=900")
+	flags.BoolVar(&f.json, "json", false, "print the prediction as JSON")
+	flags.StringVar(&f.casesFile, "csv", "", "a `file` of cases, or - for standard input")
+	return command
+}
+
+// fitPredictor verifies a site's runs and learns from them.
+func (a *app) fitPredictor(site siteFolder) (*predict.Predictor, error) {
+	set, cat, err := a.gate(site)
+	if err != nil {
+		return nil, err
+	}
+	return predict.Fit(cat, set.Current()), nil
+}
+
+// readAtMost reads a file, or standard input for "-", up to one byte past a limit.
+func (a *app) readAtMost(name string, limit int64) ([]byte, error) {
+	file := a.stdin
+	if name != "-" {
+		var err error
+		if file, err = os.Open(name); err != nil {
+			return nil, fmt.Errorf("cannot read %s: %w", name, safefile.Cause(err))
+		}
+		defer file.Close()
+	}
+	data, err := io.ReadAll(io.LimitReader(file, limit+1))
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", name, safefile.Cause(err))
+	}
+	return data, nil
+}
+
+func (a *app) predictTable(name string) error {
+	data, err := a.readAtMost(name, table.MaxBytes)
+	if err != nil {
+		return err
+	}
+	cases, problems := table.Read(data, predict.TableColumns...)
+	if cases == nil {
+		return problem.AsError(name, problems)
+	}
+	for _, heading := range predict.Misspelt(cases) {
+		a.notef("%s", heading.In(name))
+	}
+	site, err := a.readableSite()
+	if err != nil {
+		return err
+	}
+	predictor, err := a.fitPredictor(site)
+	if err != nil {
+		return err
+	}
+	unanswered, err := predictor.WriteTable(a.stdout, cases)
+	if err == nil && unanswered > 0 {
+		a.notef("%d of %s got no speed; the basis column says why.", unanswered, counted(len(cases.Rows), "row"))
+	}
+	return err
+}
+
+func (a *app) predictOne(f *predictFlags) error {
+	facts := map[string]catalog.Facts{"model": {}, "device": {}}
+	for _, fact := range f.facts {
+		key, value, hasValue := strings.Cut(fact, "=")
+		thing, column, _ := strings.Cut(strings.TrimSpace(key), ".")
+		if !hasValue || facts[thing] == nil {
+			return usagef("--set %s: write model.COLUMN=VALUE or device.COLUMN=VALUE", fact)
+		}
+		facts[thing][column] = value
+	}
+	describesModel := f.configFile != "" || len(facts["model"]) > 0
+	switch {
+	case describesModel && f.names.Model != "":
+		return usagef("give either --model, or the model's facts with --config or --set")
+	case f.names.Quantization == "", f.names.Model == "" && !describesModel, f.names.Device == "" && len(facts["device"]) == 0:
+		return usagef("give --model, --quantization and --device, or --csv")
+	}
+	site, err := a.readableSite()
+	if err != nil {
+		return err
+	}
+	c, err := a.describeCase(site, f, facts["model"], facts["device"])
+	if err != nil {
+		return err
+	}
+	predictor, err := a.fitPredictor(site)
+	if err != nil {
+		return err
+	}
+	prediction, problems := predictor.Predict(c)
+	if problems != nil {
+		return usageError{flagFaults("--", problems)}
+	}
+	if !f.json {
+		return printPrediction(a.stdout, prediction)
+	}
+	encoder := json.NewEncoder(a.stdout)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(prediction)
+}
+
+// describeCase finds the case's facts, before the slower work of verifying runs.
+func (a *app) describeCase(site siteFolder, f *predictFlags, modelFacts, deviceFacts catalog.Facts) (c predict.Case, err error) {
+	cat, err := catalog.Load(site.files)
+	if err != nil {
+		return c, err
+	}
+	c = f.Case
+	c.PromptTokens, c.OutputTokens, c.ContextDepth = float64(f.prompt), float64(f.output), float64(f.depth)
+	var problems []problem.Problem
+	if f.names.Model == "" {
+		config, err := a.readModelConfig(f.configFile)
+		if err != nil {
+			return c, err
+		}
+		if c.Model, problems = catalog.DescribeModel(config, modelFacts); problems != nil {
+			return c, usageError{flagFaults("--set model.", problems)}
+		}
+	}
+	if like := cat.Device(f.names.Device); len(deviceFacts) > 0 && (like != nil || f.names.Device == "") {
+		if c.Device, problems = catalog.DescribeDevice(like, deviceFacts); problems != nil {
+			return c, usageError{flagFaults("--set device.", problems)}
+		}
+	}
+	if problems = c.Resolve(cat, f.names); problems != nil {
+		return c, fmt.Errorf("%w\nFor what the catalog lacks, see --config, --set and --size-gib in 'speedsheet predict --help'", flagFaults("--", problems))
+	}
+	return c, nil
+}
+
+func (a *app) readModelConfig(name string) (m catalog.Model, err error) {
+	if name == "" {
+		return m, nil
+	}
+	data, err := a.readAtMost(name, modelconfig.MaxBytes)
+	if err != nil {
+		return m, err
+	}
+	if data, err = textfile.Decode(data); err == nil {
+		m, err = modelconfig.Parse(data)
+	}
+	if err != nil {
+		return m, fmt.Errorf("%s: %w", name, err)
+	}
+	return m, nil
+}
+
+// flagFaults words problems under the flags that caused them.
+func flagFaults(prefix string, problems []problem.Problem) error {
+	lines := make([]string, len(problems))
+	for i, p := range problems {
+		if prefix == "--" {
+			p.Field = strings.ReplaceAll(p.Field, "_", "-")
+		}
+		lines[i] = prefix + p.Field + ": " + strings.TrimSuffix(p.Message+"; "+p.Hint, "; ")
+	}
+	return fmt.Errorf("%s", strings.Join(lines, "\n"))
+}

@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"speedsheet/internal/figure"
+	"speedsheet/internal/predict"
+	"speedsheet/internal/problem"
+)
+
+// printPrediction words a prediction, after any runs of the very same setup.
+func printPrediction(out io.Writer, a *predict.Prediction) error {
+	w := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
+	line := func(cells ...string) {
+		for i, cell := range cells {
+			cells[i] = problem.Plain(cell)
+		}
+		fmt.Fprintln(w, strings.Join(cells, "\t"))
+	}
+	evidence := func(heading string, all []predict.Evidence) {
+		for i, e := range all {
+			if i == 0 {
+				line()
+				line(heading)
+			}
+			line("  " + e.Title + ", by " + e.Publisher)
+			for phase, reading := range []*predict.Reading{e.Prefill, e.Decode} {
+				if reading != nil {
+					line("    "+predict.Phase(phase).String(), reading.Text, "run "+reading.Run)
+				}
+			}
+		}
+	}
+
+	c := &a.Case
+	line(c.Title() + ", " + c.Runtime + " " + c.Backend)
+	line(fmt.Sprintf("%s in, %s out, depth %s, %s", figure.Count(c.PromptTokens), figure.Count(c.OutputTokens), figure.Count(c.ContextDepth), counted(c.Concurrency, "user")))
+	evidence("Measured", a.Measured)
+	line()
+	if a.Prefill != nil || a.Decode != nil {
+		line("Predicted", "", "80% range")
+	}
+	labels := []string{"Prefill", "Decode per user", "Aggregate", "TTFT", "Total time"}
+	for i, r := range []*predict.Range{a.Prefill, a.Decode, a.Aggregate, a.TTFT, a.Total} {
+		if r != nil {
+			line("  "+labels[i], r.Text, r.Spans)
+		}
+	}
+	line(a.Basis)
+	line()
+	line("Memory", memoryLine(a))
+	if m := a.Memory; a.Fits != nil && *a.Fits {
+		line("Room for", figure.Count(m.LongestContext)+" tokens of context, or "+counted(int(m.MostUsers), "user")+" at this one")
+	}
+	for i, split := range []*predict.Split{a.PrefillSplit, a.DecodeSplit} {
+		if split != nil {
+			line([]string{"Prefill limit", "Decode limit"}[i], splitLine(split))
+		}
+	}
+	evidence("Nearest runs", a.Nearest)
+	return w.Flush()
+}
+
+func memoryLine(a *predict.Prediction) string {
+	m, usable := a.Memory, ""
+	if a.Fits != nil {
+		usable = " of " + figure.Text(m.Usable)
+	}
+	return fmt.Sprintf("%s%s GiB (weights %s, KV cache %s, overhead %s)", figure.Text(m.Needed), usable, figure.Text(m.Weights), figure.Text(m.Cache), figure.Text(m.Overhead))
+}
+
+func splitLine(split *predict.Split) string {
+	total := 0.0
+	for _, part := range split.Parts {
+		total += part.Ms
+	}
+	var shares []string
+	for _, part := range split.Parts {
+		if share := 100 * part.Ms / total; share >= 0.5 {
+			shares = append(shares, strings.ToLower(part.Label[:1])+part.Label[1:]+" "+figure.Count(share)+"%")
+		}
+	}
+	return split.Limit + " (" + strings.Join(shares, ", ") + ")"
+}
