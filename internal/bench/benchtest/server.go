@@ -126,6 +126,11 @@ func Finish(reason string) string {
 }
 
 func (s *Server) stream(w http.ResponseWriter, r *Request, earlier []*Request) {
+	if r.Fields["stream"] != true { // other clients warm up so
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprint(w, s.usage(r, 1, earlier))
+		return
+	}
 	start := time.Now()
 	Send(w, Delta("role", "assistant"))
 	total, finish := r.MaxTokens, "length"
