@@ -3,33 +3,33 @@ package bench
 import (
 	"regexp"
 	"strings"
+
+	"speedsheet/internal/importer"
 )
 
-var (
-	weightsEnding = regexp.MustCompile(`(?i)(-\d{5}-of-\d{5})?\.gguf$`)
-	quantization  = regexp.MustCompile(`(?i)[-_.:]((?:UD-)?(?:[IT]?Q[1-8](?:_[0-9A-Z]{1,3}){1,3}|B?F16|F32|MXFP4))$`)
-)
+var shardNumber = regexp.MustCompile(`-\d{5}-of-\d{5}`)
 
-// setModel takes a model's name, and its quantization if the name ends in one.
+// setModel takes what a model's name says. A weights file is named for its own
+// quantization; any other name only suggests one, since a server may convert it.
 func (f *Facts) setModel(name string) {
-	name = weightsEnding.ReplaceAllString(withoutPath(name), "")
-	if match := quantization.FindStringSubmatch(name); match != nil {
-		name = strings.TrimSuffix(name, match[0])
-		f.set("model.quantization", strings.ToUpper(match[1]))
+	model, quantization := importer.ServedModel(shardNumber.ReplaceAllString(name, ""))
+	switch {
+	case quantization == "":
+	case strings.HasSuffix(name, ".gguf"):
+		model = strings.TrimRight(strings.TrimSuffix(model, quantization), "-_.")
+		f.set("model.quantization", strings.ToUpper(quantization))
+	default:
+		f.Suggestions["model.quantization"] = []string{quantization}
 	}
-	if !strings.HasPrefix(name, "sha256") { // a blob's name says nothing
-		f.set("model.name", name)
-	}
+	f.set("model.name", model)
 }
 
-// withoutPath keeps a name such as owner/model, and the last part of a file's path.
-func withoutPath(name string) string {
-	name = strings.TrimRight(name, `/\`)
-	if strings.Count(name, "/") > 1 || strings.Contains(name, `\`) || strings.IndexAny(name, "/.~") == 0 || weightsEnding.MatchString(name) {
+// ModelName returns the requested name as it may be published: owner/model
+// stays whole, and a path loses its folders.
+func (s *Server) ModelName() string {
+	name := strings.TrimRight(s.Model, `/\`)
+	if strings.Count(name, "/") > 1 || strings.Contains(name, `\`) || strings.IndexAny(name, "/.~") == 0 {
 		return name[strings.LastIndexAny(name, `/\`)+1:]
 	}
 	return name
 }
-
-// ModelName returns the model's name as it may be published.
-func (s *Server) ModelName() string { return withoutPath(s.Model) }

@@ -54,7 +54,7 @@ func Measure(ctx context.Context, server *Server, facts *Facts, o Options) (*tim
 		server: server, author: newAuthor(o.Seed), start: time.Now(), notify: o.Notify, progress: o.Progress, sized: map[int]func() string{},
 		record: &timing.Record{
 			Format: timing.Format, ToolVersion: o.Version, Started: o.Now().UTC().Truncate(time.Second), Suite: o.Suite.Name,
-			Model: withoutPath(server.Model), Prompts: promptVersion, Seed: o.Seed, Repeated: o.Repeated,
+			Model: server.ModelName(), Prompts: promptVersion, Seed: o.Seed, Repeated: o.Repeated,
 			Options: append(slices.Clone(facts.options), optionIgnoreEOS, optionUsage, optionTemperature, optionMaxTokens),
 		},
 	}

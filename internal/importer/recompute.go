@@ -122,7 +122,7 @@ func settingDifferences(r, source *run.Run) (found []difference) {
 	compare("runtime.batch", numberText(float64(a.Batch)), numberText(float64(b.Batch)))
 	compare("runtime.ubatch", numberText(float64(a.UBatch)), numberText(float64(b.UBatch)))
 	compare("runtime.threads", numberText(float64(a.Threads)), numberText(float64(b.Threads)))
-	return found
+	return append(found, timingDifferences(r, source)...)
 }
 
 func resultDifferences(r, source *run.Result) (found []difference) {

@@ -1,6 +1,11 @@
 package importer
 
-import "speedsheet/internal/timing"
+import (
+	"slices"
+
+	"speedsheet/internal/run"
+	"speedsheet/internal/timing"
+)
 
 func init() {
 	register(format{name: timing.Tool, title: "speedsheet bench: its timing record", record: readTimingRecord, marks: []string{timing.Marker}})
@@ -27,4 +32,37 @@ func readTimingRecord(in *reading, o object) bool {
 	}
 	in.add(row{Run: *r, spans: o.spans()})
 	return true
+}
+
+// timingDifferences keeps cached prompts from being signed as fresh ones, an
+// estimate as a count, and a declared fact as a detected one.
+func timingDifferences(r, source *run.Run) (found []difference) {
+	if source.Evidence.Tool != timing.Tool {
+		return nil
+	}
+	texts := func(r *run.Run) map[string]string {
+		byKey := map[string]string{}
+		for _, field := range r.Stated() {
+			byKey[field.Key] = field.Text
+		}
+		return byKey
+	}
+	stated, given := texts(r), texts(source)
+	for _, key := range slices.Concat([]string{"method.prompt_cache", "method.token_counts"}, r.Method.Detected) {
+		if stated[key] != given[key] {
+			found = append(found, difference{key, stated[key], given[key]})
+		}
+	}
+	if r.ColdStart.TTFTMs != 0 && r.ColdStart.TTFTMs != source.ColdStart.TTFTMs {
+		found = append(found, difference{"cold_start.ttft_ms", numberText(r.ColdStart.TTFTMs), numberText(source.ColdStart.TTFTMs)})
+	}
+	return found
+}
+
+// ServedModel reads a server's name or path for a model as the importers do. It
+// returns the model, if that names a particular one, and any quantization in it.
+func ServedModel(name string) (model, quantization string) {
+	var r row
+	r.servedModel(name)
+	return r.Model.Name, quantizationIn(baseName(name))
 }

@@ -28,7 +28,7 @@ type Record struct {
 	Format      int       `json:"speedsheet_timing"`
 	ToolVersion string    `json:"tool_version"`
 	Started     time.Time `json:"started"`
-	Model       string    `json:"model,omitempty"` // as requested, unless that is a path
+	Model       string    `json:"model,omitempty"` // as requested, without any folders
 	Suite       string    `json:"suite,omitempty"`
 	Prompts     string    `json:"prompt_writer"` // its version
 	Seed        int       `json:"seed"`

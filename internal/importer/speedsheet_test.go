@@ -1,0 +1,39 @@
+package importer
+
+import (
+	"bytes"
+	"os"
+	"testing"
+
+	"speedsheet/internal/run"
+)
+
+func TestRunsAreHeldToTheirTimings(t *testing.T) {
+	record, err := os.ReadFile("../timing/testdata/format1.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for field, edit := range map[string]func(*run.Run){
+		"":                     func(r *run.Run) { r.Runtime.Name, r.Method.Detected = "declared", nil },
+		"result[2].decode_tps": func(r *run.Run) { r.Results[1].DecodeTPS += 0.01 },
+		"result[1].failed":     func(r *run.Run) { r.Results[0].Failed = nil },
+		"runtime.name":         func(r *run.Run) { r.Runtime.Name = "still listed as detected" },
+		"method.prompt_cache":  func(r *run.Run) { r.Method.PromptCache = run.CacheWarm },
+		"method.token_counts":  func(r *run.Run) { r.Method.TokenCounts = "server" },
+		"cold_start.ttft_ms":   func(r *run.Run) { r.ColdStart.TTFTMs = 1 },
+	} {
+		imported, err := Read(record)
+		if err != nil || !bytes.Equal(imported.Evidence, record) {
+			t.Fatalf("the record was not kept as it is: %v", err)
+		}
+		r := &imported.Drafts[0].Run
+		edit(r)
+		got := ""
+		for _, p := range Recompute(record, r) {
+			got += p.Field
+		}
+		if got != field {
+			t.Errorf("refused for %q, want %q", got, field)
+		}
+	}
+}
