@@ -8,5 +8,5 @@ import "embed"
 // The all: prefix keeps files whose names start with a dot or an underscore.
 //
 //go:embed all:runs all:trust all:content all:templates all:third_party
-//go:embed .gitattributes
+//go:embed .gitattributes CONTRIBUTING.md .github
 var Builtin embed.FS

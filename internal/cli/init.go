@@ -40,7 +40,7 @@ DIR may exist, as a fresh clone does, but no file in it is overwritten.`,
 				return err
 			}
 			fmt.Fprintf(a.stdout, "Started a site in %s.\n", dir)
-			a.notef("Set its title and address in %s. Then, in that folder:\n  speedsheet keygen --signer ID --key ~/ID.key\n  speedsheet serve", filepath.Join(dir, site.SettingsPath))
+			a.notef("Set its title and address in %s. Then, in that folder:\n  speedsheet keygen --signer ID --key ~/ID.key\n  speedsheet serve\nCONTRIBUTING.md says how to set up the GitHub workflows.", filepath.Join(dir, site.SettingsPath))
 			return nil
 		},
 	}
@@ -81,7 +81,7 @@ func starterFiles() (map[string][]byte, error) {
 		"public/.gitkeep": nil,
 		".gitignore":      []byte("/public/*\n!/public/.gitkeep\n/.public.*\n*.key\n"),
 	}
-	for _, top := range []string{"content", "runs/README.md", trust.SignersDir + "/README.md", trust.RootPath, ".gitattributes"} {
+	for _, top := range []string{"content", "runs/README.md", trust.SignersDir + "/README.md", trust.RootPath, ".gitattributes", ".github", "CONTRIBUTING.md"} {
 		err := fs.WalkDir(speedsheet.Builtin, top, func(name string, entry fs.DirEntry, err error) error {
 			if err == nil && !entry.IsDir() {
 				files[name], err = speedsheet.Builtin.ReadFile(name)

@@ -18,11 +18,12 @@ func Round(value float64, digits int) float64 {
 	}
 	var buffer [32]byte
 	text := strconv.AppendFloat(buffer[:0], math.Abs(value), 'e', 11, 64) // d.ddddddddddde±xx
+	digits = min(digits, 12)
 	kept := int64(text[0] - '0')
 	for _, digit := range text[2 : digits+1] {
 		kept = kept*10 + int64(digit-'0')
 	}
-	if text[digits+1] >= '5' {
+	if digits < 12 && text[digits+1] >= '5' {
 		kept++
 	}
 	exponent, _ := strconv.Atoi(string(text[14:]))
