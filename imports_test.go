@@ -15,20 +15,21 @@ import (
 
 // layers lists the packages from the bottom up. One may import only those of earlier layers.
 var layers = []string{
-	"figure problem safefile textfile disk redact preview",
+	"figure problem safefile textfile disk redact preview sumfit",
 	"tomlfile table outdir chart",
 	"run catalog trust correction",
 	"physics setup timing reproduction recipe",
 	"importer plausible",
 	"audit predict draft bench",
-	"sheet",
+	"sheet pullrequest",
 	"prose",
 	"site",
+	"rebuild",
 	"cli",
 }
 
 // forTests are imported by tests alone.
-var forTests = []string{"testenv", "browsertest", "audit/audittest", "synthetic"}
+var forTests = []string{"testenv", "browsertest", "audit/audittest", "bench/benchtest", "synthetic"}
 
 // onlyImporters keeps each library's vocabulary, and each power, in one place.
 var onlyImporters = map[string][]string{

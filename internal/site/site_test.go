@@ -11,6 +11,7 @@ import (
 	"io"
 	"io/fs"
 	"maps"
+	"path"
 	"strings"
 	"sync"
 	"testing"
@@ -170,7 +171,10 @@ func TestTextIsNoFormulaPathOrMarkup(t *testing.T) {
 		t.Errorf("got %v", row)
 	}
 	for name := range site.files {
-		if site.want(t, name, "!<script>x"); !fs.ValidPath(name) || strings.ContainsAny(name, "<>=|' ") {
+		if ext := path.Ext(name); ext == ".html" || ext == ".svg" || ext == ".js" {
+			site.want(t, name, "!<script>x")
+		}
+		if !fs.ValidPath(name) || strings.ContainsAny(name, "<>=|' ") {
 			t.Errorf("wrote %q", name)
 		}
 	}

@@ -1,0 +1,126 @@
+package webtest
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"speedsheet/internal/audit/audittest"
+	"speedsheet/internal/browsertest"
+	"speedsheet/internal/run"
+)
+
+const sheetRowSelector = "#sheet tbody tr:not(.band)"
+
+func TestCheatsheetFiltersAndKeepsItsStateInTheURL(t *testing.T) {
+	browsertest.BothWays(t, shippedSite(t), func(t *testing.T, site string) {
+		p := browsertest.Open(t, site, "index.html")
+		allHold := func(parts ...string) {
+			t.Helper()
+			rows := p.Texts(sheetRowSelector)
+			for _, part := range parts {
+				if len(rows) == 0 || slices.ContainsFunc(rows, func(row string) bool { return !strings.Contains(row, part) }) {
+					t.Fatalf("not every row has %q: %q", part, rows)
+				}
+			}
+		}
+		p.Type("#q", "nvidia rtx-3090")
+		allHold("RTX 3090")
+		p.Choose("#model", "llama-2-7b")
+		p.Choose("#quantization", "Q4_0")
+		p.Wait(`location.search.includes("quantization=Q4_0")`)
+		p.Reload()
+		allHold("RTX 3090", "Llama 2 7B", "Q4_0")
+		p.Choose("#memory", "12")
+		p.WantText("#count", "No configuration matches")
+
+		p.Go("index.html?workload=many&hardware=gb10&runtime=vLLM&evidence=cited")
+		allHold("GB10", "vLLM", "users", "cited")
+		p.Go("index.html?workload=long&model=gpt-oss-20b&hardware=gb10")
+		allHold("depth 32,768")
+		p.Go("index.html?workload=sideways")
+		p.WantText("#notice", "workload=sideways")
+	})
+}
+
+func TestCheatsheetRanksOnlyLikeWorkloads(t *testing.T) {
+	source := audittest.New(t)
+	for i, c := range []struct {
+		device, statistic string
+		decode            float64
+	}{{"RTX 3090", "mean", 110}, {"RTX 4090", "mean", 130}, {"RTX 5090", "median", 200}, {"RTX 3060", "mean", 9000}, {"RTX 3080", "mean", 95.5}} {
+		r := audittest.Sample("lab", c.decode)
+		r.Hardware.Device, r.Results[0].Statistic, r.Results[0].PrefillTPS = c.device, c.statistic, 0
+		source.Add(strconv.Itoa(i), r)
+	}
+	browsertest.BothWays(t, buildSite(t, source.Dir()), func(t *testing.T, site string) {
+		p := browsertest.Open(t, site, "index.html")
+		const means, medians, rest = "Decode: context under 1,024 tokens · 1 user · mean", "Decode: context under 1,024 tokens · 1 user · median", "Not ranked: no such figure, or a flagged one"
+		for _, want := range [][]string{{means, "130", "110", "95.5", medians, "200", rest, "9,000"}, {means, "95.5", "110", "130", medians, "200", rest, "9,000"}} {
+			p.Click(`th[data-sort="decode"] button`)
+			if got := p.Texts("#sheet .band, #sheet td.decode > a"); !slices.Equal(got, want) {
+				t.Errorf("got %q", got)
+			}
+		}
+	})
+}
+
+// The rows that the build wrote are what a reader without JavaScript gets.
+func TestScriptAndBuildMakeTheSameRows(t *testing.T) {
+	p := openShipped(t, "index.html")
+	const rows = `[...document.querySelectorAll("#sheet tbody tr")].map((row) => row.outerHTML)`
+	built := browsertest.Eval[[]string](p, rows)
+	p.Type("#q", "no such thing")
+	p.Click("#clear")
+	made := browsertest.Eval[[]string](p, rows)
+	if len(built) < 100 || len(made) != len(built) {
+		t.Fatalf("%d rows built, %d made", len(built), len(made))
+	}
+	for i := range built {
+		if built[i] != made[i] {
+			t.Fatalf("built %s\nmade  %s", built[i], made[i])
+		}
+	}
+}
+
+func TestTickedRowsGoToTheComparisonEvenWhenFilteredAway(t *testing.T) {
+	p := browsertest.Open(t, browsertest.Disk(shippedSite(t)), "index.html")
+	for _, device := range []string{"rtx-3090", "rtx-4090"} {
+		p.Choose("#hardware", device)
+		p.Click(sheetRowSelector + " input")
+	}
+	p.Click("button.compare")
+	p.Wait(`location.pathname.includes("compare/")`)
+	if path := p.Path(); !strings.Contains(path, "rtx-3090") || !strings.Contains(path, "rtx-4090") {
+		t.Errorf("went to %s", path)
+	}
+}
+
+func TestNamesAndNotesStayText(t *testing.T) {
+	const hostile = `</script></title><img src=x onerror=alert(1)>"'__f__alert(2)__f__{a|b}$(id)`
+	source := audittest.New(t)
+	var id string
+	for i, device := range []string{hostile, "RTX 3090"} {
+		r := audittest.Sample("lab", 100)
+		r.Model.Name, r.Model.Quantization, r.Hardware.Device, r.Notes = hostile, hostile, device, hostile
+		r.Runtime = run.Runtime{Name: hostile, Version: hostile, Backend: hostile, KVCache: hostile, Command: hostile}
+		r.Evidence = run.Evidence{Kind: run.Cited, Publisher: hostile, URL: `https://example.org/"onclick="alert(3)`}
+		r.Results[0].Note, r.Results[0].Workload = hostile, hostile
+		id = source.Add(strconv.Itoa(i), r)
+	}
+	p := browsertest.Open(t, browsertest.Loopback(t, buildSite(t, source.Dir())), "index.html?sort=decode")
+	model, config := p.Attribute("#sheet tbody a", "href"), p.Attribute("#sheet td small a", "href")
+	for _, path := range []string{
+		"index.html?sort=decode", "index.html", config, "runs/" + id + ".html", "signers/lab/index.html", "models/index.html",
+		"search/index.html?q=onerror", "compare/index.html?with=" + id, model,
+	} {
+		p.Go(path)
+		p.Wait(`document.querySelector("main").textContent.includes("<img src=x onerror")`)
+		if n := browsertest.Eval[int](p, `document.querySelectorAll("img[src=x], [onclick], [onerror]").length`); n > 0 {
+			t.Errorf("%s: a run's text became markup", path)
+		}
+	}
+	p.Do(`for (const dataIndex of [0, 1]) echarts.getInstanceByDom(document.querySelectorAll(".chart")[dataIndex]).dispatchAction({type: "showTip", seriesIndex: 0, dataIndex})`)
+	p.Wait(`[...document.querySelectorAll(".chart")].every((chart) => chart.textContent.includes("<img src=x onerror") && !chart.querySelector("img"))`)
+}
