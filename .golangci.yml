@@ -23,6 +23,9 @@ linters:
   settings:
     errcheck:
       exclude-functions:
+        - (*bufio.Writer).Write # it keeps its first error for Flush
+        - (*bufio.Writer).WriteByte
+        - (*bufio.Writer).WriteString
         - (*text/tabwriter.Writer).Flush
         - (net/http.ResponseWriter).Write
         - io.WriteString

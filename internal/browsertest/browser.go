@@ -43,6 +43,7 @@ func browser(t testing.TB) context.Context {
 			chromedp.Flag("no-sandbox", os.Geteuid() == 0), // Chromium has no sandbox for root
 			chromedp.Flag("disable-quic", true),
 			chromedp.Flag("disable-component-update", true),
+			chromedp.Flag("disable-features", "Translate,WebUIOmniboxPopup,WebUIOmniboxAimPopup"), // each window would start their pages
 			chromedp.Flag("no-proxy-server", true),
 			chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 		})

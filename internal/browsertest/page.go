@@ -35,7 +35,7 @@ type Page struct {
 func New(t testing.TB, site string) *Page {
 	t.Helper()
 	w := &watcher{site: site}
-	ctx, closeTab := chromedp.NewContext(browser(t), chromedp.WithListener(w.observe))
+	ctx, closeTab := chromedp.NewContext(browser(t), chromedp.WithListener(w.observe), chromedp.WithNewWindow(false))
 	w.dismiss = func() { _, _ = chromedp.Call(ctx, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{}) }
 	p := &Page{t: t, ctx: ctx, watcher: w}
 	t.Cleanup(func() {
@@ -47,6 +47,7 @@ func New(t testing.TB, site string) *Page {
 	if err := chromedp.Do(ctx); err != nil {
 		t.Fatalf("opening a tab: %v", err)
 	}
+	// This also keeps a tab that is not in front visible, so that it gets frames.
 	Call(p, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	p.SetView(View{})
 	return p
@@ -109,7 +110,10 @@ func (p *Page) Go(path string) {
 // Reload loads the current address again.
 func (p *Page) Reload() {
 	p.t.Helper()
-	Run(p, "reloading", chromedp.Reload())
+	// chromedp's Reload can mistake a change of the URL's query for the new page.
+	p.Do(`window.beforeReload = true`)
+	Call(p, page.Reload, page.ReloadParams{})
+	p.Wait(`!window.beforeReload`)
 }
 
 // Path returns the current address within the site, with its query.
