@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"speedsheet/internal/figure"
+	"speedsheet/internal/predict"
 	"speedsheet/internal/run"
 	"speedsheet/internal/sheet"
 )
@@ -15,6 +16,9 @@ const (
 	maxPresets         = 1200
 	maxPresetsOfConfig = 24
 )
+
+// ampleMemoryGB lets a long prompt be timed on a device that could not hold it.
+const ampleMemoryGB = 10_000
 
 // preset is one measured speed, with the wait that goes with it.
 type preset struct {
@@ -83,5 +87,38 @@ func (b *builder) presetsOf(c *sheet.Config) []preset {
 		p.Decode = figure.Round(p.Decode, 4)
 		presets = append(presets, p)
 	}
+	if len(presets) > 0 {
+		halving := b.halvingLength(c)
+		for i := range presets {
+			presets[i].Halving = halving
+		}
+	}
 	return presets
+}
+
+// halvingLength returns the prompt length at which the predictor expects half
+// the average prefill rate of a tiny one, or 0 if it can't say. With it the page
+// stretches a measured wait to another prompt: time per token grows in a line.
+func (b *builder) halvingLength(c *sheet.Config) float64 {
+	if c.ModelFacts == nil || c.QuantizationFacts == nil || c.DeviceFacts == nil || c.Offloaded {
+		return 0
+	}
+	rateAt := func(prompt float64) float64 {
+		prediction, _ := b.predictor().Predict(predict.Case{
+			Model: c.ModelFacts, Quantization: c.QuantizationFacts, Device: c.DeviceFacts, Count: c.Count,
+			Runtime: c.Runtime.Label, Backend: c.Backend.Label, FlashAttention: c.FlashAttention, PromptTokens: prompt,
+			MemoryGB: ampleMemoryGB,
+		})
+		if prediction == nil || prediction.Prefill == nil {
+			return 0
+		}
+		return prediction.Prefill.Value
+	}
+	const short, long = 2048, 32768
+	shortRate, longRate := rateAt(short), rateAt(long)
+	if longRate == 0 || shortRate <= longRate {
+		return 0
+	}
+	// The lengths are powers of two, so the products are exact, fused or not.
+	return figure.Round(max(1, (long*longRate-short*shortRate)/(shortRate-longRate)), 2)
 }
