@@ -25,13 +25,18 @@ const (
 	moeGain = 1.3
 )
 
+// ceilingOf also holds prefill to reading the weights once for each pass.
+func ceilingOf(phase Phase, c *Case, s *physics.System) float64 {
+	if phase == Decode {
+		return s.DecodeCeiling(c.decodeContext(), float64(c.Concurrency))
+	}
+	return math.Min(s.PrefillCeiling(), s.Bandwidth()*passTokens(c)/s.StepBytes(passTokens(c)))
+}
+
 // estimateRow evaluates a row. The terms trade off in the fit, so their sum can
 // come out beyond the ceiling; then it is held there.
 func estimateRow(row *sumfit.Row, coefficients, variances []float64, phase Phase, c *Case, s *physics.System) estimate {
-	e := estimate{ceiling: s.PrefillCeiling()}
-	if phase == Decode {
-		e.ceiling = s.DecodeCeiling(c.decodeContext(), float64(c.Concurrency))
-	}
+	e := estimate{ceiling: ceilingOf(phase, c, s)}
 	e.terms, e.seconds = row.Terms(coefficients)
 
 	noise, users := forms[phase].Noise, perLogUsers*math.Log(float64(c.Concurrency))

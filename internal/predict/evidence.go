@@ -77,7 +77,7 @@ func listMeasured(all []*series) []Measured {
 				Title: o.Run.Setup.Title() + ", " + o.Run.Setup.Detail(), Publisher: o.Run.Publisher(),
 				Model: c.Model.ID, Quantization: c.Quantization.ID, Device: c.Device.ID, Count: c.Count,
 				Runtime: c.Runtime, Backend: c.Backend, Flash: c.FlashAttention, KVBits: physics.KVBits(c.KVCache), c: c,
-				Figures: append(m.Figures, Figure{o.Run.ID, o.Result + 1, o.Phase, figure.Round(o.Rate, 4), c.PromptTokens, c.OutputTokens, c.ContextDepth, c.Concurrency}),
+				Figures: append(m.Figures, o.figure()),
 			}
 		}
 		if m.Figures != nil {
@@ -132,15 +132,26 @@ func (f *Figure) reading() *Reading {
 	if f == nil {
 		return nil
 	}
-	text := figure.Text(f.Rate) + " tok/s at " + figure.Count(f.Prompt) + " in, " + figure.Count(f.Output) + " out"
+	return &Reading{f.Run, f.Result, f.Rate, figure.Text(f.Rate) + " tok/s at " + f.workload()}
+}
+
+func (f *Figure) workload() string {
+	text := figure.Count(f.Prompt) + " in, " + figure.Count(f.Output) + " out"
 	if f.Depth > 0 {
 		text += ", depth " + figure.Count(f.Depth)
 	}
 	if f.Users > 1 {
 		text += ", " + figure.Count(float64(f.Users)) + " users"
 	}
-	return &Reading{f.Run, f.Result, f.Rate, text}
+	return text
 }
+
+func (o *Observation) figure() Figure {
+	return Figure{o.Run.ID, o.Result + 1, o.Phase, figure.Round(o.Rate, 4), o.c.PromptTokens, o.c.OutputTokens, o.c.ContextDepth, o.c.Concurrency}
+}
+
+// Workload words the lengths and users: "512 in, 128 out, 4 users".
+func (o *Observation) Workload() string { return new(o.figure()).workload() }
 
 // evidence returns the runs of the case's own configuration, or else the nearest others.
 func (p *Predictor) evidence(c *Case) (own, nearest []Evidence) {

@@ -138,7 +138,7 @@ func (p *Predictor) addSpeeds(a *Prediction, s *physics.System) {
 	}
 	wait := span{prompt / reading.value * math.Pow(users, queue[1]), prompt / reading.high * math.Pow(users, queue[0]), prompt / reading.low * math.Pow(users, queue[2])}
 	if prompt >= 1 && p.knowsPrefill(c) {
-		tokens := math.Min(prompt, microBatch(c))
+		tokens := passTokens(c)
 		flops := s.PromptFLOPs() + physics.AttentionFLOPs(c.Model, c.ContextDepth, c.ContextDepth+prompt)
 		a.Prefill, a.TTFT = rateRange(reading), timeRange(wait)
 		a.PrefillSplit = splitOf(Prefill, &prefill, flops, s.StepBytes(tokens)/tokens)

@@ -115,7 +115,7 @@ const (
 	linkBandwidth = 25e9
 )
 
-// microBatch is how many prompt tokens one pass takes. Where ggml's is not
+// microBatch is the most prompt tokens in one pass. Where ggml's is not
 // stated it lies between the default, 512, and the 2,048 of most long-prompt runs.
 func microBatch(c *Case) float64 {
 	switch {
@@ -127,10 +127,13 @@ func microBatch(c *Case) float64 {
 	return 4096
 }
 
+// passTokens is how many of the case's prompt tokens one pass takes.
+func passTokens(c *Case) float64 { return math.Min(math.Max(c.PromptTokens, 1), microBatch(c)) }
+
 func prefillBases(c *Case, s *physics.System) (b bases) {
 	r, m := ratesOf(c), c.Model
 	prompt, layers := math.Max(c.PromptTokens, 1), float64(m.Layers)
-	tokens := math.Min(prompt, microBatch(c))
+	tokens := passTokens(c)
 	activations := layers * cmp.Or(float64(m.HiddenSize), 4096)
 	b[multiply] = s.PromptFLOPs() / r.kernel
 	b[padExperts] = 2 * s.ExpertParams * s.ExpertShare(tokens) * math.Min(expertTile/tokens, 1) / r.kernel

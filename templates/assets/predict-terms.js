@@ -44,9 +44,9 @@ const Terms = (() => {
    * How many prompt tokens one pass takes.
    * @param {PredictCase} c
    */
-  function microBatch(c) {
-    if (c.ubatch > 1) return c.ubatch;
-    return Cases.engineOf(c.runtime) === "ggml" ? 1024 : 4096;
+  function passTokens(c) {
+    const usual = Cases.engineOf(c.runtime) === "ggml" ? 1024 : 4096;
+    return Math.min(Math.max(c.prompt_tokens, 1), c.ubatch > 1 ? c.ubatch : usual);
   }
 
   /**
@@ -83,7 +83,7 @@ const Terms = (() => {
     const r = ratesOf(c);
     const prompt = Math.max(c.prompt_tokens, 1);
     const layers = c.model.layers;
-    const tokens = Math.min(prompt, microBatch(c));
+    const tokens = passTokens(c);
     const activations = layers * (c.model.hidden_size || 4096);
     return {
       multiply: s.promptFLOPs() / r.kernel,
@@ -175,7 +175,10 @@ const Terms = (() => {
     const table = tables.phases[phase];
     const s = Cases.system(c);
     const bases = phase === DECODE ? decodeBases(c, s, promptSeconds) : prefillBases(c, s);
-    const ceiling = phase === DECODE ? s.decodeCeiling(Cases.decodeContext(c), c.concurrency) : s.prefillCeiling();
+    const ceiling =
+      phase === DECODE
+        ? s.decodeCeiling(Cases.decodeContext(c), c.concurrency)
+        : Math.min(s.prefillCeiling(), (s.bandwidth() * passTokens(c)) / s.stepBytes(passTokens(c)));
     const factors = factorsOf(table, c);
     const exponents = new Float64Array(ALL_TERMS + 1);
     for (const f of factors) exponents[f.term] += f.mean * f.x;
@@ -197,5 +200,5 @@ const Terms = (() => {
     return { terms: terms.map((term) => term / over), seconds: seconds / over, ceiling, rate };
   }
 
-  return { PREFILL, DECODE, ratesOf, microBatch, estimate };
+  return { PREFILL, DECODE, passTokens, estimate };
 })();

@@ -87,7 +87,7 @@ const Predictor = (() => {
       high: (prompt / prefill.rate.low) * users ** queue[2],
     };
     if (prompt >= 1 && (c.device.fp16_dense_tflops > 0 || tables.seen[`prefill device=${c.device.id}`])) {
-      const tokens = Math.min(prompt, Terms.microBatch(c));
+      const tokens = Terms.passTokens(c);
       const flops = s.promptFLOPs() + Physics.attentionFLOPs(c.model, c.context_depth, c.context_depth + prompt);
       a.prefill_tps = rateRange(prefill.rate);
       a.ttft_ms = timeRange(wait);

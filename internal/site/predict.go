@@ -1,0 +1,61 @@
+package site
+
+import "slices"
+
+func init() { register((*builder).writePredict) }
+
+// factField asks for one fact of a model, under its catalog column's name.
+type factField struct {
+	Name, Label string
+	Least, Most float64
+	Decimal     bool
+	Usual       string
+}
+
+func countField(name, label, usual string) factField {
+	return factField{Name: name, Label: label, Most: 1e9, Usual: usual}
+}
+
+func billionsField(name, label, usual string) factField {
+	return factField{Name: name, Label: label, Least: 0.001, Most: 1e5, Decimal: true, Usual: usual}
+}
+
+var modelFactFields = struct{ Facts, RareFacts []factField }{
+	Facts: []factField{
+		billionsField("total_params_b", "Parameters, billions", "8"),
+		billionsField("active_params_b", "Active, billions", ""),
+		{Name: "layers", Label: "Layers", Least: 1, Most: 1e4, Usual: "32"},
+		countField("hidden_size", "Hidden size", "4096"),
+		countField("attention_heads", "Attention heads", "32"),
+		countField("kv_heads", "KV heads", "8"),
+		countField("head_dim", "Head size", "128"),
+		countField("vocab_size", "Vocabulary", "128000"),
+		countField("max_context", "Context limit", ""),
+	},
+	RareFacts: []factField{
+		countField("experts", "Experts", ""),
+		countField("experts_per_token", "Experts per token", ""),
+		billionsField("expert_params_b", "In experts, billions", ""),
+		{Name: "expert_bits", Label: "Experts’ fixed bits", Least: 1, Most: 32, Decimal: true},
+		countField("sliding_layers", "Sliding-window layers", ""),
+		countField("sliding_window", "Window, tokens", ""),
+		countField("linear_layers", "Linear layers", ""),
+		countField("linear_state", "Values in one’s state", ""),
+		countField("full_attention_layers", "Full-attention layers", ""),
+		countField("latent_dim", "Latent size (MLA)", ""),
+		countField("full_kv_heads", "Full layers’ KV heads", ""),
+		countField("full_head_dim", "Full layers’ head size", ""),
+	},
+}
+
+func (b *builder) writePredict() error {
+	return b.page(page{
+		Path: "predict/index.html", Template: "predict", Title: "Predict speed and fit", Data: modelFactFields,
+		Description: "Prefill, decode, first-token wait and memory fit for any model on any device, with honest ranges.",
+		Styles:      []string{"assets/predict.css"},
+		Scripts: slices.Concat(predictorScripts, []string{
+			"assets/amount.js", "assets/form.js", "assets/dom.js", "assets/catalog-options.js", "assets/model-config.js",
+			"assets/predict-facts.js", "assets/predict-pictures.js", "assets/predict-answer.js", "assets/predict-page.js",
+		}),
+	})
+}
