@@ -1,0 +1,41 @@
+package site
+
+import (
+	"encoding/json"
+	"slices"
+)
+
+func init() { register((*builder).writeTools) }
+
+// tool is a page that answers a reader's question in the browser, from the
+// records under data/tools and the predictor.
+type tool struct {
+	name, title, description string
+	scripts                  []string // under assets/, after those that all tools share
+}
+
+var sharedToolScripts = []string{"dom", "amount", "form", "measured", "records", "outlook", "tool-view"}
+
+var tools = []tool{
+	{
+		"compare", "Compare", "Set two to four devices or measured runs side by side, and see whether the comparison is fair.",
+		[]string{"sheet-query", "cost", "compare-rules", "compare-curves", "compare-runs", "compare-devices", "compare-picker", "compare"},
+	},
+}
+
+func (b *builder) writeTools() error {
+	index, err := json.Marshal(b.toolIndex())
+	if err != nil {
+		return err
+	}
+	return each(tools, func(t tool) error {
+		scripts := slices.Clone(predictorScripts)
+		for _, name := range slices.Concat(sharedToolScripts, t.scripts) {
+			scripts = append(scripts, "assets/"+name+".js")
+		}
+		return b.page(page{
+			Path: t.name + "/index.html", Template: t.name, Title: t.title, Description: t.description,
+			Styles: []string{"assets/tools.css"}, Scripts: scripts, Data: json.RawMessage(index),
+		})
+	})
+}

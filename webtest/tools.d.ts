@@ -1,0 +1,110 @@
+// The shapes that Compare, the planner, the diagnosis and the claim check share.
+// internal/site/toolrecord.go writes the records.
+
+type MetricName = "prefill" | "decode" | "aggregate" | "ttft" | "tpot" | "itl" | "e2e";
+
+interface Workload {
+  prompt: number;
+  output: number;
+  depth: number;
+  users: number;
+}
+
+/** A metric is a position in Measured.METRICS. The marks are derived, flagged, cached and the evidence kinds. */
+type PackedFigure = [
+  run: string,
+  statistic: string,
+  result: number,
+  metric: number,
+  value: number,
+  prompt: number,
+  output: number,
+  depth: number,
+  users: number,
+  rate: number,
+  band: number,
+  marks: number,
+  stddev?: number,
+  runs?: number,
+  low?: number,
+  high?: number,
+];
+
+/** One metric of one workload, pooled over a configuration's runs. */
+interface MeasuredFigure extends Workload {
+  run: string;
+  result: number;
+  metric: MetricName;
+  statistic: string;
+  value: number;
+  low: number;
+  high: number;
+  stddev: number;
+  runs: number;
+  /** Offered requests per second; 0 for a closed loop. */
+  rate: number;
+  /** Equal for workloads alike enough to be ranked on this metric. */
+  band: number;
+  derived: boolean;
+  flagged: boolean;
+  cached: boolean;
+  kinds: string[];
+}
+
+/** A configuration, or one run. */
+interface Subject {
+  id: string;
+  title: string;
+  detail: string;
+  model: string;
+  device: string;
+  count: number;
+  runs: number;
+  status: string;
+  standing: string;
+  publisher: string;
+  /** By key; absent when not stated, and null where the runs differ. */
+  conditions: Record<string, string | null | undefined>;
+  /** What one run says beside its results. Times are in ms. */
+  stated?: { run: string; currency: string } & Partial<
+    Record<"size" | "peak" | "watts" | "price" | "hourly" | "download" | "load" | "init" | "first", number>
+  >;
+  figures: MeasuredFigure[];
+  /** Figures left out to bound the record. */
+  omitted?: number;
+}
+
+interface Condition {
+  key: string;
+  label: string;
+  term: string;
+  follows: string[] | null;
+}
+
+/** A value between its bounds. It is a prediction unless it has a figure. */
+interface Known {
+  value: number;
+  low: number;
+  high: number;
+  figure?: MeasuredFigure;
+  derived?: boolean;
+}
+
+/** What a setup does at a workload. */
+interface Speeds extends Partial<Record<"prefill" | "decode" | "aggregate" | "ttft" | "e2e", Known>> {
+  subject?: Subject;
+  prediction: Prediction | null;
+}
+
+/** A setup as a reader names it, by the site's ids. */
+interface Asked extends Workload {
+  model: string;
+  quantization: string;
+  device: string;
+  count: number;
+  memory?: number;
+  runtime?: string;
+}
+
+type FormState = ReturnType<typeof Form.bind>;
+type Content = Node | string;
