@@ -60,6 +60,8 @@ interface Subject {
   device: string;
   count: number;
   runs: number;
+  /** It uses neither speculation nor CPU offload. */
+  plain: boolean;
   status: string;
   standing: string;
   publisher: string;
@@ -104,6 +106,15 @@ interface Asked extends Workload {
   count: number;
   memory?: number;
   runtime?: string;
+}
+
+/** What a tool shows: a verdict that is announced, and what backs it. */
+interface Answer {
+  verdict: Content[];
+  tone?: string;
+  body?: Content[];
+  /** Called once the body is on the page. */
+  shown?: () => unknown;
 }
 
 type FormState = ReturnType<typeof Form.bind>;

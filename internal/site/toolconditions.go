@@ -3,6 +3,7 @@ package site
 import (
 	"cmp"
 	"hash/crc32"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -52,6 +53,9 @@ var conditions = []condition{
 	{"clock", "Clock", "", nil, func(e *audit.Entry) string { return e.Method.Clock }},
 }
 
+// namingConditions are equal throughout a configuration, however its runs spell them.
+var namingConditions = []string{"model", "quantization", "hardware", "runtime", "backend"}
+
 func flagCondition(flag *bool) string {
 	switch {
 	case flag == nil:
@@ -90,6 +94,9 @@ func speculativeCondition(e *audit.Entry) string {
 // across returns what the runs state, or that they don't all state the same.
 func (c *condition) across(entries []*audit.Entry) (text string, varies bool) {
 	text = c.of(entries[0])
+	if slices.Contains(namingConditions, c.Key) {
+		return shortened(text), false
+	}
 	for _, e := range entries[1:] {
 		if !strings.EqualFold(c.of(e), text) {
 			return "", true

@@ -21,6 +21,18 @@ var tools = []tool{
 		"compare", "Compare", "Set two to four devices or measured runs side by side, and see whether the comparison is fair.",
 		[]string{"sheet-query", "cost", "compare-rules", "compare-curves", "compare-runs", "compare-devices", "compare-picker", "compare"},
 	},
+	{
+		"plan", "Plan", "Will it serve my team, what should I buy, what runs on my machine, and what does it cost?",
+		[]string{"service", "cost", "plan-team", "plan-ranking", "plan-cost", "plan"},
+	},
+	{
+		"diagnose", "Why is mine slower?", "See whether your tokens per second are normal for your setup, and the likely causes if not.",
+		[]string{"diagnosis", "diagnose"},
+	},
+	{
+		"claim", "Check a claim", "Set a speed claim from elsewhere against physics and measured runs, and see what it leaves out.",
+		[]string{"pace", "claim-names", "claim-text", "claim-rules", "claim"},
+	},
 }
 
 func (b *builder) writeTools() error {

@@ -30,14 +30,22 @@ const CompareCurves = (() => {
           if (!curve) return [];
           const points = curve.figures.map((f) => [overUsers ? f.users : f.depth + f.prompt, f.value]);
           const derived = curve.figures.some((f) => f.derived) ? ", derived" : "";
-          return { type: "line", name: `${names[i]}: ${curve.name}${derived}`, data: points.sort((a, b) => a[0] - b[0]) };
+          return {
+            type: "line",
+            name: `${names[i]}: ${curve.name}${derived}`,
+            data: points.sort((a, b) => a[0] - b[0]),
+          };
         }),
       },
     });
     return [
       .../** @type {const} */ (["decode", "aggregate", "ttft"]).map((metric) => plot(metric, byUsers(metric), true)),
       .../** @type {const} */ (["prefill", "decode"]).map((metric) =>
-        plot(metric, subjects.map((s) => Comparison.contextCurve(s, metric)), false),
+        plot(
+          metric,
+          subjects.map((s) => Comparison.contextCurve(s, metric)),
+          false,
+        ),
       ),
     ].filter(({ option }) => option.series.length > 0);
   }

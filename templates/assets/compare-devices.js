@@ -14,10 +14,17 @@ const CompareDevices = (() => {
     const base = sides.find(({ speeds }) => speeds[metric]);
     const cells = sides.map((side) => {
       const [known, first] = [side.speeds[metric], base?.speeds[metric]];
-      if (!known || !first || side === base) return ToolView.cell(known, metric);
+      if (!known || !base || !first || side === base) return ToolView.cell(known, metric);
       const guessed = !known.figure || !first.figure;
-      const words = CompareRuns.ratioText(Measured.ratio(known, first, metric), hardware(base.asked), guessed ? "too close to call" : "tie");
-      return [...ToolView.cell(known, metric), make("small", { class: guessed ? "ratio predicted" : "ratio" }, ...words)];
+      const words = CompareRuns.ratioText(
+        Measured.ratio(known, first, metric),
+        hardware(base.asked),
+        guessed ? "too close to call" : "tie",
+      );
+      return [
+        ...ToolView.cell(known, metric),
+        make("small", { class: guessed ? "ratio predicted" : "ratio" }, ...words),
+      ];
     });
     return [ToolView.metricHead(metric), ...cells];
   }
@@ -31,9 +38,18 @@ const CompareDevices = (() => {
     const running = sides.filter(({ speeds }) => speeds.decode);
     const excuses = sides
       .filter((side) => !running.includes(side))
-      .map(({ asked, speeds }) => ` ${hardware(asked)}: ${speeds.prediction?.basis ?? "no run is near these lengths, and the catalog lacks the facts to predict."}`);
+      .map(
+        ({ asked, speeds }) =>
+          ` ${hardware(asked)}: ${speeds.prediction?.basis ?? "no run is near these lengths, and the catalog lacks the facts to predict."}`,
+      );
     if (running.length === 0) return [strong("Neither has a figure for this."), ...excuses];
-    if (running.length === 1) return [strong(sides.length > 1 ? `Only ${hardware(running[0].asked)} has a figure for this.` : "Choose a second device."), ...excuses];
+    if (running.length === 1)
+      return [
+        strong(
+          sides.length > 1 ? `Only ${hardware(running[0].asked)} has a figure for this.` : "Choose a second device.",
+        ),
+        ...excuses,
+      ];
 
     const metric = running.every(({ speeds }) => speeds.e2e) ? "e2e" : "decode";
     const of = (/** @type {Side} */ side) => /** @type {Known} */ (side.speeds[metric]);
@@ -48,7 +64,12 @@ const CompareDevices = (() => {
     return [
       strong(headline),
       metric === "e2e" ? " A whole answer takes " : " It streams at ",
-      ...[ToolView.value(of(best), metric), `${unit} on ${winner}, against `, ToolView.value(of(next), metric), `${unit} on ${other}.`],
+      ...[
+        ToolView.value(of(best), metric),
+        `${unit} on ${winner}, against `,
+        ToolView.value(of(next), metric),
+        `${unit} on ${other}.`,
+      ],
       ...excuses,
     ];
   }
@@ -65,16 +86,28 @@ const CompareDevices = (() => {
       label: ToolView.title(asked),
       ...(figure && speeds.ttft?.figure ? { run: figure.run, result: figure.result } : { predicted: 1 }),
     };
-    return [link(address("simulate", query), "Feel it"), ...(speeds.prediction ? [" · ", ToolView.predictLink(asked, "Predictor")] : [])];
+    return [
+      link(address("simulate", query), "Feel it"),
+      ...(speeds.prediction ? [" · ", ToolView.predictLink(asked, "Predictor")] : []),
+    ];
   }
 
   /** @param {FormState} state */
   async function answer(state) {
     const model = state.text("model");
-    const workload = { prompt: state.number("prompt"), output: state.number("output"), depth: 0, users: state.number("users") };
-    const chosen = SUFFIXES.map((s) => ({ device: state.text(`device${s}`), count: state.number(`count${s}`) })).filter((d) => d.device);
+    const workload = {
+      prompt: state.number("prompt"),
+      output: state.number("output"),
+      depth: 0,
+      users: state.number("users"),
+    };
+    const chosen = SUFFIXES.map((s) => ({ device: state.text(`device${s}`), count: state.number(`count${s}`) })).filter(
+      (d) => d.device,
+    );
     const typed = state.text("quantization");
-    const subjects = (await Promise.all(chosen.map(({ device }) => Records.of({ model, device })))).flatMap((found) => found.subjects);
+    const subjects = (await Promise.all(chosen.map(({ device }) => Records.of({ model, device })))).flatMap(
+      (found) => found.subjects,
+    );
     const quantization = typed || Outlook.usualQuantization(model, subjects);
     const sides = chosen.map((device) => {
       const asked = { model, quantization, ...device, ...workload };
@@ -83,18 +116,33 @@ const CompareDevices = (() => {
     const heads = sides.map(({ asked, speeds: { subject, prediction } }) =>
       subject
         ? ToolView.name(subject, hardware(asked))
-        : [link(`hardware/${asked.device}.html`, hardware(asked)), small(prediction ? `${prediction.case.runtime} ${prediction.case.backend}` : "")],
+        : [
+            link(`hardware/${asked.device}.html`, hardware(asked)),
+            small(prediction ? `${prediction.case.runtime} ${prediction.case.backend}` : ""),
+          ],
     );
-    const caveats = new Set(sides.flatMap(({ speeds }) => (speeds.e2e?.figure ? [] : (speeds.prediction?.caveats ?? []))));
-    const corner = [`${ToolView.label("models", model)} ${quantization}`, small(`${Measured.lengthsText(workload)} · ${Measured.usersText(workload.users)}`)];
+    const caveats = new Set(
+      sides.flatMap(({ speeds }) => (speeds.e2e?.figure ? [] : (speeds.prediction?.caveats ?? []))),
+    );
+    const corner = [
+      `${ToolView.label("models", model)} ${quantization}`,
+      small(`${Measured.lengthsText(workload)} · ${Measured.usersText(workload.users)}`),
+    ];
     return {
       verdict: verdict(sides),
       body: [
-        ToolView.table("Devices side by side", [corner, ...heads], [
-          .../** @type {const} */ (["ttft", "prefill", "decode", "e2e"]).map((metric) => row(sides, metric)),
-          [ToolView.term("Memory headroom", "memory-headroom"), ...sides.map(({ speeds }) => ToolView.memory(speeds.prediction))],
-          ["More", ...sides.map(furtherLinks)],
-        ]),
+        ToolView.table(
+          "Devices side by side",
+          [corner, ...heads],
+          [
+            .../** @type {const} */ (["ttft", "prefill", "decode", "e2e"]).map((metric) => row(sides, metric)),
+            [
+              ToolView.term("Memory headroom", "memory-headroom"),
+              ...sides.map(({ speeds }) => ToolView.memory(speeds.prediction)),
+            ],
+            ["More", ...sides.map(furtherLinks)],
+          ],
+        ),
         ToolView.note(
           "A linked figure was measured within 25% of your lengths, in the device's fastest configuration. One marked ~ is predicted, with an ",
           link("accuracy/index.html", "80% range"),

@@ -23,12 +23,24 @@ const ComparePicker = (() => {
   async function search(words, chosen) {
     sheet ??= loadSheet();
     const { configs, texts } = await sheet;
-    const blank = { workload: "", model: "", hardware: "", memory: "", quantization: "", runtime: "", evidence: "", sort: "" };
+    const blank = {
+      workload: "",
+      model: "",
+      hardware: "",
+      memory: "",
+      quantization: "",
+      runtime: "",
+      evidence: "",
+      sort: "",
+    };
     const [first] = chosen;
     /** @param {(typeof configs)[number]} c */
     const likeness = (c) =>
       first
-        ? 4 * Number(c.modelId === first.model) + 2 * Number(c.quantization === first.conditions.quantization) + Number(c.detail === first.detail) + Number(c.deviceId === first.device)
+        ? 4 * Number(c.modelId === first.model) +
+          2 * Number(c.quantization === first.conditions.quantization) +
+          Number(c.detail === first.detail) +
+          Number(c.deviceId === first.device)
         : 0;
     return SheetQuery.select(configs, texts, { ...blank, q: words })
       .map(({ config }) => config)
@@ -66,7 +78,9 @@ const ComparePicker = (() => {
           sheet = undefined;
         });
         if (words !== box.value.trim() || before !== chosen) return;
-        buttons = (found ?? []).slice(0, OFFERED).map((c) => ToolView.button(`${c.model} ${c.quantization} on ${c.hardware}, ${c.detail}`, () => add(c.key)));
+        buttons = (found ?? [])
+          .slice(0, OFFERED)
+          .map((c) => ToolView.button(`${c.model} ${c.quantization} on ${c.hardware}, ${c.detail}`, () => add(c.key)));
         if (!found) message = "The list of configurations did not load.";
         else if (found.length === 0) message = words ? "No configuration matches." : "This site has no other runs yet.";
         else if (words) message = `${Figure.count(found.length)} found.`;

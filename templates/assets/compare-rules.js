@@ -21,7 +21,8 @@ const Comparison = (() => {
     const values = (/** @type {string} */ key) => subjects.map((s) => s.conditions[key]);
     const differs = (/** @type {string} */ key) =>
       new Set(values(key).flatMap((text) => (text ? folded(text) : []))).size > 1;
-    const backendFollows = differs("hardware") && subjects.every((s) => !s.conditions.backend || s.conditions.backend === ownBackend(s));
+    const backendFollows =
+      differs("hardware") && subjects.every((s) => !s.conditions.backend || s.conditions.backend === ownBackend(s));
     /** @type {Record<"changed" | "carried" | "unsure" | "unstated" | "equal", Condition[]>} */
     const sorted = { changed: [], carried: [], unsure: [], unstated: [], equal: [] };
     for (const condition of conditions) {
@@ -40,6 +41,7 @@ const Comparison = (() => {
     Number(!Measured.isCentral(a)) - Number(!Measured.isCentral(b)) ||
     a.users - b.users ||
     a.depth - b.depth ||
+Number(a.derived) - Number(b.derived) ||
     Math.abs(a.prompt - 512) - Math.abs(b.prompt - 512) ||
     b.runs - a.runs;
 
@@ -59,7 +61,9 @@ const Comparison = (() => {
     for (const first of lists.flat().sort(simplest)) {
       if (first.flagged || bands.has(first.band)) continue;
       const far = (/** @type {MeasuredFigure} */ f) => Measured.distance(first, f, "e2e");
-      const figures = lists.map((list) => list.filter((f) => f.band === first.band && !f.flagged).sort((a, b) => far(a) - far(b))[0]);
+      const figures = lists.map(
+        (list) => list.filter((f) => f.band === first.band && !f.flagged).sort((a, b) => far(a) - far(b))[0],
+      );
       bands.set(first.band, { metric, alike: true, figures });
     }
     const filled = (/** @type {Row} */ row) => row.figures.filter(Boolean).length;
@@ -88,7 +92,8 @@ const Comparison = (() => {
   function loadSweeps(subjects) {
     const all = subjects.map(Measured.sweeps);
     /** @param {Workload} lengths */
-    const pick = (lengths) => all.map((own) => own.find((s) => Measured.distance(s.lengths, lengths, "e2e") <= Measured.SAME));
+    const pick = (lengths) =>
+      all.map((own) => own.find((s) => Measured.distance(s.lengths, lengths, "e2e") <= Measured.SAME));
     const [best = []] = all
       .flat()
       .map((sweep) => pick(sweep.lengths))

@@ -51,7 +51,10 @@ const CompareRuns = (() => {
       const found = sweep && Measured.saturation(sweep.figures);
       if (!found) return unstated("not measured");
       const users = Measured.usersText(found.figure.users);
-      return [ToolView.runLink(found.figure, found.reached ? users : `not reached by ${users}`), small(Measured.lengthsText(found.figure))];
+      return [
+        ToolView.runLink(found.figure, found.reached ? users : `not reached by ${users}`),
+        small(Measured.lengthsText(found.figure)),
+      ];
     });
     const headroom = subjects.map((subject) => {
       const held = (/** @type {Workload} */ w) => w.users * (w.depth + w.prompt + w.output);
@@ -59,7 +62,10 @@ const CompareRuns = (() => {
       if (subject.conditions.offload?.startsWith("yes")) return unstated("offloaded to the CPU");
       const prediction = largest ? Outlook.predict(Outlook.askedOf(subject, largest), subject) : null;
       if (!prediction) return unstated("unknown");
-      return [...ToolView.memory(prediction), small(`at ${Measured.lengthsText(largest)} · ${Measured.usersText(largest.users)}`)];
+      return [
+        ...ToolView.memory(prediction),
+        small(`at ${Measured.lengthsText(largest)} · ${Measured.usersText(largest.users)}`),
+      ];
     });
     const energy = subjects.map(({ stated, figures }) => {
       const [busiest] = figures.filter((f) => f.metric === "aggregate" && !f.flagged).sort((a, b) => b.value - a.value);
@@ -67,13 +73,32 @@ const CompareRuns = (() => {
       const link = ToolView.runLink(busiest, `≈${Figure.text(Cost.energyPerMillion(stated.watts, busiest.value))} kWh`);
       return [Object.assign(link, { className: "derived" }), small(Measured.conditionsText(busiest))];
     });
-    const time = (/** @type {string} */ name, /** @type {number | undefined} */ ms) => ms && `${name} ${Figure.duration(ms)}`;
+    const time = (/** @type {string} */ name, /** @type {number | undefined} */ ms) =>
+      ms && `${name} ${Figure.duration(ms)}`;
     return [
       [term("Saturation", "saturation"), ...saturation],
       [term("Memory headroom", "memory-headroom"), ...headroom],
-      ["Memory use", ...stated((s) => [s.size && `weights ${Figure.text(s.size)} GiB`, s.peak && `peak ${Figure.text(s.peak)} GB`])],
-      [term("Start-up", "cold-start"), ...stated((s) => [time("download", s.download), time("load", s.load), time("initialisation", s.init), time("first token", s.first)])],
-      ["Power and price", ...stated((s) => [s.watts && `${s.watts} W`, s.price && `${s.price} ${s.currency}`, s.hourly && `${s.hourly} ${s.currency} an hour`])],
+      [
+        "Memory use",
+        ...stated((s) => [s.size && `weights ${Figure.text(s.size)} GiB`, s.peak && `peak ${Figure.text(s.peak)} GB`]),
+      ],
+      [
+        term("Start-up", "cold-start"),
+        ...stated((s) => [
+          time("download", s.download),
+          time("load", s.load),
+          time("initialisation", s.init),
+          time("first token", s.first),
+        ]),
+      ],
+      [
+        "Power and price",
+        ...stated((s) => [
+          s.watts && `${s.watts} W`,
+          s.price && `${s.price} ${s.currency}`,
+          s.hourly && `${s.hourly} ${s.currency} an hour`,
+        ]),
+      ],
       ["Energy per million tokens", ...energy],
       [
         term("Evidence", "evidence-kinds"),
@@ -90,23 +115,41 @@ const CompareRuns = (() => {
    * @param {boolean} shared
    */
   function fairness({ changed, carried, unsure, unstated }, shared) {
-    const names = (/** @type {Condition[]} */ list) => list.map(({ label }) => label.replace(/^[A-Z](?![A-Z])/, (c) => c.toLowerCase()).replace(", GB", ""));
+    const names = (/** @type {Condition[]} */ list) =>
+      list.map(({ label }) => label.replace(/^[A-Z](?![A-Z])/, (c) => c.toLowerCase()).replace(", GB", ""));
     const things = [...names(changed), ...(shared ? [] : ["workload"])];
-    const along = carried.length > 0 ? ` With it ${carried.length === 1 ? "comes" : "come"} the ${listText(names(carried))}.` : "";
+    const along =
+      carried.length > 0 ? ` With it ${carried.length === 1 ? "comes" : "come"} the ${listText(names(carried))}.` : "";
     const unknown = unsure.length + unstated.length;
-    const caveat = unknown > 0 ? ` That is as far as the runs say: ${unknown} conditions are not stated by all of them.` : "";
+    const caveat =
+      unknown > 0 ? ` That is as far as the runs say: ${unknown} conditions are not stated by all of them.` : "";
     if (!shared && changed.length === 0) {
-      return { tone: "warn", verdict: [strong("Only the workload differs."), ` No figure was measured under like lengths, load and statistic, so there are no ratios.${caveat}`] };
+      return {
+        tone: "warn",
+        verdict: [
+          strong("Only the workload differs."),
+          ` No figure was measured under like lengths, load and statistic, so there are no ratios.${caveat}`,
+        ],
+      };
     }
     if (things.length === 0) {
-      return { tone: "", verdict: [strong("A repeat: no stated condition differs."), ` Any gap is noise, or something unstated.${caveat}`] };
+      return {
+        tone: "",
+        verdict: [
+          strong("A repeat: no stated condition differs."),
+          ` Any gap is noise, or something unstated.${caveat}`,
+        ],
+      };
     }
     if (things.length === 1) {
       return { tone: "good", verdict: [strong(`Fair: only the ${things[0]} changed.`), along + caveat] };
     }
     return {
       tone: "warn",
-      verdict: [strong(`Not a fair test: ${things.length} things changed.`), ` They are the ${listText(things)}, so a gap can't be put down to any one of them.`],
+      verdict: [
+        strong(`Not a fair test: ${things.length} things changed.`),
+        ` They are the ${listText(things)}, so a gap can't be put down to any one of them.`,
+      ],
     };
   }
 
@@ -118,16 +161,20 @@ const CompareRuns = (() => {
 
   /**
    * @param {Subject[]} chosen
-   * @returns {Awaited<ReturnType<Parameters<typeof ToolView.answer>[0]>>}
+   * @returns {Answer}
    */
   function answer(chosen) {
     const subjects = chosen.filter((s) => s.status === "current");
-    const gone = chosen.filter((s) => s.status !== "current").map((s) => note(...ToolView.name(s).slice(0, -1), " is left out of the comparison."));
+    const gone = chosen
+      .filter((s) => s.status !== "current")
+      .map((s) => note(...ToolView.name(s).slice(0, -1), " is left out of the comparison."));
     if (subjects.length === 0) {
-      return { verdict: ["Choose two to four configurations above, or tick them in any table of the site."], body: gone };
+      return {
+        verdict: ["Choose two to four configurations above, or tick them in any table of the site."],
+        body: gone,
+      };
     }
-    const heads = ["", ...subjects.map((s, i) => [`${LETTERS[i]} · `, ...ToolView.name(s)])];
-    heads[0] = [make("span", { class: "visually-hidden" }, "Axis")];
+    const heads = () => ["Axis", ...subjects.map((s, i) => [`${LETTERS[i]} · `, ...ToolView.name(s)])];
     const { first, others, shared } = Comparison.lineUp(subjects);
     const sorted = Comparison.sortConditions(Records.index.conditions, subjects, ownBackend);
     /** @param {string} title @param {Condition[]} list */
@@ -138,7 +185,10 @@ const CompareRuns = (() => {
             [title],
             ...list.map(({ key, label, term: anchor }) => [
               term(label, anchor),
-              ...subjects.map(({ conditions }) => conditions[key] ?? unstated(conditions[key] === null ? "varies between its runs" : undefined)),
+              ...subjects.map(
+                ({ conditions }) =>
+                  conditions[key] ?? unstated(conditions[key] === null ? "varies between its runs" : undefined),
+              ),
             ]),
           ];
     const main = [
@@ -151,24 +201,50 @@ const CompareRuns = (() => {
       ...conditionRows(subjects.length > 1 ? "The same in all" : "Conditions", sorted.equal),
     ];
     const silent = sorted.unstated.flatMap(({ label, term: anchor }, i) => [i > 0 ? ", " : "", term(label, anchor)]);
-    const curves = CompareCurves.section(subjects, subjects.map((_, i) => LETTERS[i]));
+    const curves = CompareCurves.section(
+      subjects,
+      subjects.map((_, i) => LETTERS[i]),
+    );
     /** @type {Record<string, string | number | undefined>} */
-    const sides = { view: "devices", model: subjects[0].model, quantization: Outlook.predictor.quantization(subjects[0].conditions.quantization ?? "")?.id };
+    const sides = {
+      view: "devices",
+      model: subjects[0].model,
+      quantization: Outlook.predictor.quantization(subjects[0].conditions.quantization ?? "")?.id,
+    };
     subjects.forEach((s, i) => {
-      Object.assign(sides, { [`device${i ? i + 1 : ""}`]: s.device, [`count${i ? i + 1 : ""}`]: s.count > 1 ? s.count : undefined });
+      Object.assign(sides, {
+        [`device${i ? i + 1 : ""}`]: s.device,
+        [`count${i ? i + 1 : ""}`]: s.count > 1 ? s.count : undefined,
+      });
     });
-    const offered = subjects.every((s) => s.model === sides.model && Outlook.predictor.device(s.device) && Outlook.predictor.model(s.model));
+    const offered = subjects.every(
+      (s) => s.model === sides.model && Outlook.predictor.device(s.device) && Outlook.predictor.model(s.model),
+    );
     return {
-      ...(subjects.length > 1 ? fairness(sorted, shared) : { verdict: ["Add another configuration to compare this one with."] }),
+      ...(subjects.length > 1
+        ? fairness(sorted, shared)
+        : { verdict: ["Add another configuration to compare this one with."] }),
       body: [
         ...gone,
         ...(silent.length > 0 ? [make("p", { class: "muted legend" }, "Stated by none: ", ...silent, ".")] : []),
-        table("Comparison", heads, main),
-        note("A ratio's spread comes from the range of the runs, or a lone run's standard deviation, and is never under ±2% a side. Where the two overlap, it is a tie."),
-        ...(subjects.some((s) => s.omitted) ? [note("A configuration with very many workloads is compared on those that the most runs back.")] : []),
-        ...(offered ? [ToolView.links(ToolView.link(ToolView.address("compare", sides), "Set these devices side by side at your own lengths"))] : []),
+        table("Comparison", heads(), main),
+        note(
+          "A ratio's spread comes from the range of the runs, or a lone run's standard deviation, and is never under ±2% a side. Where the two overlap, it is a tie.",
+        ),
+        ...(subjects.some((s) => s.omitted)
+          ? [note("A configuration with very many workloads is compared on those that the most runs back.")]
+          : []),
+        ...(offered
+          ? [
+              ToolView.links(
+                ToolView.link(ToolView.address("compare", sides), "Set these devices side by side at your own lengths"),
+              ),
+            ]
+          : []),
         ...curves.content,
-        ...(others.length > 0 ? [make("h2", {}, "Other shared workloads"), table("Other shared workloads", heads, others.map(figureRow))] : []),
+        ...(others.length > 0
+          ? [make("h2", {}, "Other shared workloads"), table("Other shared workloads", heads(), others.map(figureRow))]
+          : []),
       ],
       shown: curves.draw,
     };

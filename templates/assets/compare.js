@@ -29,8 +29,10 @@
       const taken = distinct.slice(0, ComparePicker.MOST);
       const found = await Promise.all(taken.map(Records.find));
       const missing = taken.filter((_, i) => !found[i]).map((id) => id.replace(/^(.{40}).+$/su, "$1…"));
-      if (missing.length > 0) Form.notice(`Part of this link could not be used: this site has no ${missing.join(" or ")}.`);
-      if (distinct.length > taken.length) Form.notice(`Up to four can be compared, so the first four of ${distinct.length} are.`);
+      if (missing.length > 0)
+        Form.notice(`Part of this link could not be used: this site has no ${missing.join(" or ")}.`);
+      if (distinct.length > taken.length)
+        Form.notice(`Up to four can be compared, so the first four of ${distinct.length} are.`);
       const subjects = found.filter((subject) => subject !== undefined);
       const answer = CompareRuns.answer(subjects);
       return {

@@ -96,7 +96,9 @@ const Measured = (() => {
   function nearest(subject, metric, workload) {
     const far = (/** @type {MeasuredFigure} */ f) => distance(f, workload, metric);
     return subject.figures
-      .filter((f) => f.metric === metric && f.users === workload.users && isUsable(f) && isCentral(f) && far(f) <= ALIKE)
+      .filter(
+        (f) => f.metric === metric && f.users === workload.users && isUsable(f) && isCentral(f) && far(f) <= ALIKE,
+      )
       .sort((a, b) => far(a) - far(b) || b.runs - a.runs)[0];
   }
 
@@ -129,9 +131,6 @@ const Measured = (() => {
     return { figure: flat ?? last, reached: Boolean(flat) };
   }
 
-  /** Whether a subject runs the ordinary way: no speculation and no CPU offload. @param {Subject} subject */
-  const isPlain = (subject) => !/speculative: |CPU offload/.test(subject.detail);
-
   /** @param {number} users */
   const usersText = (users) => (users === 1 ? "1 user" : `${Figure.count(users)} users`);
 
@@ -149,6 +148,6 @@ const Measured = (() => {
 
   return {
     ...{ SAME, unpack, known, ratio, distance, nearest, sweeps, saturation },
-    ...{ isRate, isCentral, isUsable, isPlain, usersText, lengthsText, conditionsText },
+    ...{ isRate, isCentral, isUsable, usersText, lengthsText, conditionsText },
   };
 })();

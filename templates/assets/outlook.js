@@ -1,5 +1,6 @@
 /** What a setup does at a workload: measured where a run is near enough, else predicted. No DOM. */
 const Outlook = (() => {
+  const USUAL_MODEL = "gpt-oss-20b";
   const USUAL_QUANTIZATION = "Q4_K_M";
   const predictor = Predictor.from(PredictorData);
 
@@ -52,7 +53,7 @@ const Outlook = (() => {
         s.count === asked.count &&
         s.conditions.quantization === asked.quantization &&
         (!asked.runtime || s.conditions.runtime === asked.runtime) &&
-        Measured.isPlain(s),
+        s.plain,
     );
   }
 
@@ -83,7 +84,7 @@ const Outlook = (() => {
   function complete(found, asked) {
     const prediction = predict(asked, found.subject);
     // The predictor knows neither speculation nor offload.
-    const guess = !found.subject || Measured.isPlain(found.subject) ? prediction : null;
+    const guess = !found.subject || found.subject.plain ? prediction : null;
     const prefill = found.prefill ?? guess?.prefill_tps ?? undefined;
     const decode = found.decode ?? guess?.decode_tps ?? undefined;
     const ttft = found.ttft ?? guess?.ttft_ms ?? undefined;
@@ -136,5 +137,16 @@ const Outlook = (() => {
     return [...counts].sort((a, b) => b[1] - a[1])[0]?.[0] ?? USUAL_QUANTIZATION;
   }
 
-  return { predictor, predict, askedOf, matching, measured, complete, of, usualQuantization };
+  /**
+   * Fills in the model and the quantization where the reader left them open.
+   * @param {Asked} asked
+   * @param {Subject[]} subjects
+   * @returns {Asked}
+   */
+  function settled(asked, subjects) {
+    const model = asked.model || (predictor.model(USUAL_MODEL) ?? PredictorData.models[0])?.id || "";
+    return { ...asked, model, quantization: asked.quantization || usualQuantization(model, subjects) };
+  }
+
+  return { settled, predictor, predict, askedOf, matching, measured, complete, of, usualQuantization };
 })();

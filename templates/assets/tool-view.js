@@ -62,7 +62,7 @@ const ToolView = (() => {
    */
   const amount = (value, metric) => (Measured.isRate(metric) ? Figure.text(value) : Figure.duration(value));
 
-  /** @param {MeasuredFigure} figure @param {...Content} content */
+  /** @param {{ run: string, result: number }} figure @param {...Content} content */
   const runLink = (figure, ...content) => link(`runs/${figure.run}.html#r${figure.result}`, ...content);
 
   /**
@@ -133,7 +133,7 @@ const ToolView = (() => {
     return make("div", { class: "scroll answer-table", role: "region", "aria-label": label, tabindex: "0" }, grid);
   }
 
-  /** @param {PredictRange | Known} range @param {MetricName} metric */
+  /** @param {{ low: number, high: number }} range @param {MetricName} metric */
   const rangeText = (range, metric) => `${amount(range.low, metric)} to ${amount(range.high, metric)}`;
 
   /** What a case holds against what there is, which is always an estimate. @param {Prediction | null} prediction */
@@ -147,6 +147,17 @@ const ToolView = (() => {
     ];
   }
 
+  /** The runs that a prediction names as its own, or as the nearest. @param {Prediction | null} prediction */
+  function nearestRuns(prediction) {
+    const runs = [...(prediction?.measured ?? []), ...(prediction?.nearest ?? [])];
+    if (runs.length === 0) return [];
+    const reading = (/** @type {PredictReading | null} */ r) =>
+      r ? [runLink(r, Figure.text(r.tps)), small(r.text.replace(/^.*? at /, ""))] : "–";
+    const rows = runs.map((run) => [[run.title, small(run.publisher)], reading(run.prefill), reading(run.decode)]);
+    const heads = ["Configuration", metricHead("prefill"), metricHead("decode")];
+    return [make("h2", {}, "The nearest runs"), table("The nearest runs", heads, rows)];
+  }
+
   /** @param {"models" | "devices"} kind @param {string} id */
   const label = (kind, id) => Records.index[kind].find((group) => group.id === id)?.label ?? id;
 
@@ -157,8 +168,14 @@ const ToolView = (() => {
   const title = (asked) => `${label("models", asked.model)} ${asked.quantization} on ${hardware(asked)}`;
 
   /** @param {Asked} asked */
-  function predictLink({ model, quantization, device, count, prompt, output, depth, users, memory }, text = "Open in the predictor") {
-    return link(address("predict", { model, quantization, device, count, prompt, output, depth, users, memory: memory || undefined }), text);
+  function predictLink(
+    { model, quantization, device, count, prompt, output, depth, users, runtime },
+    text = "Open in the predictor",
+  ) {
+    return link(
+      address("predict", { model, quantization, device, count, prompt, output, depth, runtime, concurrency: users }),
+      text,
+    );
   }
 
   /**
@@ -188,8 +205,6 @@ const ToolView = (() => {
       details.open ||= [...details.querySelectorAll("[name]")].some((c) => query.has(c.getAttribute("name") ?? ""));
     }
   }
-
-  /** @typedef {{ verdict: Content[], tone?: string, body?: Content[], shown?: () => void }} Answer */
 
   let questions = 0;
 
@@ -225,11 +240,12 @@ const ToolView = (() => {
   const strong = (/** @type {Content[]} */ ...content) => make("strong", {}, ...content);
 
   /** "a, b and c" @param {string[]} items */
-  const listText = (items) => (items.length < 2 ? items.join("") : `${items.slice(0, -1).join(", ")} and ${items.at(-1)}`);
+  const listText = (items) =>
+    items.length < 2 ? items.join("") : `${items.slice(0, -1).join(", ")} and ${items.at(-1)}`;
 
   return {
     ...{ METRICS, UNANSWERED, link, address, term, small, strong, note, tag, links, button, listText },
-    ...{ metricHead, amount, runLink, value, cell, rangeText, memory, name, table },
+    ...{ metricHead, amount, runLink, value, cell, rangeText, memory, name, table, nearestRuns },
     ...{ label, hardware, title, predictLink, fillLists, unfold, answer },
   };
 })();

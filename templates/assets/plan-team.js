@@ -1,0 +1,311 @@
+/** The planner's answer to "Will this serve my team?" */
+const PlanTeam = (() => {
+  const { make } = Dom;
+  const { small, strong, note, tag, term, table, link, address } = ToolView;
+  const { usersText, lengthsText } = Measured;
+  const LISTED = 40;
+  /** @type {Record<string, string>} */
+  const TONES = { pass: "good", fail: "bad", "not measured": "warn" };
+
+  /** @typedef {Parameters<typeof Service.judge>[2]} Objective */
+  /** @typedef {ReturnType<typeof assess>} Assessed */
+
+  const verdictTag = (/** @type {string} */ verdict) => tag(verdict, TONES[verdict]);
+
+  /** @param {FormState} state @returns {Objective[]} */
+  function objectivesOf(state) {
+    const fields = /** @type {const} */ ([
+      ["decode", "speed", 1],
+      ["ttft", "wait", 1000],
+      ["e2e", "total", 1000],
+    ]);
+    return fields
+      .map(([metric, name, scale]) => ({
+        metric,
+        target: scale * state.number(name),
+        statistic: state.text(`${name}_at`),
+      }))
+      .filter(({ target }) => target > 0);
+  }
+
+  /**
+   * @param {Subject} subject
+   * @param {Workload} workload
+   * @param {Objective[]} objectives
+   */
+  function assess(subject, workload, objectives) {
+    const figures = Service.figuresAt(subject, workload);
+    const judged = objectives.map((objective) => Service.judge(figures, workload.users, objective));
+    const verdict = Service.overall(judged.map((j) => j.verdict));
+    return {
+      subject,
+      figures,
+      judged,
+      verdict,
+      loads: Service.loadsOf(figures),
+      ...Service.bracket(figures, objectives),
+    };
+  }
+
+  /** @param {{ met: number, missed: number }} bracket */
+  function bracketText({ met, missed }) {
+    const are = (/** @type {number} */ users) => `${usersText(users)} ${users === 1 ? "is" : "are"}`;
+    if (met && missed) return `${are(met)} measured to meet the objective, and ${Figure.count(missed)} to miss it.`;
+    if (met) return `${are(met)} measured to meet the objective, and no heavier load to miss it.`;
+    return missed
+      ? `${are(missed)} measured to miss the objective, and no lighter load to meet it.`
+      : "no load was measured on every part of the objective.";
+  }
+
+  /**
+   * @param {Objective[]} objectives
+   * @param {Assessed["judged"]} judged
+   * @param {Prediction | null} prediction Null where one must not be shown.
+   */
+  function objectiveRows(objectives, judged, prediction) {
+    return objectives.map((objective, i) => {
+      const { metric, target, statistic } = objective;
+      const { verdict, readings } = judged[i];
+      const wanted =
+        metric === "decode" ? `at least ${Figure.round(target, 6)} tok/s` : `within ${Figure.duration(target)}`;
+      /** @type {Content[]} */
+      const evidence = readings.map(({ known, users }) =>
+        make(
+          "div",
+          {},
+          ToolView.value(known, metric),
+          ` at ${usersText(users)}`,
+          make(
+            "span",
+            { class: "muted" },
+            `, ${known.figure?.statistic}${known.figure?.metric === "tpot" ? " of TPOT" : ""}`,
+          ),
+        ),
+      );
+      const guess = verdict === "not measured" && readings.length < 2 && Service.predicted(prediction, objective);
+      if (guess) {
+        const outlook = ["likely missed", "too close to call", "likely met"][guess.ends];
+        evidence.push(
+          ToolView.value(guess.range, metric),
+          small(`predicted, ${ToolView.rangeText(guess.range, metric)}: ${outlook}`),
+        );
+      } else if (readings.length === 0) {
+        evidence.push(
+          Service.isPredictable(objective)
+            ? "No run states it."
+            : `No run states the ${statistic}, and a prediction can't stand in for a percentile.`,
+        );
+      }
+      return [[term(...ToolView.METRICS[metric]), small(`${wanted}, ${statistic}`)], verdictTag(verdict), evidence];
+    });
+  }
+
+  /** @param {Prediction | null} prediction */
+  function memoryRow(prediction) {
+    const most = prediction?.fits === null ? undefined : prediction?.memory.most_users;
+    const room = most === undefined ? [] : [small(`room for ${usersText(most)} at these lengths`)];
+    return [
+      term("Memory headroom", "memory-headroom"),
+      prediction?.fits === false ? tag("does not fit", "bad") : "",
+      [...ToolView.memory(prediction), ...room],
+    ];
+  }
+
+  /** @param {MeasuredFigure[]} figures */
+  function saturationRow(figures) {
+    const found = Measured.saturation(figures);
+    if (!found) return [term("Saturation", "saturation"), "", "Not measured."];
+    const { figure, reached } = found;
+    const words = reached ? `At ${usersText(figure.users)}, with ` : `Not reached by ${usersText(figure.users)}, at `;
+    return [
+      term("Saturation", "saturation"),
+      "",
+      [words, ToolView.value(Measured.known(figure), "aggregate"), " tok/s in all."],
+    ];
+  }
+
+  /**
+   * @param {Assessed} assessed
+   * @param {Objective[]} objectives
+   */
+  function loadTable({ figures, loads }, objectives) {
+    const columns = /** @type {const} */ (["decode", "ttft", "e2e"])
+      .map((metric) => objectives.find((o) => o.metric === metric) ?? { metric, statistic: "typical" })
+      .filter((column) => loads.some((users) => Service.reading(figures, users, column)));
+    const rows = loads.slice(0, LISTED).map((users) => {
+      const aggregate = figures.find((f) => f.users === users && f.metric === "aggregate");
+      const serves = Service.serves(figures, users, objectives);
+      return [
+        Figure.count(users),
+        ...columns.map((column) => {
+          const known = Service.reading(figures, users, column);
+          return known
+            ? [ToolView.value(known, column.metric), make("span", { class: "muted" }, ` ${known.figure?.statistic}`)]
+            : "–";
+        }),
+        aggregate ? ToolView.value(Measured.known(aggregate), "aggregate") : "–",
+        verdictTag(serves === undefined ? "not measured" : serves ? "pass" : "fail"),
+      ];
+    });
+    return table(
+      "Measured loads",
+      ["Users", ...columns.map((c) => ToolView.metricHead(c.metric)), ToolView.metricHead("aggregate"), "Objective"],
+      rows,
+    );
+  }
+
+  /**
+   * Offers the lengths at which these setups were measured with several users.
+   * @param {Subject[]} subjects
+   * @param {FormState} state
+   * @param {Workload} workload
+   */
+  function otherLengths(subjects, state, workload) {
+    const shapes = subjects.flatMap(Measured.sweeps).map(({ lengths }) => lengths);
+    const offered = shapes.filter(
+      (w) => w.depth === 0 && w.prompt >= 1 && w.output >= 2 && Measured.distance(w, workload, "e2e") > Measured.SAME,
+    );
+    const buttons = [...new Map(offered.map((w) => [lengthsText(w), w]))]
+      .slice(0, 6)
+      .map(([text, w]) =>
+        ToolView.button(text, () => state.set({ prompt: Math.round(w.prompt), output: Math.round(w.output) })),
+      );
+    return buttons.length > 0 ? [ToolView.links("Several users were also measured at:", ...buttons)] : [];
+  }
+
+  /**
+   * @param {Asked} asked
+   * @param {Objective[]} objectives
+   * @returns {Answer & { body: Content[] }}
+   */
+  function unmeasured(asked, objectives) {
+    const prediction = Outlook.predict(asked);
+    let outlook = prediction?.basis ?? "The catalog lacks the facts to predict it.";
+    if (prediction?.decode_tps && !objectives.every(Service.isPredictable)) {
+      outlook = "A prediction can't stand in for a percentile: choose “typical” to get one.";
+    } else if (prediction?.decode_tps && objectives.every((objective) => Service.predicted(prediction, objective))) {
+      const [surely, perhaps] = Service.predictedBracket((users) => Outlook.predict({ ...asked, users }), objectives);
+      const span =
+        surely === perhaps ? `about ${usersText(perhaps)}` : `${Figure.count(surely)} to ${usersText(perhaps)}`;
+      outlook =
+        perhaps > 0 ? `It is predicted to serve ${span}.` : "It is predicted to miss the objective even for one user.";
+    }
+    const judged = objectives.map((objective) => Service.judge([], asked.users, objective));
+    return {
+      tone: "warn",
+      verdict: [
+        strong(`Not measured at ${lengthsText(asked)}.`),
+        ` ${ToolView.title(asked)}: `,
+        make("span", { class: "predicted" }, outlook),
+      ],
+      body: [
+        table(
+          "Objectives",
+          ["Objective", `At ${usersText(asked.users)}`, "Evidence"],
+          [...objectiveRows(objectives, judged, prediction), memoryRow(prediction), saturationRow([])],
+        ),
+        note(prediction?.caveats.join(" ") ?? ""),
+        ToolView.links(
+          ...(prediction ? [ToolView.predictLink(asked)] : []),
+          link("wanted/index.html", "Measure it yourself"),
+        ),
+      ],
+    };
+  }
+
+  /**
+   * @param {FormState} state
+   * @param {Asked} asked Its model and quantization may be empty, for any.
+   * @param {{ subjects: Subject[], omitted: number }} found
+   * @returns {Answer}
+   */
+  function answer(state, asked, { subjects }) {
+    const objectives = objectivesOf(state);
+    if (objectives.length === 0)
+      return { verdict: ["Give at least one objective: a speed, a wait or a total time."], tone: "warn" };
+    const ranked = subjects
+      .map((subject) => assess(subject, asked, objectives))
+      .filter(({ loads }) => loads.length > 0 && (asked.users === 1 || loads.some((users) => users > 1)))
+      .sort((a, b) => b.met - a.met || (b.missed || Physics.MAX_USERS) - (a.missed || Physics.MAX_USERS));
+    const chosen = ranked.find(({ subject }) => subject.id === state.text("setup")) ?? ranked.at(0);
+    const lengths = otherLengths(subjects, state, asked);
+    if (!chosen) {
+      const guess = unmeasured(Outlook.settled(asked, subjects), objectives);
+      return { ...guess, body: [...lengths, ...guess.body] };
+    }
+
+    const { subject, verdict, met, missed } = chosen;
+    const prediction = Outlook.predict(Outlook.askedOf(subject, asked), subject);
+    const opening = { pass: "Pass", fail: "Fail", "not measured": "Not measured" }[verdict];
+    const offloaded = subject.conditions.offload?.startsWith("yes");
+    const rows = ranked
+      .slice(0, LISTED)
+      .map((a) => [
+        ToolView.name(a.subject),
+        a.met ? usersText(a.met) : "–",
+        a.missed ? usersText(a.missed) : "–",
+        verdictTag(a.verdict),
+        a === chosen
+          ? "shown above"
+          : ToolView.button(
+              "Show",
+              () => state.set({ setup: a.subject.id }),
+              `Show ${a.subject.title}, ${a.subject.detail}`,
+            ),
+      ]);
+    const { prompt, output, users, count } = asked;
+    return {
+      tone: TONES[verdict],
+      verdict: [
+        strong(`${opening}${[met, missed].includes(users) ? "" : ` for ${usersText(users)}`}: ${bracketText(chosen)}`),
+        " That is ",
+        link(`configs/${subject.id}.html`, subject.title),
+        ` (${subject.detail})${ranked.length > 1 && chosen === ranked[0] ? `, which serves the most of the ${ranked.length} measured setups below` : ""}.`,
+        met && missed > met + 1 ? " Nothing in between is claimed." : "",
+      ],
+      body: [
+        make(
+          "div",
+          { class: "columns" },
+          table(
+            "Objectives",
+            ["Objective", `At ${usersText(asked.users)}`, "Evidence"],
+            [
+              ...objectiveRows(objectives, chosen.judged, subject.plain ? prediction : null),
+              memoryRow(offloaded ? null : prediction),
+              saturationRow(chosen.figures),
+            ],
+          ),
+          loadTable(chosen, objectives),
+        ),
+        ToolView.links(
+          link(
+            address("plan", {
+              question: "cost",
+              device: subject.device,
+              model: subject.model,
+              count,
+              prompt,
+              output,
+              users,
+              setup: subject.id,
+            }),
+            "What would it cost?",
+          ),
+        ),
+        ...lengths,
+        ...(ranked.length > 1
+          ? [
+              make("h2", {}, `Every setup measured within 10% of ${lengthsText(asked)}`),
+              table("Setups", ["Setup", "Meets it", "Misses it", `At ${usersText(asked.users)}`, "Details"], rows),
+            ]
+          : []),
+        ...(ranked.length > LISTED
+          ? [note(`${Figure.count(ranked.length - LISTED)} more serve fewer users. Choose a model to see them.`)]
+          : []),
+      ],
+    };
+  }
+
+  return { answer };
+})();
