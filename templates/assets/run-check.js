@@ -5,14 +5,14 @@
   const { run: encodedRun = "", bundle = "", key = "" } = section.dataset;
   const outcome = Dom.get("check-outcome", HTMLElement);
 
-  /** Every marked value, and each number in the results' figure cells that no mark covers. */
+  /** Every marked value, and each number in the results' figure and length cells that no mark covers. */
   function shownValues() {
     /** @type {[string, string][]} */
     const shown = [];
     for (const element of document.querySelectorAll("[data-field]")) {
       shown.push([element.getAttribute("data-field") ?? "", element.textContent ?? ""]);
     }
-    for (const cell of document.querySelectorAll("table.results td.num:not([data-field])")) {
+    for (const cell of document.querySelectorAll("table.results td:is(.num, :first-child)")) {
       const rest = /** @type {Element} */ (cell.cloneNode(true));
       for (const marked of rest.querySelectorAll("[data-field]")) marked.remove();
       if (/\d/.test(rest.textContent ?? "")) shown.push(["results", (rest.textContent ?? "").trim()]);

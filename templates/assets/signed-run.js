@@ -85,7 +85,8 @@ const SignedRun = (() => {
     }
     const present = new Set(shown.map(([field]) => field));
     for (const [field, text] of signed) {
-      const optional = field === "runtime.version" || field.endsWith("_stddev");
+      const optional =
+        field === "runtime.version" || field.endsWith("_stddev") || (field.endsWith("_depth") && text === "0");
       if (!optional && !present.has(field)) found.push(`${field}: ${text} was signed, but the page does not show it`);
     }
     return found;
