@@ -72,7 +72,7 @@ func TestSignatureVerdicts(t *testing.T) {
 		"naming another signer": {func(s *audittest.Site) { s.AddBytes("lab", "a", run.Encode(sample("other", 135))) },
 			audit.Valid, []string{runPath + " error signer.mismatch"}},
 		"unknown signer": {func(s *audittest.Site) { delete(s.Files, trust.SignerPath("lab")) }, audit.Invalid, []string{runPath + " error signer.unknown"}},
-		"broken signer": {func(s *audittest.Site) { s.Put(trust.SignerPath("lab"), []byte("nmae = 'x'")) },
+		"broken signer": {func(s *audittest.Site) { s.Put(trust.SignerPath("lab"), []byte("title = 'x'")) },
 			audit.Invalid, []string{"trust/signers/lab.toml error key.unknown", runPath + " error signer.unusable"}},
 		"broken root": {func(s *audittest.Site) { s.Put(trust.RootPath, []byte("{")) }, audit.Valid, []string{trust.RootPath + " error trust.root"}},
 		"large bundle": {func(s *audittest.Site) { s.Put(bundlePath, make([]byte, trust.MaxBundleBytes+1)) },
@@ -220,7 +220,7 @@ func TestEvidence(t *testing.T) {
 		"too large":                      {holding(strings.Repeat(" ", importer.MaxEvidenceBytes+1)), "limit.size", "16 MiB"},
 		"absent":                         {at("evidence/Out.txt"), "evidence.missing", ""},
 		"above":                          {at("evidence/../../other/evidence/out.txt"), "evidence.path", ""},
-		"above, as on Windows":           {at(`evidence\..\..\other\out.txt`), "evidence.path", ""},
+		"above, as on Windows":           {at(`evidence\..\..\out.txt`), "evidence.path", ""},
 		"absolute":                       {at("/evidence/out.txt"), "evidence.path", ""},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -71,14 +71,14 @@ func readDir(site fs.FS, dir string) ([]fs.DirEntry, []problem.Problem) {
 	var entries []fs.DirEntry
 	for len(entries) <= MaxFolderEntries {
 		batch, err := folder.ReadDir(MaxFolderEntries + 1)
-		if entries = append(entries, batch...); err == io.EOF {
+		if entries = append(entries, batch...); errors.Is(err, io.EOF) {
 			return entries, nil
 		} else if err != nil {
 			return nil, cannotRead(err)
 		}
 	}
 	return nil, []problem.Problem{problem.Errorf("limit.count", "", "the folder holds more than %d files, which is the limit", MaxFolderEntries).
-		Hintf("share the runs between several signers")}
+		Hintf("remove what does not belong there")}
 }
 
 // isLitter knows what file managers, editors and an interrupted write leave behind.

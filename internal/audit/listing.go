@@ -75,6 +75,10 @@ func (l *listing) listRuns() {
 			l.fault(path, faults...)
 		}
 	}
+	if count := len(l.runs) + len(l.notes); count > MaxRuns {
+		l.fault(RunsDir, problem.Errorf("limit.count", "", "%d runs and notes, and the limit is %d", count, MaxRuns).Hintf("split the site"))
+		l.runs, l.notes, l.evidence = nil, nil, nil
+	}
 	byPath := func(a, b signedPath) int { return strings.Compare(a.path, b.path) }
 	slices.SortFunc(l.runs, byPath)
 	slices.SortFunc(l.notes, byPath)

@@ -19,7 +19,7 @@ const (
 	mostSifted = 16
 	// mostPeers bounds the runs that are verified only to be compared with the
 	// named ones. That comparison can warn, but never refuse.
-	mostPeers = 100
+	mostPeers = 40
 )
 
 // checkPart reports on the named runs as a check of the whole site would. For a

@@ -75,7 +75,7 @@ func (c *bundleCounter) Open(name string) (fs.File, error) {
 
 func TestNamedRunVerifiesOnlyItsRelatives(t *testing.T) {
 	s := audittest.New(t)
-	for i := range 150 {
+	for i := range 60 {
 		s.Add(fmt.Sprint("peer-", i), sample("other", 120+float64(i)/100))
 	}
 	id := s.Add("a", sample("lab", 135))
@@ -95,7 +95,7 @@ func TestNamedPathsReportOnlyWhatLiesThere(t *testing.T) {
 	s.Add("a", sample("lab", 135))
 	s.Put("runs/lab/gone.toml"+run.BundleSuffix, nil)
 	s.Put("runs/lab-2/b.toml", nil)
-	s.Put("trust/signers/lab-2.toml", []byte("nmae = 1"))
+	s.Put("trust/signers/lab-2.toml", []byte("title = 1"))
 	for path, lines := range map[string][]string{
 		runPath: nil, bundlePath: nil,
 		"runs/lab": {"runs/lab/gone.toml.sigstore.json error bundle.orphan"},

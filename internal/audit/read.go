@@ -17,7 +17,8 @@ import (
 // Limits of the gate's own, well above real use. Those on a TOML file's size
 // and shape are tomlfile's, those on bundles trust's, and that on evidence importer's.
 const (
-	MaxFolderEntries = 500_000
+	MaxRuns          = 250_000
+	MaxFolderEntries = 2*MaxRuns + 100
 	MaxSigners       = 20_000
 	maxFolderDepth   = 8
 )

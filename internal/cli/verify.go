@@ -2,11 +2,13 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"math"
 
 	"github.com/spf13/cobra"
 
 	"speedsheet/internal/audit"
+	"speedsheet/internal/site"
 )
 
 func init() { subcommands = append(subcommands, verifyCommand) }
@@ -42,10 +44,11 @@ or to the trusted root fails unless a maintainer accepts it.`,
 			if err := flags.base.settle(command); err != nil {
 				return err
 			}
+			verify := a.verify
 			if flags.base.ref != "" {
-				return a.verifyChange(flags, args)
+				verify = a.verifyChange
 			}
-			return a.verify(flags, args)
+			return verify(flags, args)
 		},
 	}
 	command.Flags().BoolVar(&flags.json, "json", false, "print one JSON object")
@@ -59,7 +62,7 @@ or to the trusted root fails unless a maintainer accepts it.`,
 func (a *app) verify(flags verifyFlags, args []string) error {
 	report, oneByOne, err := a.verifyNamed(flags, args)
 	if err != nil {
-		return err
+		return a.unverified(flags, err)
 	}
 	if flags.json {
 		err = printJSON(a.stdout, report, oneByOne)
@@ -68,6 +71,14 @@ func (a *app) verify(flags verifyFlags, args []string) error {
 		printVerdicts(a.stdout, report, oneByOne)
 	}
 	return verifyStatus(report, err)
+}
+
+// unverified keeps the promise of --json, one object, when nothing could be judged.
+func (a *app) unverified(flags verifyFlags, err error) error {
+	if _, wrongUsage := errors.AsType[usageError](err); flags.json && !wrongUsage {
+		return errors.Join(err, encodeJSON(a.stdout, verifyJSON{Runs: []runJSON{}, Error: err.Error()}))
+	}
+	return err
 }
 
 func verifyStatus(report *audit.Report, err error) error {
@@ -92,6 +103,11 @@ func (a *app) verifyNamed(flags verifyFlags, args []string) (report *audit.Repor
 	if err != nil {
 		return nil, false, err
 	}
+	if len(args) == 0 {
+		if err := checkSettings(site); err != nil {
+			return nil, false, err
+		}
+	}
 	report = &audit.Report{}
 	if len(args) == 0 || len(named.inSite.Paths)+len(named.inSite.IDs) > 0 {
 		if report, _, err = a.check(site, named.inSite); err != nil {
@@ -106,4 +122,10 @@ func (a *app) verifyNamed(flags verifyFlags, args []string) (report *audit.Repor
 		report = &audit.Report{Entries: append(report.Entries, downloaded.Entries...), Others: append(report.Others, downloaded.Others...)}
 	}
 	return report, len(args) > 0 && !named.hasFolder, nil
+}
+
+// checkSettings keeps verify from passing a site.toml that build would refuse.
+func checkSettings(folder siteFolder) error {
+	_, err := site.LoadSettings(folder.files, "")
+	return err
 }

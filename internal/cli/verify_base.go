@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"speedsheet/internal/audit"
+	"speedsheet/internal/catalog"
 	"speedsheet/internal/pullrequest"
 	"speedsheet/internal/safefile"
 )
@@ -45,31 +46,44 @@ func (f *baseFlags) settle(command *cobra.Command) error {
 	return nil
 }
 
-func (a *app) verifyChange(flags verifyFlags, args []string) error {
+// judgedChange is a pull request with the gate's verdicts.
+type judgedChange struct {
+	*pullrequest.Change
+	whole, shown *audit.Report // shown is narrower if runs were named
+	catalog      *catalog.Catalog
+}
+
+func (a *app) judgeChange(flags verifyFlags, args []string) (c judgedChange, err error) {
 	site, err := a.writableSite()
 	if err != nil {
-		return err
+		return c, err
 	}
 	base, err := pullrequest.ReadBase(site.dir, flags.base.ref)
-	if err != nil {
-		return err
+	if err := cmp.Or(err, checkSettings(site)); err != nil {
+		return c, err
 	}
-	whole, cat, err := a.check(site, audit.Options{})
-	if err != nil {
-		return err
+	if c.whole, c.catalog, err = a.check(site, audit.Options{}); err != nil {
+		return c, err
 	}
-	change, err := pullrequest.Compare(base, whole, flags.base.allowProtected)
-	if err != nil {
-		return err
+	if c.Change, err = pullrequest.Compare(base, c.whole, flags.base.allowProtected); err != nil {
+		return c, err
 	}
 	// Naming runs narrows the gate's report, never the judgement of the change.
-	report := whole
-	if len(args) > 0 {
-		if report, _, err = a.verifyNamed(flags, args); err != nil {
-			return err
+	if c.shown = c.whole; len(args) > 0 {
+		if c.shown, _, err = a.verifyNamed(flags, args); err != nil {
+			return c, err
 		}
 	}
-	report.Add(change.Findings)
+	c.shown.Add(c.Findings)
+	return c, nil
+}
+
+func (a *app) verifyChange(flags verifyFlags, args []string) error {
+	change, err := a.judgeChange(flags, args)
+	if err != nil {
+		return a.unverified(flags, err)
+	}
+	report := change.shown
 	findings := change.Relevant(report)
 
 	besides := a.stdout // where annotations and the summary go
@@ -84,9 +98,9 @@ func (a *app) verifyChange(flags verifyFlags, args []string) error {
 	}
 	switch file := flags.base.summary; {
 	case file != "" && file != "-":
-		err = errors.Join(err, appendTo(file, change.Summary(whole, findings, cat)))
+		err = errors.Join(err, appendTo(file, change.Summary(change.whole, findings, change.catalog)))
 	case file == "-" || !flags.json:
-		fmt.Fprint(besides, "\n"+change.Summary(whole, findings, cat))
+		fmt.Fprint(besides, "\n"+change.Summary(change.whole, findings, change.catalog))
 	}
 	return verifyStatus(report, err)
 }

@@ -15,6 +15,7 @@ type (
 		OK    bool       `json:"ok"`
 		Runs  []runJSON  `json:"runs"`
 		Files []fileJSON `json:"files,omitempty"` // other files with problems
+		Error string     `json:"error,omitempty"` // why nothing could be judged
 	}
 	runJSON struct {
 		Path      string            `json:"path"`
@@ -48,6 +49,10 @@ func printJSON(out io.Writer, report *audit.Report, withVerdicts bool) error {
 	for _, file := range report.Others {
 		object.Files = append(object.Files, fileJSON{file.File, !problem.Refused(file.Problems), file.Problems})
 	}
+	return encodeJSON(out, object)
+}
+
+func encodeJSON(out io.Writer, object verifyJSON) error {
 	encoder := json.NewEncoder(out)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(object)

@@ -38,7 +38,8 @@ func (index peerIndex) describe(r *setup.Run, result *run.Result, metric run.Met
 	for _, peer := range index[familyOf(r.Setup)] {
 		for i := range peer.Results {
 			other := &peer.Results[i]
-			if other.Value(metric) == 0 || peer.IsFlagged(i) || other.Statistic != result.Statistic && !(other.IsCentral() && result.IsCentral()) {
+			alike := other.Statistic == result.Statistic || other.IsCentral() && result.IsCentral()
+			if other.Value(metric) == 0 || peer.IsFlagged(i) || !alike {
 				continue
 			}
 			switch gap := distance(r, result, peer, other); {
