@@ -40,7 +40,7 @@ func (s *session) load(ctx context.Context, plan timing.Plan, nextPrompt func() 
 		if failure != nil {
 			failures[failure.Fault] = append(failures[failure.Fault], failure)
 		}
-		s.progress(s.finished+len(w.Requests), s.planned)
+		s.progress(s.finished+len(w.Requests)/plan.Concurrency, s.planned)
 		return request.Error
 	}
 

@@ -22,8 +22,9 @@ type Options struct {
 	Repeated bool // one prompt a workload, to time the prompt cache
 	Version  string
 	Now      func() time.Time // dates the record; durations use the monotonic clock
-	// Notify gets what the user should know at once. Progress gets the
-	// requests finished and planned, from any goroutine.
+	// Notify gets what the user should know at once. Progress gets, from
+	// any goroutine, the rounds finished and planned: in a round, each stream
+	// sends one request.
 	Notify   func(format string, args ...any)
 	Progress func(done, total int)
 }
@@ -42,7 +43,7 @@ type session struct {
 	slope float64 // tokens a word
 	sized map[int]func() string
 
-	finished, planned int // requests
+	finished, planned int // rounds
 	progress          func(done, total int)
 }
 
@@ -83,20 +84,20 @@ func Measure(ctx context.Context, server *Server, facts *Facts, o Options) (*tim
 
 func (s *session) runSuite(ctx context.Context, suite Suite, contextLimit int) error {
 	for _, plan := range suite.Plans {
-		s.planned += requestsOf(plan)
+		s.planned += plan.Repetitions
 	}
 	var failures []error
 	best, saturated := 0.0, false
 	for _, plan := range suite.Plans {
 		if suite.adapts() && saturated && plan.Concurrency > 1 {
-			s.planned -= requestsOf(plan)
+			s.planned -= plan.Repetitions
 			continue
 		}
 		w, err := s.runPlan(ctx, plan, contextLimit)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		s.finished += requestsOf(plan)
+		s.finished += plan.Repetitions
 		if failure, ok := errors.AsType[*Failure](err); ok && failure.Fault == timing.TooLong && suite.adapts() && len(w.Requests) == 0 {
 			s.notify("Skipping %s: it does not fit the server's context.", plan)
 			continue

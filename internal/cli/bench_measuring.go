@@ -76,7 +76,7 @@ type measuring struct {
 
 	imported   *importer.Import
 	run        run.Run // as measured, with the declared facts
-	incomplete bool
+	incomplete error
 }
 
 func (a *app) startMeasuring(flags *measureFlags) (*measuring, error) {
@@ -174,7 +174,9 @@ func (m *measuring) measure(ctx context.Context, suite bench.Suite) error {
 	case record == nil:
 		return err
 	}
-	m.incomplete = err != nil
+	if m.incomplete = err; errors.Is(err, context.Canceled) {
+		m.incomplete = errors.New("interrupted before the last workload had finished")
+	}
 
 	// The figures come by the way that verify will take.
 	evidence, err := record.Encode()
@@ -185,6 +187,7 @@ func (m *measuring) measure(ctx context.Context, suite bench.Suite) error {
 		return m.rescue(evidence, err)
 	}
 	m.run = m.imported.Drafts[0].Run
+	m.run.Hardware.Count = 1 // as a file that omits it is read
 	printMeasured(m.tables(), &m.run)
 	return draft.ApplyTo(&m.run, m.facts)
 }
@@ -206,10 +209,10 @@ func (m *measuring) finish() error {
 	} else if err := m.drafting.finish(source{name: "bench", imported: m.imported}); err != nil {
 		return m.rescue(m.imported.Evidence, err)
 	}
-	if m.incomplete && !m.flags.preview {
-		return errors.New("not every workload gave a result")
+	if m.flags.preview {
+		return nil
 	}
-	return nil
+	return m.incomplete
 }
 
 // rescue keeps a measurement that could not be saved as a run.

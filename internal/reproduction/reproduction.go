@@ -72,11 +72,15 @@ func Compare(original, repeat *run.Run, tolerance float64) Comparison {
 		before := len(c.Figures)
 		theirs := closest(&original.Results[ours[0]], repeat, repeats)
 		for _, metric := range run.Metrics {
-			if index, other := pair(original, repeat, ours, theirs, metric); other != nil {
-				f := judge(&original.Results[index], other, metric, tolerance)
-				f.Result = index
-				c.Figures = append(c.Figures, f)
+			index, other := pair(original, repeat, ours, theirs, metric)
+			result := &original.Results[index]
+			// These two follow the reply's length, which an early stop changes.
+			if other == nil || (metric == run.E2E || metric == run.Aggregate) && !near(result.OutputTokens, other.OutputTokens) {
+				continue
 			}
+			f := judge(result, other, metric, tolerance)
+			f.Result = index
+			c.Figures = append(c.Figures, f)
 		}
 		if len(c.Figures) == before {
 			c.Unmatched = append(c.Unmatched, ours[0])

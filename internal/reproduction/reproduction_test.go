@@ -8,7 +8,7 @@ import (
 )
 
 func chat() *run.Run {
-	mean := run.Result{PromptTokens: 512, OutputTokens: 128, Concurrency: 1, Statistic: run.Mean, DecodeTPS: 100, AggregateTPS: 90}
+	mean := run.Result{PromptTokens: 512, OutputTokens: 128, RequestedOutputTokens: 128, Concurrency: 1, Statistic: run.Mean, DecodeTPS: 100, AggregateTPS: 90}
 	median, tail := mean, mean
 	median.Statistic, median.AggregateTPS, median.TTFTMs, median.PrefillTPS = run.Median, 0, 20, 25600
 	tail.Statistic, tail.AggregateTPS, tail.DecodeTPS, tail.TTFTMs = "p95", 0, 0, 30
@@ -37,7 +37,8 @@ func TestVerdict(t *testing.T) {
 		"within the clock's error": {func(r *run.Run) { r.Results[1].TTFTMs, r.Results[1].PrefillTPS = 24, 21333 }, Reproduced},
 		"beyond it":                {func(r *run.Run) { r.Results[1].TTFTMs = 26 }, Disputed},
 		"another tokenizer":        {each(func(r *run.Result) { r.PromptTokens = 520.5 }), Reproduced},
-		"replies stopped early":    {each(func(r *run.Result) { r.OutputTokens = 40 }), Incomparable},
+		"shorter replies":          {each(func(r *run.Result) { r.OutputTokens, r.RequestedOutputTokens = 40, 40 }), Incomparable},
+		"replies stopped early":    {each(func(r *run.Result) { r.OutputTokens, r.AggregateTPS = 40, 50 }), Reproduced},
 		"another concurrency":      {each(func(r *run.Result) { r.Concurrency = 2 }), Incomparable},
 		"another depth":            {each(func(r *run.Result) { r.ContextDepth = 4096 }), Incomparable},
 		"a request rate":           {each(func(r *run.Result) { r.RequestRate = 2 }), Incomparable},

@@ -34,15 +34,15 @@ func Workloads(r *run.Run) [][]int {
 	return groups
 }
 
-// closest returns the workload of repeat that is the same as want, or nil. It
-// goes by the actual lengths: a reply that stopped early is another workload.
+// closest returns the workload of repeat that is the same as want, or nil. Its
+// replies were as long, or were asked to be.
 func closest(want *run.Result, repeat *run.Run, workloads [][]int) []int {
 	var best []int
 	least := math.Inf(1)
 	for _, workload := range workloads {
 		got := &repeat.Results[workload[0]]
-		if !sameLoad(want, got) || !near(want.PromptTokens, got.PromptTokens) ||
-			!near(want.OutputTokens, got.OutputTokens) || !near(float64(want.ContextDepth), float64(got.ContextDepth)) {
+		sameOutput := near(want.OutputTokens, got.OutputTokens) || want.RequestedOutputTokens > 0 && want.RequestedOutputTokens == got.RequestedOutputTokens
+		if !sameLoad(want, got) || !sameOutput || !near(want.PromptTokens, got.PromptTokens) || !near(float64(want.ContextDepth), float64(got.ContextDepth)) {
 			continue
 		}
 		distance := math.Abs(want.PromptTokens-got.PromptTokens) + math.Abs(want.OutputTokens-got.OutputTokens) +

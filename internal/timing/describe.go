@@ -149,22 +149,18 @@ func (rec *Record) note(w *Workload, good, kept []*Request, t *tally) string {
 	add(t.requests[run.Decode] < len(kept) && w.OutputTokens > 1, "%d of %d replies arrived all at once, which gives no decode speed.",
 		len(kept)-t.requests[run.Decode], len(kept))
 	add(w.ClientLag > clientLagLimit || w.ClientBusy > clientBusyLimit,
-		"The client may be the limit: it used %d%% of its cores and ran up to %d ms late.", w.ClientBusy, w.ClientLag/1000)
+		"The client may be the limit: it used %d%% of its cores, and its timers ran %d ms late.", w.ClientBusy, w.ClientLag/1000)
 	return strings.Join(notes, " ")
 }
 
-// PlanOf returns the plan that asks for a result's workload again. It goes by
-// the actual lengths, unless those came close to the requested ones.
+// PlanOf returns the plan that asks for a result's workload again.
 func PlanOf(r *run.Result) Plan {
-	length := func(actual float64, requested int) int {
-		if math.Abs(actual-float64(requested)) <= actual/50 {
-			return requested
-		}
-		return int(math.Round(actual))
-	}
 	plan := Plan{
-		Name: r.Workload, PromptTokens: length(r.PromptTokens, r.RequestedPromptTokens),
-		OutputTokens: length(r.OutputTokens, r.RequestedOutputTokens), ContextDepth: r.ContextDepth, Concurrency: r.Concurrency,
+		Name: r.Workload, PromptTokens: r.RequestedPromptTokens, ContextDepth: r.ContextDepth, Concurrency: r.Concurrency,
+		OutputTokens: cmp.Or(r.RequestedOutputTokens, int(math.Round(r.OutputTokens))),
+	}
+	if math.Abs(r.PromptTokens-float64(plan.PromptTokens)) > r.PromptTokens/50 {
+		plan.PromptTokens = int(math.Round(r.PromptTokens)) // the figures describe the prompt that the server saw
 	}
 	if r.RequestRate > 0 {
 		plan.Concurrency, plan.RequestRate, plan.Burstiness = 1, r.RequestRate, cmp.Or(r.Burstiness, 1)
