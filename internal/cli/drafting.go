@@ -162,6 +162,10 @@ func (d *drafting) finish(sources ...source) error {
 		}
 	}
 	for _, fact := range d.facts {
+		if fact.Blurs(drafts) {
+			warnings = append(warnings, "--set gives one "+fact.Key+" to runs that seem to differ in it; --part chooses runs")
+			d.notef("warning: %s", warnings[len(warnings)-1])
+		}
 		if err := fact.Apply(drafts); err != nil {
 			return fmt.Errorf("--set %w", err)
 		}
@@ -242,10 +246,7 @@ func (d *drafting) save(drafts []*draft.Draft) error {
 		saved++
 		fmt.Fprintln(d.stdout, fromHere(file.Path))
 	}
-	runs := fmt.Sprint(saved, " runs")
-	if saved == 1 {
-		runs = "1 run"
-	}
+	runs := counted(saved, "run")
 	if d.flags.key == "" {
 		d.notef("Wrote %s, unsigned. Next: speedsheet sign --key FILE runs/%s", runs, d.flags.signer)
 	} else {

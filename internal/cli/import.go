@@ -42,9 +42,11 @@ The format is recognised by content:
 }
 
 func (a *app) importFiles(paths []string, flags *draftFlags) error {
-	if len(paths) == 0 {
-		if info, err := a.stdin.Stat(); err != nil || info.Mode()&os.ModeCharDevice != 0 {
-			return usagef("give a file to import, or - for standard input")
+	noFile := usagef("give a file to import, or - for standard input")
+	unnamed := len(paths) == 0
+	if unnamed {
+		if isTerminal(a.stdin) {
+			return noFile
 		}
 		paths = []string{"-"}
 	}
@@ -52,7 +54,9 @@ func (a *app) importFiles(paths []string, flags *draftFlags) error {
 	if err != nil {
 		return err
 	}
-	hostName, _ := os.Hostname() // without it, the patterns still find most
+	// Without these, the patterns still find most.
+	hostName, _ := os.Hostname()
+	home, _ := os.UserHomeDir()
 	shortName, _, _ := strings.Cut(hostName, ".")
 	var sources []source
 	var refusals []error
@@ -62,8 +66,11 @@ func (a *app) importFiles(paths []string, flags *draftFlags) error {
 			s.name = "standard input"
 		}
 		data, err := a.readImport(path)
+		if unnamed && len(data) == 0 {
+			return noFile
+		}
 		if err == nil {
-			s.imported, err = importer.Read(data, hostName, shortName)
+			s.imported, err = importer.Read(data, hostName, shortName, home)
 		}
 		if err != nil {
 			refusals = append(refusals, fmt.Errorf("%s: %w", s.name, safefile.Cause(err)))

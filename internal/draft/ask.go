@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -111,7 +112,7 @@ type Asker struct {
 func (a Asker) Ask(q Question) (Fact, error) {
 	a.say("")
 	a.say("%s: %s is %s", q.subject(), q.Key, wordings[q.Key].meaning)
-	choices := a.choices(q.Key, q.Suggestions)
+	choices := a.choices(q)
 	for doubted := ""; ; {
 		answer, err := a.read(q.Key, choices)
 		if err != nil || answer == "" && q.Key == "date" {
@@ -161,9 +162,12 @@ func (a Asker) read(key string, choices []string) (string, error) {
 const maxChoices = 9
 
 // choices are the file's hints, each as the catalog knows it or with its near matches.
-func (a Asker) choices(key string, suggestions []string) (choices []string) {
-	for _, suggestion := range suggestions {
-		known, near := a.lookUp(key, suggestion)
+func (a Asker) choices(q Question) (choices []string) {
+	if sized := a.modelsOfSize(q); sized != nil {
+		return sized[:min(len(sized), maxChoices)]
+	}
+	for _, suggestion := range q.Suggestions {
+		known, near := a.lookUp(q.Key, suggestion)
 		if known == "" {
 			known = suggestion
 		}
@@ -174,6 +178,27 @@ func (a Asker) choices(key string, suggestions []string) (choices []string) {
 		}
 	}
 	return choices[:min(len(choices), maxChoices)]
+}
+
+// modelsOfSize lists the catalog's models with the number of parameters that the
+// tool counted, those of the family that it suggests first.
+func (a Asker) modelsOfSize(q Question) []string {
+	size := q.Drafts[0].Run.Model.ParametersB
+	if q.Key != "model.name" || len(q.Suggestions) == 0 {
+		return nil
+	}
+	label, _, _ := strings.Cut(q.Suggestions[0], " ")
+	var family, others []string
+	for _, m := range a.Catalog.Models {
+		switch {
+		case math.Abs(m.TotalParamsB-size) > 0.03*size:
+		case strings.HasPrefix(strings.ReplaceAll(m.ID, "-", ""), strings.TrimSuffix(strings.ReplaceAll(label, "-", ""), "moe")):
+			family = append(family, m.ID)
+		default:
+			others = append(others, m.ID)
+		}
+	}
+	return append(family, others...)
 }
 
 // lookUp returns the name if the catalog knows it, or else the near ones.

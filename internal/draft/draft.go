@@ -10,7 +10,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"path"
 	"slices"
+	"strings"
 
 	"speedsheet/internal/importer"
 	"speedsheet/internal/run"
@@ -60,6 +62,14 @@ func From(source string, imported *importer.Import) []*Draft {
 func hexDigest(data []byte) string {
 	sum := sha256.Sum256(data)
 	return hex.EncodeToString(sum[:])
+}
+
+// fileName is plain on every disk, and ends in the draft's identity.
+func (d *Draft) fileName() string {
+	const maxStem = 80
+	name := strings.ToLower(path.Base(d.Run.Model.Name) + " " + d.Run.Model.Quantization + " " + d.Run.Hardware.Device)
+	stem := strings.Join(strings.FieldsFunc(name, func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }), "-")
+	return strings.TrimPrefix(strings.TrimSuffix(stem[:min(len(stem), maxStem)], "-")+"-"+d.identity+".toml", "-")
 }
 
 // Label names the draft in a message.

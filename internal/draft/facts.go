@@ -1,6 +1,7 @@
 package draft
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -64,6 +65,24 @@ func (f Fact) Apply(drafts []*Draft) error {
 		return fmt.Errorf("%s=%s contradicts the file, which states %s; leave it out", f.Key, f.Value, contradicted)
 	}
 	return nil
+}
+
+// Blurs reports whether the drafts that would take the fact differ in it, by
+// what their files state or suggest.
+func (f Fact) Blurs(drafts []*Draft) bool {
+	var clues []string
+	for _, d := range drafts {
+		clue := strings.Join(d.Suggestions[f.Key], " ")
+		if !strings.HasPrefix(f.Key, "result.") {
+			clue = cmp.Or(stated(&d.Run, f.Key), clue)
+		} else if !slices.Contains(d.Run.Missing(), f.Key) {
+			continue
+		}
+		if clue != "" {
+			clues = append(clues, clue)
+		}
+	}
+	return len(slices.Compact(clues)) > 1
 }
 
 // stated returns a key's value in a run or a result, or "".

@@ -14,12 +14,9 @@ import (
 	"speedsheet/internal/problem"
 	"speedsheet/internal/run"
 	"speedsheet/internal/safefile"
-	"speedsheet/internal/setup"
 	"speedsheet/internal/tomlfile"
 	"speedsheet/internal/trust"
 )
-
-const maxNameStem = 80
 
 // Folder is a signer's folder of runs.
 type Folder struct {
@@ -124,9 +121,7 @@ func (f *Folder) Save(d *Draft) (Stored, error) {
 			return Stored{}, err
 		}
 	}
-	stem := setup.Slug(d.Run.Model.Name[strings.LastIndexByte(strings.TrimRight(d.Run.Model.Name, "/"), '/')+1:] + " " + d.Run.Model.Quantization + " " + d.Run.Hardware.Device)
-	stem = strings.Trim(strings.ToValidUTF8(stem[:min(len(stem), maxNameStem)], ""), "-.")
-	file := Stored{Path: filepath.Join(f.dir, stem+"-"+d.identity+".toml"), data: run.Encode(&d.Run)}
+	file := Stored{Path: filepath.Join(f.dir, d.fileName()), data: run.Encode(&d.Run)}
 	if err := createOnce(file.Path, file.data); err != nil {
 		return Stored{}, err
 	}

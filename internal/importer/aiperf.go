@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"speedsheet/internal/run"
@@ -47,6 +46,8 @@ func (p *profile) mean(absent float64, names ...string) float64 {
 	return absent
 }
 
+var gpuName = regexp.MustCompile(`"gpu_name":\s*"([^"]+)"`)
+
 func readAIPerfRecord(in *reading, o object) bool {
 	members := o.members
 	if records := o.get("records").object(); records.members != nil {
@@ -80,6 +81,9 @@ func readAIPerfRecord(in *reading, o object) bool {
 		in.warn("%v: the benchmark was cancelled before its end", in.line(o.at))
 	}
 	p.Date, p.Evidence.ToolVersion = o.get("start_time").date(), o.get("aiperf_version").text()
+	if m := gpuName.FindStringSubmatch(o.get("telemetry_data").raw); m != nil {
+		p.suggest("hardware.device", m[1])
+	}
 	p.configure(o.get("input_config").object())
 	p.add(in, failed)
 	return true
@@ -113,6 +117,9 @@ func (p *profile) add(in *reading, failed int) {
 	p.PromptTokens = p.mean(run.Unstated, "input_sequence_length", "isl", "num_input_token")
 	p.OutputTokens = p.mean(run.Unstated, "output_sequence_length", "osl", "num_output_token")
 	p.RequestsPerS, p.WindowS = p.mean(0, "request_throughput"), p.mean(0, "benchmark_duration")*milliseconds(p.metrics["benchmark_duration"].unit)/1000
+	if cached := p.mean(-1, "usage_prompt_cache_read_tokens"); cached >= 0 && p.PromptTokens >= 0 {
+		p.CachedTokens = new(twoDecimals(min(cached, p.PromptTokens)))
+	}
 	p.state(run.Mean, run.Aggregate, p.mean(0, "output_token_throughput"))
 	p.take("request_latency", run.E2E)
 	if _, isEarly := p.metrics["num_output_token"]; isEarly && !p.unstream { // the first GenAI-Perf pooled the gaps
@@ -149,86 +156,4 @@ func (p *profile) take(name string, m run.Metric) {
 			p.state(statistic, m, scale*numberOr(metric.statistics.cells[i], -1))
 		}
 	}
-}
-
-var (
-	labelWithUnit = regexp.MustCompile(`^([A-Za-z ]+?) *(?:\(([^()]*)\))?$`)
-	boxSides      = strings.NewReplacer("┃", "|", "│", "|")
-)
-
-// readAIPerfTables reads the CSV, whose totals follow in a second table, and the
-// console's table, whose labels may wrap.
-func readAIPerfTables(in *reading) {
-	if !in.holds("Request Latency", "Request latency", "Error Request Count", "Metric,avg", "Metric ┃", "Statistic ┃") {
-		return
-	}
-	var p *profile
-	var columns []string
-	var rows []tableRow
-	finish := func() {
-		if p != nil {
-			p.addTable(in, rows)
-		}
-		p, columns, rows = nil, nil, nil
-	}
-	for l := range in.lines(0) {
-		if p == nil && !strings.Contains(l.text, "avg") {
-			continue
-		}
-		cells, boxed := csvCells(l.text), containsAny(l.text, "┃", "│")
-		if boxed {
-			cells = splitCells(boxSides.Replace(l.text))
-		}
-		switch {
-		case len(cells) > 2 && (cells[0] == "Metric" || cells[0] == "Statistic") && cells[1] == "avg":
-			finish()
-			p, columns = &profile{at: l.from, metrics: map[string]profileMetric{}}, cells
-		case p == nil, strings.TrimSpace(l.text) == "", strings.Contains(l.text, "━"):
-			continue
-		case slices.Equal(cells, []string{"Metric", "Value"}):
-			columns = []string{"Metric", "avg"}
-		case len(cells) != len(columns) || len(rows) > 1000 || l.isUnended() && !boxed && !endsWithTwoDecimals(l.text):
-			if l.isUnended() && len(cells) < len(columns)+1 && len(columns) > 2 && !strings.Contains(l.text, "─") {
-				in.cutOff(l.from, "a row")
-			}
-			finish()
-			continue
-		default:
-			rows = append(rows, tableRow{l, columns, cells})
-		}
-		p.spans = append(p.spans, l.span)
-	}
-	finish()
-}
-
-func endsWithTwoDecimals(text string) bool {
-	text = strings.TrimRight(text, `" `)
-	return strings.LastIndexByte(text, '.') == len(text)-3
-}
-
-func (p *profile) addTable(in *reading, rows []tableRow) {
-	for i, r := range rows {
-		label := r.cells[0]
-		for next := i + 1; next < len(rows) && strings.Contains(r.text, "│") && rows[next].cells[1] == ""; next++ {
-			label += " " + rows[next].cells[0]
-		}
-		if m := labelWithUnit.FindStringSubmatch(label); m != nil && r.cells[1] != "" {
-			p.metrics[strings.ReplaceAll(strings.ToLower(m[1]), " ", "_")] = profileMetric{m[2], r}
-		}
-		if strings.HasPrefix(label, "Time To ") || strings.HasSuffix(label, "(per sec)") || r.columns[0] == "Statistic" {
-			p.Evidence.Tool = "genai-perf"
-		}
-	}
-	_, timed := p.metrics["request_latency"]
-	if _, failed := p.metrics["error_request_count"]; !timed && !failed {
-		if len(rows) == 0 || !strings.Contains(rows[0].text, "│") { // the console has other tables like it
-			in.fail("%v: the profile has no request latency, so it failed or is cut off (truncated)", in.line(p.at))
-		}
-		return
-	}
-	if _, whole := p.metrics["request_throughput"]; !whole && timed {
-		in.fail("%v: the profile is cut off (truncated) before its totals, which say how many requests failed", in.line(p.at))
-		return
-	}
-	p.add(in, -1)
 }

@@ -41,7 +41,7 @@ func readBatchedTables(in *reading) {
 	}
 	for table := range in.pipeTables(func(columns []string) bool { return hasAll(columns, "pp", "tg", "n_kv", "s_pp t/s", "s_tg t/s") }) {
 		announced := in.announced(table.before)
-		shared := row{table: table.header.to, spans: append(announced.spans, table.header.span)}
+		shared := row{table: table.header.to, spans: append(announced.spans, table.header.span), retyped: table.tabbed}
 		settings := map[string]string{}
 		for l := range in.lines(table.before.from) {
 			if l.from >= table.before.to {

@@ -15,7 +15,7 @@ const omission = "[omitted]\n"
 
 // evidence returns the text to store. With everywhere, host names are also
 // removed where nothing marks them as such.
-func (in *reading) evidence(hostNames []string, everywhere bool) string {
+func (in *reading) evidence(private []string, everywhere bool) string {
 	text := in.text
 	if len(text) > wholeLogBytes || slices.ContainsFunc(in.used, func(f *format) bool { return f.chatty || f.sealed }) {
 		text = in.excerpt()
@@ -35,7 +35,7 @@ func (in *reading) evidence(hostNames []string, everywhere bool) string {
 	}
 	text, found := redact.Text(text)
 	if everywhere {
-		text = redact.Words(text, slices.DeleteFunc(append(found, hostNames...), in.namesSomething))
+		text = redact.Words(text, slices.DeleteFunc(append(found, private...), in.namesSomething))
 	}
 	return text
 }

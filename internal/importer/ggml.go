@@ -136,7 +136,7 @@ func (r *row) weights(file, label string, bytes, parameters float64) {
 		r.Notes = "llama-bench's label for the model: " + label
 		family, _, _ := strings.Cut(label, " ")
 		if parameters > 0 {
-			r.suggest("model.name", family+" "+figure.Exact(figure.Round(parameters/1e9, 2))+"B")
+			r.suggest("model.name", family+" "+figure.Exact(figure.Round(parameters/1e9, 3))+"B")
 		}
 	}
 	// A mix of types is labelled as whichever its maker chose.

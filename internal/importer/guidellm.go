@@ -17,6 +17,11 @@ func init() {
 		name: "guidellm", title: "GuideLLM: benchmarks JSON",
 		marks: []string{"benchmarks"}, record: readGuideLLMRecord, readsCutRecords: true,
 		bulk: []string{"requests", "pdf", "cumulative_distribution_function"},
+		text: func(in *reading) {
+			if len(in.drafts) == 0 && len(in.failures) == 0 && in.holds("Run Summary Info", "Benchmarks Stats", "guidellm.benchmark") {
+				in.fail("this is GuideLLM's console text, which is rounded; import the benchmarks.json that it saved")
+			}
+		},
 	})
 }
 
@@ -32,6 +37,9 @@ func readGuideLLMRecord(in *reading, report object) (recognised bool) {
 		var w workload
 		if !w.requests(in, b.at, totals.get("successful").count(), totals.get("errored").count()) {
 			continue
+		}
+		if unfinished := totals.get("incomplete").count(); unfinished > w.Samples {
+			in.warn("%v: %d requests were still running at the time limit and only %d had ended, so the figures favour the quick ones", in.line(b.at), unfinished, w.Samples)
 		}
 		r := row{table: report.at + 1, spans: report.spans()}
 		guideLLMFigures(&w, metrics)

@@ -84,8 +84,8 @@ func Formats() string {
 }
 
 // Read recognises a tool's output by its content. The evidence that it returns
-// is also rid of the given host names.
-func Read(data []byte, hostNames ...string) (*Import, error) {
+// is also rid of the private words: this machine's names and home folder.
+func Read(data []byte, private ...string) (*Import, error) {
 	if len(data) > MaxInputBytes {
 		return nil, fmt.Errorf("the file is larger than the limit of %d MiB; split it", MaxInputBytes>>20)
 	}
@@ -99,7 +99,7 @@ func Read(data []byte, hostNames ...string) (*Import, error) {
 	}
 	// A host may share its name with a word that a reader needs.
 	for _, everywhere := range []bool{true, false} {
-		evidence := []byte(original.evidence(hostNames, everywhere))
+		evidence := []byte(original.evidence(private, everywhere))
 		if len(evidence) > MaxEvidenceBytes {
 			return nil, fmt.Errorf("the evidence would be larger than the limit of %d MiB; import fewer benchmarks at once", MaxEvidenceBytes>>20)
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"regexp"
+	"slices"
 	"strings"
 
 	"speedsheet/internal/run"
@@ -31,6 +32,7 @@ func readInferenceXRecord(in *reading, o object) bool {
 		return false
 	}
 	o.members = append(o.members, o.get("metrics").object().members...) // as its site serves them
+	o.members = append(o.members, flattenInferenceX(o.get("request_metrics").object())...)
 	if !o.has("tput_per_gpu") && !o.has("num_requests_total") {
 		return false
 	}
@@ -49,7 +51,7 @@ func readInferenceXRecord(in *reading, o object) bool {
 	for _, field := range o.members {
 		if m := inferenceXFigure.FindStringSubmatch(field.key); m != nil {
 			metric := map[string]run.Metric{"ttft": run.TTFT, "tpot": run.TPOT, "itl": run.ITL, "e2el": run.E2E, "ttlt": run.E2E}[m[2]]
-			if metric == run.ITL && o.has("mean_output_tokens_actual") {
+			if metric == run.ITL && (o.has("mean_output_tokens_actual") || o.has("request_metrics")) {
 				metric = run.TPOT // in agentic results it is each request's mean gap
 			}
 			w.state(m[1], metric, 1000*field.or(-1))
@@ -81,6 +83,22 @@ func readInferenceXRecord(in *reading, o object) bool {
 	r.Method.Clock, r.Method.PromptType = run.ClockClient, o.get("scenario_type").text()
 	in.add(r)
 	return true
+}
+
+// flattenInferenceX gives the newest layout's figures the names of the older ones.
+func flattenInferenceX(metrics object) []member {
+	flat := []member{
+		{"output_tput_tps", metrics.get("throughput", "output", "tokens_per_second")},
+		{"duration_seconds", metrics.get("throughput", "duration_seconds")},
+		{"mean_input_tokens", metrics.get("tokens", "input", "mean")},
+		{"mean_output_tokens_actual", metrics.get("tokens", "output_actual", "mean")},
+	}
+	for _, name := range []string{"ttft", "tpot", "itl", "e2el"} {
+		for _, statistic := range metrics.get("latency", name).object().members {
+			flat = append(flat, member{statistic.key + "_" + name, statistic.value})
+		}
+	}
+	return slices.DeleteFunc(flat, func(m member) bool { return !m.isStated() })
 }
 
 // inferenceXTotals undoes the division by GPUs. Where prefill and decode have

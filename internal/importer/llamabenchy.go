@@ -99,7 +99,7 @@ func readBenchyTables(in *reading) {
 		return
 	}
 	for table := range in.pipeTables(isBenchyHeader) {
-		shared = row{table: table.header.to, spans: []span{table.header.span}, retyped: !hasAll(table.columns, "model", "est_ppt (ms)", "e2e_ttft (ms)")}
+		shared = row{table: table.header.to, spans: []span{table.header.span}, retyped: table.tabbed || !hasAll(table.columns, "model", "est_ppt (ms)", "e2e_ttft (ms)")}
 		after := in.text[table.after.from:min(table.after.to, table.after.from+300)]
 		if m := benchyFooter.FindStringSubmatchIndex(after); m != nil {
 			shared.Evidence.ToolVersion, shared.Date = after[m[2]:m[3]], dateIn(after[m[4]:m[5]])
@@ -180,10 +180,6 @@ func (t benchyTest) add(in *reading, at int, r row) {
 		RequestedPromptTokens: count(t.prompt), RequestedOutputTokens: count(t.output),
 	}}
 	prompt := &w
-	if t.output < 0 { // the tg row is absent when the reply came in one chunk
-		w.OutputTokens = 1
-		w.Note = "llama-benchy timed no token after the first"
-	}
 	if t.depth > 0 && !t.cached && t.prompt >= 0 {
 		prompt = &workload{Result: w.Result}
 		prompt.PromptTokens, prompt.ContextDepth = t.prompt+float64(t.depth), 0

@@ -13,6 +13,7 @@ type pipeTable struct {
 	columns []string // in lower case
 	lines   []line   // those with pipes, below the header
 	before  span     // from the table before, or the start of the file
+	tabbed  bool     // it had tabs for pipes, so it is not as the tool wrote it
 	after   span     // up to the next table, or the end of the file
 }
 
@@ -22,7 +23,11 @@ func (in *reading) pipeTables(wanted func(columns []string) bool) iter.Seq[*pipe
 		var t *pipeTable
 		end, closed := 0, false // of the last table's rows
 		for l := range in.lines(0) {
-			if strings.Count(l.text, "|") < 2 {
+			tabbed := !strings.Contains(l.text, "|") && strings.Count(l.text, "\t") >= 2
+			if tabbed { // copied from a rendered page
+				l.text = "|" + strings.ReplaceAll(strings.TrimLeft(l.text, " \t"), "\t", "|") + "|"
+			}
+			if strings.Count(l.text, "|") < 2 || t != nil && tabbed && !t.tabbed && !strings.Contains(l.text, "t/s") {
 				continue
 			}
 			if !isRule(l.text) && !strings.Contains(l.text, "±") {
@@ -30,7 +35,7 @@ func (in *reading) pipeTables(wanted func(columns []string) bool) iter.Seq[*pipe
 					if t != nil && !yield(t.ending(end, l.from)) {
 						return
 					}
-					t, closed = &pipeTable{header: l, columns: columns, before: span{end, l.from}}, false
+					t, closed = &pipeTable{header: l, columns: columns, before: span{end, l.from}, tabbed: tabbed}, false
 					end = l.to
 					continue
 				}
@@ -39,6 +44,9 @@ func (in *reading) pipeTables(wanted func(columns []string) bool) iter.Seq[*pipe
 			case t == nil || closed:
 			case isRule(l.text) && len(t.lines) > 0 && len(splitCells(l.text)) != len(t.columns), isRule(l.text) && l.from == t.lastEnd() && t.lastIsHeader():
 				closed = true // another kind of table has begun
+				if t.lastIsHeader() {
+					t.lines = t.lines[:len(t.lines)-1]
+				}
 			case isRule(l.text):
 			case len(t.lines) < maxResults*20:
 				t.lines = append(t.lines, l)
@@ -138,7 +146,7 @@ func (t *pipeTable) fit(text string) []string {
 	cells := splitCells(text)
 	extra := len(cells) - len(t.columns)
 	// llama-bench prints its tensor overrides, which are patterns, with their pipes.
-	if at := slices.Index(t.columns, "ot"); at >= 0 && extra > 0 {
+	if at := slices.Index(t.columns, "ot"); at >= 0 && extra > 0 && strings.Contains(cells[at+extra], "=") {
 		return slices.Replace(cells, at, at+extra+1, strings.Join(cells[at:at+extra+1], "|"))
 	}
 	if extra == 1 && !strings.HasSuffix(strings.TrimSpace(text), "|") {

@@ -19,8 +19,9 @@ type reading struct {
 	text     string
 	drafts   []*Draft
 	warnings []string
-	failures []string // why benchmarks in the file gave no run
-	limit    error    // stops every reader
+	failures []string       // why benchmarks in the file gave no run
+	worded   map[string]int // times that each message was, since each counts the file's lines
+	limit    error          // stops every reader
 
 	format  *format   // the one now reading
 	used    []*format // those that gave a run
@@ -76,7 +77,7 @@ func read(data []byte) (*reading, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := &reading{text: text, seed: maphash.MakeSeed(), seen: map[uint64]bool{}, open: map[string]*Draft{}, recorded: map[string]bool{}}
+	in := &reading{text: text, seed: maphash.MakeSeed(), seen: map[uint64]bool{}, open: map[string]*Draft{}, recorded: map[string]bool{}, worded: map[string]int{}}
 	in.readRecords()
 	in.inText = true
 	for _, f := range formats {
@@ -192,15 +193,16 @@ func takes(r *run.Run, results []run.Result) bool {
 	return len(r.Results)+len(results) <= run.MaxResults
 }
 
-func (in *reading) warn(format string, args ...any) { note(&in.warnings, format, args) }
+func (in *reading) warn(format string, args ...any) { in.note(&in.warnings, format, args) }
 
 // fail records why a benchmark gives no run. The file is refused if none does.
-func (in *reading) fail(format string, args ...any) { note(&in.failures, format, args) }
+func (in *reading) fail(format string, args ...any) { in.note(&in.failures, format, args) }
 
-func note(list *[]string, format string, args []any) {
-	if len(*list) >= maxWarnings {
+func (in *reading) note(list *[]string, format string, args []any) {
+	if len(*list) >= maxWarnings || in.worded[format] >= maxWarnings {
 		return
 	}
+	in.worded[format]++
 	if text := fmt.Sprintf(format, args...); !slices.Contains(*list, text) {
 		*list = append(*list, text)
 	}
@@ -230,7 +232,7 @@ func (in *reading) refusal() error {
 	const tail = 256 << 10
 	cause := ""
 	if found := errorLine.FindAllString(in.text[max(0, len(in.text)-tail):], -1); len(found) > 0 {
-		cause = fmt.Sprintf("%.300s", strings.TrimSpace(found[len(found)-1]))
+		cause = fmt.Sprintf("%.300s", strings.Join(found[max(0, len(found)-2):], "; "))
 	}
 	switch reasons := strings.Join(slices.Concat(in.failures, in.warnings), "\n  "); {
 	case reasons != "" && cause != "" && !strings.Contains(reasons, cause):

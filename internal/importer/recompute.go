@@ -15,6 +15,7 @@ import (
 const (
 	ruleUnreadable = "evidence.unreadable"
 	ruleMismatch   = "evidence.mismatch"
+	maxMismatches  = 20 // reported for one run
 	remedy         = "import the tool's output again, and leave its figures as they are"
 )
 
@@ -61,7 +62,7 @@ func (e *Evidence) Recompute(r *run.Run) []problem.Problem {
 	named := e.runs[max(0, slices.IndexFunc(e.runs, func(source *run.Run) bool { return source.Evidence.Part == r.Evidence.Part }))]
 	problems := differences(r, named)
 	if len(problems) > 0 && len(r.Results) > 0 && slices.ContainsFunc(e.runs, func(source *run.Run) bool {
-		return len(source.Results) >= len(r.Results) && len(resultDifferences(&r.Results[0], closest(&r.Results[0], source.Results, nil))) == 0 && len(differences(r, source)) == 0
+		return len(source.Results) >= len(r.Results) && agreeing(&r.Results[0], source.Results, nil) != nil && len(differences(r, source)) == 0
 	}) {
 		return nil
 	}
@@ -81,7 +82,12 @@ func differences(r, source *run.Run) (problems []problem.Problem) {
 	}
 	taken := map[*run.Result]bool{}
 	for i := range r.Results {
-		match := closest(&r.Results[i], source.Results, taken)
+		match := agreeing(&r.Results[i], source.Results, taken)
+		if len(problems) >= maxMismatches {
+			break
+		} else if match == nil {
+			match = closest(&r.Results[i], source.Results, taken)
+		}
 		if match == nil {
 			return append(problems, problem.Errorf(ruleMismatch, run.ResultField(i, ""), "the evidence holds no further result").Hintf(remedy))
 		}
@@ -93,6 +99,22 @@ func differences(r, source *run.Run) (problems []problem.Problem) {
 	return problems
 }
 
+// agreeing compares the metrics first, which rules out nearly every candidate cheaply.
+func agreeing(r *run.Result, candidates []run.Result, taken map[*run.Result]bool) *run.Result {
+	for i := range candidates {
+		candidate := &candidates[i]
+		differs := func(m run.Metric) bool { return r.Value(m) > 0 && !isSame(r.Value(m), candidate.Value(m)) }
+		if !slices.ContainsFunc(run.Metrics[:], differs) && !taken[candidate] && len(resultDifferences(r, candidate)) == 0 {
+			return candidate
+		}
+	}
+	return nil
+}
+
+// isSame allows for the last bits, and for no edit.
+func isSame(stated, given float64) bool { return math.Abs(stated-given) <= 1e-12*given }
+
+// closest finds the result that was edited, to say how.
 func closest(r *run.Result, candidates []run.Result, taken map[*run.Result]bool) (best *run.Result) {
 	fewest := math.MaxInt
 	for i := 0; i < len(candidates) && fewest > 0; i++ {
@@ -116,6 +138,7 @@ func settingDifferences(r, source *run.Run) (found []difference) {
 	a, b := &r.Runtime, &source.Runtime
 	compare("evidence.tool", r.Evidence.Tool, source.Evidence.Tool)
 	compare("method.clock", r.Method.Clock, source.Method.Clock)
+	compare("method.prompt_cache", r.Method.PromptCache, source.Method.PromptCache)
 	compare("runtime.kv_cache", a.KVCache, b.KVCache)
 	compare("runtime.flash_attention", pointerText(a.FlashAttention), pointerText(b.FlashAttention))
 	compare("runtime.gpu_layers", pointerText(a.GPULayers), pointerText(b.GPULayers))
@@ -128,7 +151,7 @@ func settingDifferences(r, source *run.Run) (found []difference) {
 func resultDifferences(r, source *run.Result) (found []difference) {
 	// compare takes negative values as not stated.
 	compare := func(key string, stated, given float64, mayAdd, mayDrop bool) {
-		if math.Abs(stated-given) <= 1e-12*given || stated < 0 && (mayDrop || given < 0) || given < 0 && mayAdd {
+		if isSame(stated, given) || stated < 0 && (mayDrop || given < 0) || given < 0 && mayAdd {
 			return
 		}
 		found = append(found, difference{key, statedText(stated), statedText(given)})

@@ -8,7 +8,7 @@ import (
 )
 
 // rescans is how many times over the text may be read in search of records.
-const rescans = 8
+const rescans = 6
 
 // readRecords offers the JSON objects in the text to the formats.
 func (in *reading) readRecords() {
@@ -25,13 +25,17 @@ func (in *reading) readRecords() {
 			continue
 		}
 		o := value{in.text[at:], at}.object()
-		if budget -= len(o.raw); budget < 0 {
-			in.limit = fmt.Errorf("the JSON nests too deeply: finding its records would pass the limit of %d readings of the file", rescans)
-		}
-		if in.offer(o) {
+		budget -= len(o.raw)
+		switch {
+		case in.offer(o):
 			at, last = at+len(o.raw), o
-		} else {
-			at++
+		case budget < 0, o.cut && unclosed(o.raw) > maxDepth:
+			in.limit = fmt.Errorf("%v: the JSON nests past the limit of %d levels, or of %d readings of the file to find its records", in.line(at), maxDepth, rescans)
+		case o.cut && last.raw != "" && len(o.members) > 0 && skipSpace(in.text, at+len(o.raw)) == len(in.text):
+			in.cutOff(at, "its last record")
+			return
+		default:
+			at++ // a record may be inside
 		}
 	}
 	before := strings.TrimRight(in.text[:last.at], " \t\n")
@@ -64,4 +68,8 @@ func (in *reading) offer(o object) bool {
 		}
 	}
 	return false
+}
+
+func unclosed(text string) int {
+	return strings.Count(text, "{") + strings.Count(text, "[") - strings.Count(text, "}") - strings.Count(text, "]")
 }

@@ -92,9 +92,9 @@ func (s *serving) add(in *reading, keys []string) {
 // is for the contributor to say: the peak that the tools print counts every
 // request that touched one second.
 func (s *serving) load(w *workload, requests int) {
-	w.Concurrency = min(count(s.or("max_concurrency", 0)), requests)
-	if requests == 1 {
-		w.Concurrency = 1
+	w.Concurrency = count(s.or("max_concurrency", 0))
+	if w.Failed != nil && w.Concurrency > requests || w.Concurrency == 0 && requests == 1 {
+		w.Concurrency = requests
 	}
 	switch {
 	case w.RequestRate > 0:

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -136,6 +137,10 @@ func (s *serving) readPreamble(in *reading, before span) {
 			if m[2] != "None" {
 				s.values[m[1]] = strings.Trim(m[2], "'")
 			}
+		}
+		// Other data sets may send fewer requests than that, which then did not fail.
+		if !slices.Contains([]string{"random", "random-ids", "sharegpt", "sonnet"}, s.values["dataset_name"]) {
+			delete(s.values, "num_prompts")
 		}
 	}
 	for _, marker := range []string{"Traffic request rate:", "Burstiness factor:", "Maximum request concurrency:"} {

@@ -3,11 +3,14 @@ package importer
 import (
 	"cmp"
 	"fmt"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"speedsheet/internal/run"
 	"speedsheet/internal/table"
+	"speedsheet/internal/tomlfile"
 )
 
 // A spreadsheet has the columns of the site's data/results.csv. It is nobody's
@@ -54,9 +57,16 @@ func readSpreadsheet(in *reading) {
 		return
 	}
 	warnOfUnknownColumns(in, sheet)
+	order := provenDayOrder(sheet)
 	var rows []row
 	for _, cells := range sheet.Rows {
-		r, err := sheetRow(cells)
+		if first := cells.Cells[0]; isSummaryLabel(first) || first != "" && strings.Join(cells.Cells, "") == first && len(cells.Cells) > 2 {
+			if strings.Trim(first, "`") != "" {
+				in.warn("line %d: left out: %.40q is a total or a remark, not a result", cells.Line, first)
+			}
+			continue
+		}
+		r, err := sheetRow(cells, order)
 		if err != nil {
 			in.fail("line %d: %v", cells.Line, err)
 		}
@@ -106,7 +116,7 @@ func warnOfUnknownColumns(in *reading, sheet *table.Table) {
 	}
 }
 
-func sheetRow(cells table.Row) (r row, err error) {
+func sheetRow(cells table.Row, order dayOrder) (r row, err error) {
 	r = row{table: 1, retyped: true}
 	r.Results = []run.Result{{PromptTokens: run.Unstated, OutputTokens: run.Unstated}}
 	if cells.Err != nil {
@@ -114,8 +124,11 @@ func sheetRow(cells table.Row) (r row, err error) {
 	}
 	for _, c := range sheetColumns {
 		text := cells.Text(c.column)
-		if text == "" {
+		if tomlfile.IsPlaceholder(text) {
 			continue
+		}
+		if c.column == "date" {
+			text = order.iso(text)
 		}
 		if c.isNumber {
 			value, _, err := cells.Number(c.column)
@@ -138,7 +151,9 @@ func sheetFigures(cells table.Row, result *run.Result) error {
 	result.Statistic, _ = run.CanonicalStatistic(result.Statistic)
 	result.Derived = strings.Fields(strings.ToLower(cells.Text("derived")))
 	spread, hasSpread, err := cells.Number("stddev")
-	if err != nil {
+	if tomlfile.IsPlaceholder(cells.Text("stddev")) {
+		hasSpread = false
+	} else if err != nil {
 		return fmt.Errorf("stddev: %w", err)
 	}
 	var first *run.Metric
@@ -154,4 +169,36 @@ func sheetFigures(cells table.Row, result *run.Result) error {
 		result.SetStddev(*first, spread)
 	}
 	return nil
+}
+
+func isSummaryLabel(cell string) bool {
+	return slices.Contains([]string{"total", "totals", "sum", "average", "grand total"}, strings.ToLower(strings.TrimSuffix(cell, ":")))
+}
+
+// A spreadsheet rewrites dates in its own country's order.
+var localDate = regexp.MustCompile(`^(\d\d?)[./-](\d\d?)[./-](\d{4})$`)
+
+// dayOrder says which order some date in a sheet can only have.
+type dayOrder struct{ dayFirst, monthFirst bool }
+
+func provenDayOrder(sheet *table.Table) (order dayOrder) {
+	for _, cells := range sheet.Rows {
+		if m := localDate.FindStringSubmatch(cells.Text("date")); m != nil {
+			order.dayFirst = order.dayFirst || numberOr(m[1], 0) > 12
+			order.monthFirst = order.monthFirst || numberOr(m[2], 0) > 12
+		}
+	}
+	return order
+}
+
+// iso leaves a date as it is, to be refused as ambiguous, unless one order is proven.
+func (order dayOrder) iso(date string) string {
+	m := localDate.FindStringSubmatch(date)
+	if m == nil || order.dayFirst == order.monthFirst {
+		return date
+	}
+	if order.dayFirst {
+		m[1], m[2] = m[2], m[1]
+	}
+	return fmt.Sprintf("%s-%02s-%02s", m[3], m[1], m[2])
 }

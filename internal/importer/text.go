@@ -71,8 +71,8 @@ func withoutEscapes(line []byte) []byte {
 	return plain
 }
 
-// withoutPrefix drops quotation marks, and the time that CI logs and
-// 'docker logs -t' put before a line.
+// withoutPrefix drops quotation marks, and the time or the service's name that
+// CI logs and Docker put before a line.
 func withoutPrefix(line []byte) []byte {
 	for {
 		rest := bytes.TrimLeft(line, " ")
@@ -81,10 +81,21 @@ func withoutPrefix(line []byte) []byte {
 			line = rest[1:]
 		case after != nil && len(stamp) >= 19 && stamp[4] == '-' && stamp[10] == 'T' && len(bytes.Trim(stamp, "0123456789-T:.")) == 0:
 			line = rest[len(stamp)+2:]
+		case isServiceName(rest):
+			line = rest[bytes.IndexByte(rest, '|')+1:]
 		default:
 			return line
 		}
 	}
+}
+
+// isServiceName reports whether Docker Compose's "name-1  | " starts the line.
+func isServiceName(line []byte) bool {
+	name, rest, found := bytes.Cut(line[:min(len(line), 80)], []byte(" |"))
+	name = bytes.TrimRight(name, " ")
+	stem := bytes.TrimRight(name, "0123456789")
+	return found && len(stem) > 1 && len(stem) < len(name) && strings.IndexByte("-_", stem[len(stem)-1]) >= 0 &&
+		len(bytes.Trim(stem, "abcdefghijklmnopqrstuvwxyz-_")) == 0 && (len(rest) == 0 || rest[0] <= ' ')
 }
 
 // line is one line of the text, without its line end.
@@ -112,6 +123,12 @@ func (l line) isUnended() bool { return l.to-l.from == len(l.text) }
 
 // holds reports whether the text has any of the words.
 func (in *reading) holds(words ...string) bool { return containsAny(in.text, words...) }
+
+// holdsNear reports whether the word is within a few screens of a place.
+func (in *reading) holdsNear(at int, word string) bool {
+	const near = 20_000
+	return strings.Contains(in.text[max(0, at-near):min(len(in.text), at+near)], word)
+}
 
 func containsAny(text string, words ...string) bool {
 	for _, word := range words {

@@ -23,11 +23,12 @@ type rule struct {
 }
 
 const (
-	quote    = `(?:\\?["'])`
-	assigned = quote + `?\s*[:=]\s*\[?\s*` + quote + `?`
-	secret   = `(?P<x>[^\s"'\\,;&)\]}\[{]+)`
-	host     = `(?P<x>\[[0-9a-f:]+\]|[a-z0-9][\w.-]*)`
-	user     = `[^/\\\s"',;:|)]+`
+	quote      = `(?:\\?["'])`
+	assigned   = quote + `?\s*[:=]\s*\[?\s*` + quote + `?`
+	secret     = `(?P<x>[^\s"'\\,;&)\]}\[{]+)`
+	host       = `(?P<x>\[[0-9a-f:]+\]|[a-z0-9][\w.-]*)`
+	secretName = `(?:api[_-]?keys?|secret(?:_access)?(?:_key)?|passw(?:or)?d|credentials?|(?:hf|hub|auth|access|api|github|session)[_-]?token|\btoken|authorization)`
+	user       = `[^/\\\s"',;:|)]+`
 )
 
 func newRule(with, pattern string, hints ...string) rule {
@@ -40,21 +41,24 @@ func hostRule(pattern string, hints ...string) rule {
 	return r
 }
 
+var secretHints = []string{"key", "secret", "passw", "credential", `token"`, "token'", "token=", "token:", "authorization"}
+
 var rules = []rule{
 	newRule(Mark, `\b(?:prompt|generated text|output|text|response)\s*[:=]\s*'(?P<x>(?:[^'\\]|\\.)+)'`, ": '", "='"),
 	newRule(Mark, `\b(?:prompt|generated text|output|text|response)\s*[:=]\s*"(?P<x>(?:[^"\\]|\\.)+)"`, `prompt: "`, `prompt="`, `text: "`, `text="`, `output: "`, `response: "`),
 	newRule(Mark, `^\s*(?:generated text|generated|response|completion): (?P<x>.*[a-z].*)`, "generated", "response: ", "completion: "),
 
 	newRule(Mark, `\b(?:bearer|authorization`+assigned+`(?:basic|token))\s+`+secret, "bearer", "authorization"),
-	newRule(Mark, `(?:api[_-]?keys?|secret(?:_access)?(?:_key)?|passw(?:or)?d|credentials?|(?:hf|hub|auth|access|api|github|session)[_-]?token|\btoken|authorization)`+assigned+secret,
-		"key", "secret", "passw", "credential", `token"`, "token'", "token=", "token:", "authorization"),
+	{hints: secretHints, with: Mark, spares: isPlaceholder, pattern: regexp.MustCompile(`(?i)` + secretName + `"\s*:\s*\[?\s*"(?P<x>(?:[^"\\]|\\.)+)"`)},
+	newRule(Mark, secretName+assigned+secret, secretHints...),
 	newRule(Mark, `--[\w-]*(?:api[_-]?key|secret|password|token)\s+`+quote+`?`+secret, "key ", "secret ", "password ", "token "),
-	newRule(Mark, `\b(?P<x>(?:sk-|hf_|gsk_|nvapi-|xai-|gh[pousr]_|github_pat_|AIza|AKIA)(?-i:[\w-]*[A-Z0-9][\w-]{14,}))`, "sk-", "hf_", "gsk_", "nvapi-", "xai-", "ghp_", "gho_", "ghs_", "github_pat_", "aiza", "akia"),
+	newRule(Mark, `\b(?P<x>(?:sk-|hf_|gsk_|nvapi-|xai-|gh[pousr]_|github_pat_|AIza|AKIA)[\w-]*[a-z0-9]{16}[\w-]*)`, "sk-", "hf_", "gsk_", "nvapi-", "xai-", "ghp_", "gho_", "ghs_", "github_pat_", "aiza", "akia"),
 	newRule(Mark, `://(?P<x>[^/\s"'@]+)@`, "@"),
 
 	hostRule(`\b(?:https?|wss?|tcp|grpc|ssh):(?:\\?/){2}(?:`+Mark+`@)?`+host, "://", `:\/\/`),
-	hostRule(`(?:\b|_)(?:host|host_?name|node_?name|node|machine|addr|address|urls?|target|u)`+assigned+host+`(?:$|[:"'\\,;)/]|\s+(?:$|[^a-z0-9(]|\w+=))`, "host", "node", "machine", "addr", "url", "target", `"u"`),
+	hostRule(`(?:\b|_)(?:host|host_?name|node_?name|node|machine|addr|address|urls?|target|u)`+assigned+host+`(?:$|[:"'\\,;)/]|\s+(?:$|[^a-z0-9(\s]|\w+=))`, "host", "node", "machine", "addr", "url", "target", `"u"`),
 	hostRule(`(?:--(?:host|hostname|url|base-url|target|rpc)|\s-u)[ =]`+quote+`?`+host, "--host", "--url", "--base-url", "--target", "--rpc", " -u "),
+	hostRule(`\bhost `+host+`:\d`, "host "),
 	hostRule(`\b(?:Linux|Darwin) `+host+` \d+\.\d+`, "linux ", "darwin "),
 	hostRule(`^(?:[a-z]{3} [ \d]\d |\d{4}-\d\d-\d\dT)\d\d:\d\d:\d\d\S* `+host+` [\w.-]+\[\d+\]:`, "]:"),
 	hostRule(`(?:^|[\s\[(<])(?P<x>[a-z_][\w.-]*@[a-z0-9][\w.-]*)(?::[~/]|:? +[~/]|[ :][^\s$#%]*\]? ?[$#%]|[>)]|\.[a-z]{2,}\b)`, "@"),
@@ -73,16 +77,18 @@ var (
 	publicHosts = []string{"localhost", "http", "https", "huggingface.co", "hf.co", "github.com", "ollama.com", "pytorch.org", "docs.vllm.ai"}
 )
 
-// isEmptyValue also spares short numbers, as in "ms per token: 12.5".
+func isPlaceholder(found string) bool { return slices.Contains(emptyValues, strings.ToLower(found)) }
+
+// isEmptyValue also spares numbers, as in "ms per token: 12.5".
 func isEmptyValue(found string) bool {
-	return slices.Contains(emptyValues, strings.ToLower(found)) || len(found) < 8 && strings.Trim(found, "0123456789.") == ""
+	return isPlaceholder(found) || strings.Trim(found, "0123456789.-") == ""
 }
 
 func isPublicHost(found string) bool {
 	if address, err := netip.ParseAddr(strings.Trim(found, "[]")); err == nil {
 		return address.IsLoopback() || address.IsUnspecified()
 	}
-	return isEmptyValue(found) || strings.Trim(found, "0123456789.") == "" || slices.Contains(publicHosts, strings.ToLower(found))
+	return isEmptyValue(found) || slices.Contains(publicHosts, strings.ToLower(found))
 }
 
 // Text returns text without what is private, and the host names that it found
@@ -149,11 +155,15 @@ func (r *rule) apply(text string, hosts *[]string) string {
 	return out.String() + text[copied:]
 }
 
-// Words removes each of the words wherever it stands alone. Very short ones stay.
+// Words removes each host name or home folder wherever it stands alone. Very short ones stay.
 func Words(text string, words []string) string {
 	for _, word := range words {
 		if len(word) < 4 || isPublicHost(word) {
 			continue
+		}
+		with := Mark
+		if word[0] == '/' {
+			with = "~"
 		}
 		parts := strings.Split(text, word)
 		var out strings.Builder
@@ -162,7 +172,7 @@ func Words(text string, words []string) string {
 			if next := parts[i+1]; part != "" && isNameByte(part[len(part)-1]) || next != "" && isNameByte(next[0]) {
 				out.WriteString(word)
 			} else {
-				out.WriteString(Mark)
+				out.WriteString(with)
 			}
 		}
 		text = out.String() + parts[len(parts)-1]

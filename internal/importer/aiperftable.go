@@ -1,0 +1,103 @@
+package importer
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	labelWithUnit = regexp.MustCompile(`^([A-Za-z ]+?) *(?:\(([^()]*)\))?$`)
+	boxSides      = strings.NewReplacer("┃", "|", "│", "|")
+)
+
+// readAIPerfTables reads the CSV, whose totals follow in a second table, and the
+// console's table, whose labels may wrap.
+func readAIPerfTables(in *reading) {
+	if !in.holds("Request Latency", "Request latency", "Error Request Count", "Metric,avg", "Metric ┃", "Statistic ┃") {
+		return
+	}
+	if in.holds("Metric;avg", "Metric\tavg") {
+		in.fail("this profile was saved again by a spreadsheet, which may have changed its numbers; import the file that the tool wrote")
+	}
+	var p *profile
+	var columns []string
+	var rows []tableRow
+	finish := func() {
+		if p != nil {
+			p.addTable(in, rows)
+		}
+		p, columns, rows = nil, nil, nil
+	}
+	for l := range in.lines(0) {
+		if p == nil && strings.Contains(l.text, "Metric,Value") && in.holdsNear(l.from, "Error Request Count") {
+			p = &profile{at: l.from, metrics: map[string]profileMetric{}} // with no successes there is no first table
+		}
+		if p == nil && !strings.Contains(l.text, "avg") {
+			continue
+		}
+		cells, boxed := csvCells(l.text), containsAny(l.text, "┃", "│")
+		if boxed {
+			cells = splitCells(boxSides.Replace(l.text))
+		}
+		switch {
+		case len(cells) > 2 && (cells[0] == "Metric" || cells[0] == "Statistic") && cells[1] == "avg":
+			finish()
+			p, columns = &profile{at: l.from, metrics: map[string]profileMetric{}}, cells
+		case p == nil:
+			continue
+		case strings.TrimSpace(l.text) == "", strings.Contains(l.text, "━"):
+		case len(cells) >= 2 && cells[0] == "Metric" && cells[1] == "Value":
+			columns = append([]string{"Metric", "avg"}, cells[2:]...)
+		case len(cells) != len(columns) || len(rows) > 1000 || l.isUnended() && !boxed && !endsWithTwoDecimals(l.text):
+			if l.isUnended() && len(cells) < len(columns)+1 && len(columns) > 2 && !strings.Contains(l.text, "─") {
+				in.cutOff(l.from, "a row")
+			}
+			finish()
+			continue
+		default:
+			rows = append(rows, tableRow{l, columns, cells})
+		}
+		p.spans = append(p.spans, l.span)
+	}
+	finish()
+}
+
+func endsWithTwoDecimals(text string) bool {
+	text = strings.TrimRight(text, `" `)
+	return strings.LastIndexByte(text, '.') == len(text)-3
+}
+
+func (p *profile) addTable(in *reading, rows []tableRow) {
+	for i, r := range rows {
+		label := r.cells[0]
+		for next := i + 1; next < len(rows) && strings.Contains(r.text, "│") && rows[next].cells[1] == ""; next++ {
+			label += " " + rows[next].cells[0]
+		}
+		if m := labelWithUnit.FindStringSubmatch(label); m != nil && r.cells[1] != "" {
+			p.metrics[strings.ReplaceAll(strings.ToLower(m[1]), " ", "_")] = profileMetric{m[2], r}
+		}
+		if strings.HasPrefix(label, "Time To ") || strings.HasSuffix(label, "(per sec)") || r.columns[0] == "Statistic" {
+			p.Evidence.Tool = "genai-perf"
+		}
+	}
+	_, timed := p.metrics["request_latency"]
+	if _, failed := p.metrics["error_request_count"]; !timed && !failed {
+		if len(rows) == 0 || !strings.Contains(rows[0].text, "│") { // the console has other tables like it
+			in.fail("%v: the profile has no request latency, so it failed or is cut off (truncated)", in.line(p.at))
+		}
+		return
+	}
+	if _, whole := p.metrics["request_throughput"]; !whole && timed {
+		in.fail("%v: the profile is cut off (truncated) before its totals, which say how many requests failed", in.line(p.at))
+		return
+	}
+	// The console gives a rate of errors, or in older versions only a table of them.
+	failed := -1
+	if rate := p.mean(-1, "request_error_rate"); rate >= 0 && rate < 100 {
+		failed = count(p.mean(0, "request_count") * rate / (100 - rate))
+	} else if strings.Contains(rows[0].text, "│") && in.holdsNear(p.at, "Error Summary") {
+		in.fail("%v: some requests failed, and the console table does not say how many; import the profile's JSON", in.line(p.at))
+		return
+	}
+	p.add(in, failed)
+}

@@ -1,0 +1,112 @@
+package importer
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// The engine and the hardware of a llama-bench test.
+
+var (
+	// ownFields are read into fields of the run. Any other column is a setting.
+	ownFields = []string{
+		"build_commit", "build_number", "cpu_info", "gpu_info", "backends", "model_filename", "model_type", "model_size", "model_n_params", "size", "params",
+		"n_batch", "n_ubatch", "n_threads", "type_k", "type_v", "n_gpu_layers", "flash_attn", "n_prompt", "n_gen", "n_depth", "test", "test_time",
+		"avg_ns", "stddev_ns", "avg_ts", "stddev_ts", "cuda", "vulkan", "metal", "sycl", "opencl", "kompute", "rpc", "blas", "gpu_blas",
+	}
+	// usualValues are left out of the settings, as the tool's table leaves them out.
+	usualValues = map[string]string{
+		"cpu_mask": "0x0", "poll": "50", "split_mode": "layer", "devices": "auto", "tensor_split": "0.00", "tensor_buft_overrides": "none",
+		"use_mmap": "1", "load_mode": "mmap",
+	}
+	forkColumns = []string{"rtr", "fmoe", "mla", "amb", "mqkv", "muge", "ser", "fused_moe", "mla_attn", "attn_max_batch"}
+)
+
+func (t *llamaBenchTest) engine() {
+	isFork := strings.Contains(t.get("test"), "@pp") || slices.ContainsFunc(forkColumns, func(name string) bool { return slices.Contains(t.columns, name) })
+	r := &t.Runtime
+	r.Name, r.Version = "llama.cpp", buildVersion(t.get("build_commit"), count(t.number("build_number")), isFork)
+	if isFork {
+		r.Name = "ik_llama.cpp"
+	}
+	r.Backend = mainBackend(t.get("backends"))
+	if slices.Contains(t.columns, "cuda") { // before there was a list, each backend had a flag
+		r.Backend = "CPU"
+		for _, backend := range []string{"CUDA", "Vulkan", "Metal", "SYCL", "OpenCL", "Kompute"} {
+			if on := onOrOff(t.get(strings.ToLower(backend))); on != nil && *on {
+				r.Backend = backend
+			}
+		}
+	}
+	r.Batch, r.UBatch, r.Threads = count(t.number("n_batch")), count(t.number("n_ubatch")), count(t.number("n_threads"))
+	r.FlashAttention = onOrOff(t.get("flash_attn"))
+	if k, v := t.get("type_k"), t.get("type_v"); k+v != "" {
+		r.KVCache = strings.Join(slices.Compact([]string{cmp.Or(k, "f16"), cmp.Or(v, "f16")}), "/")
+	}
+	for i, name := range t.columns {
+		value := strings.NewReplacer("true", "1", "false", "0").Replace(t.cells[i])
+		usual := cmp.Or(usualValues[name], "0")
+		if !slices.Contains(ownFields, name) && value != usual && numberOr(value, -1) != numberOr(usual, -2) && len(r.Settings) < 50 {
+			t.setting(name, value)
+		}
+	}
+}
+
+var deviceIndex = regexp.MustCompile(`\d+$`)
+
+func (t *llamaBenchTest) hardware() {
+	cpu := t.get("cpu_info")
+	cpu = strings.TrimSpace(cpu[strings.LastIndex(cpu, ", ")+1:]) // BLAS libraries are listed first
+	if t.Runtime.Backend == "CPU" || t.get("devices") == "none" {
+		t.useDevices(slices.DeleteFunc([]string{cpu}, func(name string) bool { return name == "" }))
+		return
+	}
+	if list := t.get("gpu_info"); list != "" {
+		if t.devices = strings.Split(list, ", "); len(slices.Compact(strings.Split(list, "/"))) == 1 && strings.Contains(list, "/") {
+			t.devices = strings.Split(list, "/")
+		}
+	}
+	t.useDevices(t.usedDevices())
+	if cpu != "CPU" && cpu != t.Hardware.Device {
+		t.Hardware.Host = cpu
+	}
+	if t.Runtime.Backend == "Metal" {
+		t.suggest("hardware.device", cpu)
+	}
+	if layers := numberOr(t.get("n_gpu_layers"), -1); layers >= 0 {
+		t.Runtime.GPULayers = new(count(layers))
+	}
+	if t.get("n_gpu_layers") == "0" || t.number("n_cpu_moe") > 0 || strings.Contains(t.get("tensor_buft_overrides"), "=CPU") {
+		t.Hardware.CPUOffload = new(true)
+	}
+}
+
+// usedDevices picks, from all that the machine has, those that the test ran on.
+func (t *llamaBenchTest) usedDevices() (used []string) {
+	pool := t.devices
+	if named := t.get("devices"); named != "" && named != "auto" {
+		if strings.Contains(t.Runtime.Backend, ",") {
+			return t.devices // each backend counts from 0, so the numbers say nothing
+		}
+		pool = nil
+		for name := range strings.FieldsFuncSeq(named, func(r rune) bool { return r == '/' || r == ',' }) {
+			if at := count(numberOr(deviceIndex.FindString(name), 0)); at < len(t.devices) {
+				pool = append(pool, t.devices[at])
+			}
+		}
+	}
+	if at := count(t.number("main_gpu")); t.get("split_mode") == "none" && at < len(pool) {
+		return pool[at : at+1]
+	}
+	for i, share := range strings.Split(t.get("tensor_split"), "/") {
+		if numberOr(share, 0) > 0 && i < len(pool) {
+			used = append(used, pool[i])
+		}
+	}
+	if used == nil {
+		return pool
+	}
+	return used
+}
