@@ -124,7 +124,7 @@ func (a Asker) Ask(q Question) (Fact, error) {
 		}
 		if known, near := a.lookUp(q.Key, answer); known == "" && len(near) > 0 && answer != doubted {
 			a.say("The catalog has no %q. Choose a near match, or the last to keep it.", answer)
-			choices, doubted = append(near, answer), answer
+			choices, doubted = slices.Concat(near, []string{answer}), answer
 			continue
 		}
 		fact, err := ParseFact(q.Key + "=" + answer)

@@ -35,21 +35,18 @@ func readAIPerfTables(in *reading) {
 		if p == nil && !strings.Contains(l.text, "avg") {
 			continue
 		}
-		cells, boxed := csvCells(l.text), containsAny(l.text, "┃", "│")
-		if boxed {
-			cells = splitCells(boxSides.Replace(l.text))
-		}
-		switch {
-		case len(cells) > 2 && (cells[0] == "Metric" || cells[0] == "Statistic") && cells[1] == "avg":
+		cells, whole := profileCells(l)
+		switch title := strings.Join(cells[:min(2, len(cells))], ","); {
+		case len(cells) > 2 && (title == "Metric,avg" || title == "Statistic,avg"):
 			finish()
 			p, columns = &profile{at: l.from, metrics: map[string]profileMetric{}}, cells
 		case p == nil:
 			continue
 		case strings.TrimSpace(l.text) == "", strings.Contains(l.text, "━"):
-		case len(cells) >= 2 && cells[0] == "Metric" && cells[1] == "Value":
+		case title == "Metric,Value":
 			columns = append([]string{"Metric", "avg"}, cells[2:]...)
-		case len(cells) != len(columns) || len(rows) > 1000 || l.isUnended() && !boxed && !endsWithTwoDecimals(l.text):
-			if l.isUnended() && len(cells) < len(columns)+1 && len(columns) > 2 && !strings.Contains(l.text, "─") {
+		case len(cells) != len(columns) || len(rows) > 1000 || !whole:
+			if !whole && strings.Contains(l.text, "),") {
 				in.cutOff(l.from, "a row")
 			}
 			finish()
@@ -60,6 +57,14 @@ func readAIPerfTables(in *reading) {
 		p.spans = append(p.spans, l.span)
 	}
 	finish()
+}
+
+// profileCells splits a row of either table; whole is false if its last number may be cut.
+func profileCells(l line) (cells []string, whole bool) {
+	if containsAny(l.text, "┃", "│") {
+		return splitCells(boxSides.Replace(l.text)), true
+	}
+	return csvCells(l.text), !l.isUnended() || endsWithTwoDecimals(l.text)
 }
 
 func endsWithTwoDecimals(text string) bool {

@@ -109,7 +109,7 @@ func readLlamaBenchTables(in *reading) {
 	}
 	for table := range in.pipeTables(isLlamaBench) {
 		announced := in.announced(table.before)
-		spans := append(announced.spans, table.header.span)
+		spans := slices.Concat(announced.spans, []span{table.header.span})
 		commit, number := "", ""
 		if after := in.text[table.after.from:table.after.to]; strings.Contains(after, "build: ") {
 			at := table.after.from + strings.Index(after, "build: ")

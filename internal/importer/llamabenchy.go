@@ -188,12 +188,10 @@ func (t benchyTest) add(in *reading, at int, r row) {
 	}
 	state(prompt, run.Prefill, t.prefill)
 	state(prompt, run.TTFT, t.ttft)
-	if t.perRequest.mean > 0 {
-		state(&w, run.Decode, t.perRequest)
-		state(&w, run.Aggregate, t.total)
-	} else if t.concurrency == 1 {
+	if t.perRequest.mean == 0 && t.concurrency == 1 { // a table with one rate
 		state(&w, run.Decode, t.total)
 	} else {
+		state(&w, run.Decode, t.perRequest)
 		state(&w, run.Aggregate, t.total)
 	}
 	if r.Results = w.results(); prompt != &w {

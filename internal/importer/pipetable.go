@@ -13,15 +13,15 @@ type pipeTable struct {
 	columns []string // in lower case
 	lines   []line   // those with pipes, below the header
 	before  span     // from the table before, or the start of the file
+	closed  bool     // another kind of table has begun
 	tabbed  bool     // it had tabs for pipes, so it is not as the tool wrote it
-	after   span     // up to the next table, or the end of the file
+	after   span     // from the last row up to the next table, or the end of the file
 }
 
 // pipeTables yields the tables whose columns are wanted.
 func (in *reading) pipeTables(wanted func(columns []string) bool) iter.Seq[*pipeTable] {
 	return func(yield func(*pipeTable) bool) {
 		var t *pipeTable
-		end, closed := 0, false // of the last table's rows
 		for l := range in.lines(0) {
 			tabbed := !strings.Contains(l.text, "|") && strings.Count(l.text, "\t") >= 2
 			if tabbed { // copied from a rendered page
@@ -32,45 +32,42 @@ func (in *reading) pipeTables(wanted func(columns []string) bool) iter.Seq[*pipe
 			}
 			if !isRule(l.text) && !strings.Contains(l.text, "±") {
 				if columns := splitCells(strings.ToLower(l.text)); wanted(columns) {
-					if t != nil && !yield(t.ending(end, l.from)) {
-						return
+					before := span{0, l.from}
+					if t != nil {
+						if t.after.to, before.from = l.from, t.after.from; !yield(t) {
+							return
+						}
 					}
-					t, closed = &pipeTable{header: l, columns: columns, before: span{end, l.from}, tabbed: tabbed}, false
-					end = l.to
+					t = &pipeTable{header: l, columns: columns, before: before, after: span{from: l.to}, tabbed: tabbed}
 					continue
 				}
 			}
-			switch {
-			case t == nil || closed:
-			case isRule(l.text) && len(t.lines) > 0 && len(splitCells(l.text)) != len(t.columns), isRule(l.text) && l.from == t.lastEnd() && t.lastIsHeader():
-				closed = true // another kind of table has begun
-				if t.lastIsHeader() {
-					t.lines = t.lines[:len(t.lines)-1]
-				}
-			case isRule(l.text):
-			case len(t.lines) < maxResults*20:
-				t.lines = append(t.lines, l)
-				if strings.Count(l.text, "|") >= len(t.columns)-1 && isFigureRow(l.text) {
-					end = l.to
-				}
+			if t != nil && !t.closed {
+				t.take(l)
 			}
 		}
 		if t != nil {
-			yield(t.ending(end, len(in.text)))
+			t.after.to = len(in.text)
+			yield(t)
 		}
 	}
 }
 
-func (t *pipeTable) ending(lastRow, next int) *pipeTable {
-	t.after = span{lastRow, next}
-	return t
-}
-
-func (t *pipeTable) lastEnd() int {
-	if len(t.lines) == 0 {
-		return -1
+func (t *pipeTable) take(l line) {
+	switch {
+	case !isRule(l.text):
+		if len(t.lines) < maxResults*20 {
+			t.lines = append(t.lines, l)
+		}
+		if strings.Count(l.text, "|") >= len(t.columns)-1 && isFigureRow(l.text) {
+			t.after.from = l.to
+		}
+	case len(t.lines) == 0:
+	case t.lines[len(t.lines)-1].to == l.from && t.lastIsHeader(): // of another kind of table
+		t.lines, t.closed = t.lines[:len(t.lines)-1], true
+	default:
+		t.closed = len(splitCells(l.text)) != len(t.columns)
 	}
-	return t.lines[len(t.lines)-1].to
 }
 
 func (t *pipeTable) lastIsHeader() bool { return !isFigureRow(t.lines[len(t.lines)-1].text) }

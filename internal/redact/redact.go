@@ -98,11 +98,12 @@ func Text(text string) (redacted string, hosts []string) {
 	out.Grow(len(text))
 	for line := range strings.Lines(text) {
 		line, ended := strings.CutSuffix(line, "\n")
+		isJSON := startsAsJSON.MatchString(line[:min(len(line), 300)])
 		for _, piece := range pieces(line) {
 			lower := strings.ToLower(piece)
 			for i := range rules {
 				if r := &rules[i]; slices.ContainsFunc(r.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
-					piece = r.apply(piece, &hosts)
+					piece = r.apply(piece, isJSON, &hosts)
 				}
 			}
 			out.WriteString(piece)
@@ -114,36 +115,27 @@ func Text(text string) (redacted string, hosts []string) {
 	return out.String(), hosts
 }
 
-// pieces splits a long line of JSON before its keys, so that a hint sends only
-// its own member through a pattern.
-func pieces(line string) []string {
-	if len(line) < 500 || !strings.Contains(line, `":`) {
-		return []string{line}
-	}
-	var split []string
-	start := 0
-	for at := 1; at < len(line)-2; at++ {
-		if line[at] == ',' && (line[at+1] == '"' || line[at+1] == ' ' && line[at+2] == '"') {
-			split, start = append(split, line[start:at+1]), at+1
-		}
-	}
-	return append(split, line[start:])
-}
-
 const maxHosts = 20
 
-func (r *rule) apply(text string, hosts *[]string) string {
+func (r *rule) apply(text string, isJSON bool, hosts *[]string) string {
 	group := 2 * r.pattern.SubexpIndex("x")
 	var out strings.Builder
 	copied := 0
+	quotes := quoteTracker{text: text}
 	for _, match := range r.pattern.FindAllStringSubmatchIndex(text, -1) {
-		found := text[match[group]:match[group+1]]
+		from, to := match[group], match[group+1]
+		found := text[from:to]
 		if r.spares(found) {
 			continue
 		}
-		out.WriteString(text[copied:match[group]])
+		if isJSON {
+			if from, to = quotes.withinString(from, to); from >= to {
+				continue
+			}
+		}
+		out.WriteString(text[copied:from])
 		out.WriteString(r.with)
-		copied = match[group+1]
+		copied = to
 		name := found[strings.IndexByte(found, '@')+1:]
 		if r.isHost && strings.ContainsAny(name, "0123456789.-") && len(*hosts) < maxHosts && !slices.Contains(*hosts, name) {
 			*hosts = append(*hosts, name)
