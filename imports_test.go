@@ -18,7 +18,7 @@ var layers = []string{
 	"figure problem safefile textfile disk redact preview sumfit",
 	"tomlfile table outdir chart",
 	"run catalog trust correction",
-	"physics setup timing reproduction recipe",
+	"physics setup timing reproduction modelconfig",
 	"importer plausible",
 	"audit predict draft bench",
 	"sheet pullrequest",

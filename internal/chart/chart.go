@@ -32,24 +32,10 @@ type Chart struct {
 	Option json.RawMessage // safe inside a script element
 }
 
-// Axis describes a number line.
-type Axis struct {
-	Name    string
-	LogBase int // 0 for a linear axis
-}
-
 // Point is one figure. A bar's value is its Y, and 0 draws no bar.
 type Point struct {
 	Label string
 	X, Y  float64
-}
-
-// Series is points that belong together.
-type Series struct {
-	Name   string
-	Points []Point
-	Dots   bool // not joined by a line
-	Guide  bool // a computed line, such as a ceiling, and not a measurement
 }
 
 // fixedID replaces the random id that would make builds differ.
@@ -70,40 +56,11 @@ func Bars(title string, tone Tone, points []Point) (Chart, error) {
 		charts.WithYAxisOpts(opts.YAxis{Type: "category", Inverse: opts.Bool(true)}))
 	bar.SetXAxis(labels).AddSeries(title, values).XYReversal()
 	bar.Validate()
-	return encode(Chart{Title: title, Tone: tone, Rows: len(points)}, bar.JSON())
-}
-
-// Lines draws series against two number lines.
-func Lines(title string, tone Tone, x, y Axis, series []Series) (Chart, error) {
-	line := charts.NewLine()
-	line.SetGlobalOptions(fixedID,
-		charts.WithXAxisOpts(opts.XAxis{Type: x.kind(), Name: x.Name}),
-		charts.WithYAxisOpts(opts.YAxis{Type: y.kind(), Name: y.Name}))
-	for _, s := range series {
-		data := make([]opts.LineData, len(s.Points))
-		for i, p := range s.Points {
-			data[i] = opts.LineData{Name: p.Label, Value: [2]float64{rounded(p.X), rounded(p.Y)}}
-		}
-		line.AddSeries(s.Name, data, func(added *charts.SingleSeries) {
-			if s.Dots {
-				added.Type = "scatter"
-			}
-			if s.Guide {
-				added.ShowSymbol, added.LineStyle = opts.Bool(false), &opts.LineStyle{Type: "dashed"}
-			}
-		})
+	option, err := encode(bar.JSON())
+	if err != nil {
+		return Chart{}, fmt.Errorf("chart %q: %w", title, err)
 	}
-	line.Validate()
-	option := line.JSON()
-	option["logBase"] = [2]int{x.LogBase, y.LogBase} // go-echarts has no field for it
-	return encode(Chart{Title: title, Tone: tone}, option)
-}
-
-func (a Axis) kind() string {
-	if a.LogBase > 0 {
-		return "log"
-	}
-	return "value"
+	return Chart{Title: title, Tone: tone, Rows: len(points), Option: option}, nil
 }
 
 func rounded(value float64) float64 {
@@ -113,14 +70,10 @@ func rounded(value float64) float64 {
 	return figure.Round(value, 6)
 }
 
-func encode(c Chart, option map[string]any) (Chart, error) {
+func encode(option map[string]any) (json.RawMessage, error) {
 	// The script sets these, to suit the colour scheme.
 	for _, key := range []string{"color", "title", "legend", "tooltip", "toolbox"} {
 		delete(option, key)
 	}
-	var err error
-	if c.Option, err = json.Marshal(option); err != nil {
-		return c, fmt.Errorf("chart %q: %w", c.Title, err)
-	}
-	return c, nil
+	return json.Marshal(option)
 }
