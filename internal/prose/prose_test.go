@@ -134,6 +134,10 @@ func TestFaultsNameFileAndLine(t *testing.T) {
 		{"[x](//example.org/)", "not an address that a page may link to"},
 		{"<javascript:alert(1)>", "not a web address"},
 		{"![x](https://example.org/x.png)", "one of the site's own"},
+		{strings.Repeat(">", MaxLineBytes+1), ":6: error: it is over the limit of 4000 bytes in a line"},
+		{strings.Repeat("|a", 50), "40 columns"},
+		{strings.Repeat("a\n", MaxLines), "3000 lines"},
+		{strings.Repeat("{{ttft}}\n", MaxSlots+1), "500 figures"},
 		{"## A {#x}\n## B {#x}", ":7: error: two headings are named #x"},
 	} {
 		_, err := Build(sampleSite("+++\ntitle = \"A\"\norder = 1\n+++\n\n"+c.markdown), sampleData())

@@ -19,9 +19,6 @@ import (
 	"speedsheet/internal/tomlfile"
 )
 
-// MaxBytes limits one Markdown file.
-const MaxBytes = 128 << 10
-
 const folder = "content"
 
 // lastOrder puts a page that states no order after those that do.
@@ -98,7 +95,7 @@ func readSource(site fs.FS, file string, entry fs.DirEntry) ([]byte, error) {
 	if data, err = textfile.Decode(data); err != nil {
 		return nil, refuse(problem.Errorf("prose.file", "", "%v", err).Hintf("save it as UTF-8 text"))
 	}
-	return data, nil
+	return data, problem.AsError(file, checkShape(data))
 }
 
 func (p *Page) parse(source []byte, markdown goldmark.Markdown) {
