@@ -4,7 +4,9 @@ import (
 	"math"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/page"
 
 	"speedsheet/internal/browsertest"
@@ -134,6 +136,34 @@ func TestSimulatorOnTheRealClock(t *testing.T) {
 	p.WantText("#lane dl", "1,500 of 1,500")
 }
 
+func TestSimulatorLosesNoTimeInAHiddenTab(t *testing.T) {
+	p := openShipped(t, simulator+"?decode=10&ttft=0&output=4000")
+	p.Do(`{
+		const before = performance.now();
+		play.click();
+		const after = performance.now();
+		let woken;
+		addEventListener("visibilitychange", () => { woken = performance.now() }, {capture: true});
+		addEventListener("visibilitychange", () => {
+			const shown = 1000 * parseFloat(lane.querySelector("[data-show=elapsed]").textContent);
+			if (!document.hidden) window.seen = [woken - after, shown, performance.now() - before];
+		});
+	}`)
+	focus := func(on bool) {
+		browsertest.Call(p, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: on})
+	}
+	focus(false)
+	openShipped(t, "404.html")
+	p.Wait(`document.hidden`)
+	time.Sleep(500 * time.Millisecond)
+	focus(true)
+	p.Wait(`window.seen`)
+	const rounding = 6
+	if seen := browsertest.Eval[[]float64](p, "seen"); seen[1] < max(500, seen[0])-rounding || seen[1] > seen[2]+rounding {
+		t.Errorf("on return it shows %.0f ms, when from %.0f to %.0f have passed", seen[1], seen[0], seen[2])
+	}
+}
+
 func TestSimulatorRacesPresets(t *testing.T) {
 	browsertest.BothWays(t, shippedSite(t), func(t *testing.T, site string) {
 		p := browsertest.Open(t, site, simulator)
@@ -173,7 +203,7 @@ func TestSimulatorWaitAllowsForPrefillSlowing(t *testing.T) {
 	p.Type("#find", "qwen3-coder-30b q8_0 gb10 0in 1 user")
 	p.Click(`#found [aria-label^="Use"]`)
 	p.WantText("#lane", "The wait is an estimate, from 686 ms for 2,048 tokens")
-	if wait := browsertest.Eval[float64](p, `s => parseFloat(document.querySelector(s).textContent)`, shown("", "wait")); wait < 32768/2400 || wait > 32768/1350 {
+	if wait := browsertest.Eval[float64](p, `s => parseFloat(document.querySelector(s).textContent.replace("≈", ""))`, shown("", "wait")); wait < 32768/2400 || wait > 32768/1350 {
 		t.Errorf("the wait is %v s", wait)
 	}
 }

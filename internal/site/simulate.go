@@ -107,7 +107,7 @@ func (b *builder) halvingLength(c *sheet.Config) float64 {
 		prediction, _ := b.predictor().Predict(predict.Case{
 			Model: c.ModelFacts, Quantization: c.QuantizationFacts, Device: c.DeviceFacts, Count: c.Count,
 			Runtime: c.Runtime.Label, Backend: c.Backend.Label, FlashAttention: c.FlashAttention, PromptTokens: prompt,
-			MemoryGB: ampleMemoryGB,
+			Concurrency: 1, MemoryGB: ampleMemoryGB,
 		})
 		if prediction == nil || prediction.Prefill == nil {
 			return 0

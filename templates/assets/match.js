@@ -16,7 +16,8 @@ const Match = (() => {
   function index(text) {
     let letters = "";
     const edges = new Set([0]);
-    for (const part of words(text.replace(/[^\p{L}\p{N}\p{M}.]/gu, " "))) {
+    // Punctuation parts words, and so does a version after a name, as in Qwen3.
+    for (const part of words(text.replace(/[^\p{L}\p{N}\p{M}.]|(?<=\p{L}{2})(?=\d)/gu, " "))) {
       letters += part;
       edges.add(letters.length);
     }

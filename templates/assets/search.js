@@ -27,11 +27,11 @@
         Math.max(3 * Match.fit(name, word), 2 * Match.fit(also, word), Match.fit(about, word) > 1 ? 1 : 0),
       );
       const exact = name.letters === words.join("") ? 10 : 0;
-      return { entry, fits, score: fits.reduce((sum, fit) => sum + fit, exact), size: name.letters.length };
+      return { entry, fits, score: fits.reduce((sum, fit) => sum + fit, exact) };
     });
     const whole = scored.filter(({ fits }) => fits.length > 0 && !fits.includes(0));
     const found = whole.length > 0 ? whole : scored.filter(({ fits }) => fits.some((fit) => fit > 3));
-    found.sort((a, b) => b.score - a.score || a.size - b.size);
+    found.sort((a, b) => b.score - a.score);
     return { found: found.map(({ entry }) => entry), partial: whole.length === 0 };
   }
 
@@ -54,7 +54,7 @@
       let summary = `${found.length} found.`;
       if (!query) summary = "Type a model, a device or a term, such as Llama, 3090 or prefill.";
       else if (found.length === 0) summary = "Nothing has that name. Check the spelling, or type less of it.";
-      else if (partial) summary = "Nothing matches every word. These match some.";
+      else if (partial) summary = "No one name has every word. These have some.";
       else if (found.length > MOST) summary = `The best ${MOST} of ${Figure.count(found.length)}.`;
       get("summary", HTMLElement).textContent = summary;
       get("found", HTMLElement).replaceChildren(...found.slice(0, MOST).map(item));

@@ -15,6 +15,13 @@ const SimulateView = (() => {
   const { get, make } = Dom;
 
   /**
+   * Whether the lane's wait was found for another prompt length.
+   * @param {Lane} lane
+   * @param {number} prompt
+   */
+  const isStretched = (lane, prompt) => lane.at > 0 && Math.round(lane.at) !== Math.round(prompt);
+
+  /**
    * Says where a lane's figures come from, and how far they are stretched.
    * @param {Lane} lane
    * @param {number} prompt
@@ -29,7 +36,7 @@ const SimulateView = (() => {
       );
     if (lane.predicted) parts.push("Predicted, not measured. ");
     if (Number.isNaN(Pace.wait(lane, prompt))) parts.push("No wait is stated, so the text starts at once. ");
-    else if (lane.at > 0 && Math.round(lane.at) !== Math.round(prompt)) {
+    else if (isStretched(lane, prompt)) {
       const known = Figure.duration(Pace.wait(lane, lane.at));
       parts.push(`The wait is an estimate, from ${known} for ${Figure.count(lane.at)} tokens. `);
       if (prompt > 4 * lane.at) {
@@ -81,11 +88,12 @@ const SimulateView = (() => {
     return lanes.map((lane, index) => {
       const line = Pace.timeline(lane, prompt, output);
       const words = Figure.text(Pace.units.words.of(lane.decode));
+      const about = lane.predicted || isStretched(lane, prompt) ? "≈" : "";
       const numbered = lanes.length > 1 && !lane.name.endsWith(` ${index + 1}`);
       for (const [part, content] of Object.entries({
         name: [numbered ? `${index + 1}. ${lane.name}` : lane.name],
         feel: [`${Figure.text(lane.decode)} tok/s is ${words} words a second: ${Pace.feel(lane.decode)}.`],
-        wait: [Number.isNaN(Pace.wait(lane, prompt)) ? "not stated" : Figure.duration(line.start)],
+        wait: [Number.isNaN(Pace.wait(lane, prompt)) ? "not stated" : about + Figure.duration(line.start)],
         estimate: [Figure.duration(line.end)],
         source: provenance(lane, prompt),
       })) {
