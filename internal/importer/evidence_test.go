@@ -35,7 +35,7 @@ func TestEvidenceIsItsOwnEvidence(t *testing.T) {
 }
 
 func TestOutputWithNothingPrivateIsStoredAsItIs(t *testing.T) {
-	for _, name := range []string{"real/llama-bench.json", "real/llama-bench.md", "real/llm-speed.json", "real/aiperf.json", "written/llmperf.json"} {
+	for _, name := range []string{"real/llama-bench.json", "real/llama-bench.md", "real/llm-speed.json", "real/aiperf.json", "written/llmperf.json", "written/sglang-console.txt"} {
 		if text := fixture(t, name); string(mustRead(t, text).Evidence) != text {
 			t.Errorf("%s was changed", name)
 		}

@@ -138,7 +138,6 @@ func settingDifferences(r, source *run.Run) (found []difference) {
 	a, b := &r.Runtime, &source.Runtime
 	compare("evidence.tool", r.Evidence.Tool, source.Evidence.Tool)
 	compare("method.clock", r.Method.Clock, source.Method.Clock)
-	compare("method.prompt_cache", r.Method.PromptCache, source.Method.PromptCache)
 	compare("runtime.kv_cache", a.KVCache, b.KVCache)
 	compare("runtime.flash_attention", pointerText(a.FlashAttention), pointerText(b.FlashAttention))
 	compare("runtime.gpu_layers", pointerText(a.GPULayers), pointerText(b.GPULayers))

@@ -51,7 +51,7 @@ var rules = []rule{
 	newRule(Mark, `\b(?:bearer|authorization`+assigned+`(?:basic|token))\s+`+secret, "bearer", "authorization"),
 	{hints: secretHints, with: Mark, spares: isPlaceholder, pattern: regexp.MustCompile(`(?i)` + secretName + `"\s*:\s*\[?\s*"(?P<x>(?:[^"\\]|\\.)+)"`)},
 	newRule(Mark, secretName+assigned+secret, secretHints...),
-	newRule(Mark, `--[\w-]*(?:api[_-]?key|secret|password|token)\s+`+quote+`?`+secret, "key ", "secret ", "password ", "token "),
+	newRule(Mark, `(?:^|[^\w-])--(?:\w+[-_])*(?:api[_-]?key|secret|password|token)\s+`+quote+`?`+secret, "key ", "secret ", "password ", "token "),
 	newRule(Mark, `\b(?P<x>(?:sk-|hf_|gsk_|nvapi-|xai-|gh[pousr]_|github_pat_|AIza|AKIA)[\w-]*[a-z0-9]{16}[\w-]*)`, "sk-", "hf_", "gsk_", "nvapi-", "xai-", "ghp_", "gho_", "ghs_", "github_pat_", "aiza", "akia"),
 	newRule(Mark, `://(?P<x>[^/\s"'@]+)@`, "@"),
 

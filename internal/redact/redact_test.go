@@ -42,6 +42,7 @@ func TestOrdinaryOutputIsKept(t *testing.T) {
 		`{"api_key": null, "no_host": false, "host": "0.0.0.0", "time_to_first_token": {"avg": 1}, "ms_per_token": 12.3456789, "fit_target": 0}`,
 		"Namespace(base_url='http://127.0.0.1:8000', api_key=None, tokenizer='a/b', hf_output_len=None, prompt_suffix='')",
 		"Mean time per token: 12.50, driver 10.0.26100.1, CUDA 12.4.1.003, see https://huggingface.co/models",
+		"---------------Inter-token Latency----------------",
 		"Host: AMD Ryzen 9 7950X",
 		"Prompt: 14 tokens, 95.250 tokens-per-sec",
 		"hf_overrides_for_Qwen3 task-specific-Benchmark-2026-run /opt/homebrew/bin/llama-bench",
