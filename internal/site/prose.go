@@ -9,12 +9,17 @@ import (
 	"strings"
 
 	"speedsheet/internal/audit"
+	"speedsheet/internal/problem"
 	"speedsheet/internal/prose"
 	"speedsheet/internal/setup"
 	"speedsheet/internal/sheet"
 )
 
 func init() { register((*builder).writeProse) }
+
+// generated lists what other stages write at the site's top, where prose can't go.
+var generated = strings.Fields(`index.html accuracy assets badges claim compare configs corrections data diagnose evidence
+	hardware models plan predict runs search signers simulate trust verify wanted`)
 
 // proseView is the data of a page made from Markdown.
 type proseView struct {
@@ -37,7 +42,18 @@ func (b *builder) library() (*prose.Library, error) {
 			data.Withdrawn = append(data.Withdrawn, &e.Run)
 		}
 	}
-	return prose.Build(b.Files, data)
+	library, err := prose.Build(b.Files, data)
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range library.Pages {
+		if top, _, _ := strings.Cut(p.Path, "/"); slices.Contains(generated, top) {
+			return nil, problem.AsError(p.File, []problem.Problem{
+				problem.Errorf("prose.address", "", "its address, %s, is among the site's own pages", p.Path).Hintf("rename it, or move it to content/guides/"),
+			})
+		}
+	}
+	return library, nil
 }
 
 // writeProse also writes the search page, which lists the prose.

@@ -138,3 +138,13 @@ func TestProseQuotesRunsByID(t *testing.T) {
 		t.Errorf("a missing run gives %v", err)
 	}
 }
+
+func TestProseCannotTakeAGeneratedAddress(t *testing.T) {
+	for _, file := range []string{"content/index.md", "content/plan.md", "content/models/qwen3-8b.md"} {
+		s := audittest.New(t)
+		s.Put(file, []byte("# Ours\n"))
+		if _, err := libraryOf(t, s); err == nil || !strings.Contains(err.Error(), file+": error: its address") {
+			t.Errorf("%s gives %v", file, err)
+		}
+	}
+}
