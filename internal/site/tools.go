@@ -23,7 +23,7 @@ var tools = []tool{
 	},
 	{
 		"plan", "Plan", "Will it serve my team, what should I buy, what runs on my machine, and what does it cost?",
-		[]string{"service", "cost", "plan-team", "plan-ranking", "plan-cost", "plan"},
+		[]string{"service", "cost", "plan-team-rows", "plan-team", "plan-ranking", "plan-cost", "plan"},
 	},
 	{
 		"diagnose", "Why is mine slower?", "See whether your tokens per second are normal for your setup, and the likely causes if not.",

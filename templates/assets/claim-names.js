@@ -1,38 +1,12 @@
 /** Finds the catalog's models, devices and quantizations in what people write: whole names only. No DOM. */
 const ClaimNames = (() => {
-  const BRANDS = /^(nvidia|geforce|tesla|amd|radeon|instinct|intel|apple|graphics|gpu)$/;
-  const PACKAGING = /^(gguf|mlx|hf|instruct|it|chat|qat|[4568]bit)$/;
   /** After a device's name, one of these makes it another device. */
-  const VARIANT = /^[ -](ti|super|laptop|mobile|max-q|pro|max|ultra|xtx?|gre|nvl|d)\b/i;
+  const VARIANT = /^[ -](ti|super|laptop|mobile|max-q|pro|max|ultra|xtx?|gre|nvl|d|\d+ ?gb(?! (of )?(ram|ddr)))\b/i;
   const LONGEST = 8;
 
   /** @typedef {{ start: number, end: number }} Span */
-  /** @typedef {{ id: string, name?: string, short_name?: string, aliases?: string[] }} Entry */
 
-  const wordsOf = (/** @type {string} */ text) => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-
-  /** Drops the breaks between words, but for one between digits, which tells 1.7B from 17B. @param {string[]} words */
-  const keyOf = (words) => words.join(" ").replace(/(?<=\d) (?=\d)/g, ".").replaceAll(" ", "");
-
-  /**
-   * @template {Entry} T
-   * @param {T[]} entries
-   * @param {RegExp} [ignored] Words that change nothing.
-   */
-  function lookup(entries, ignored) {
-    const key = (/** @type {string} */ text) => keyOf(wordsOf(text).filter((word) => !ignored?.test(word)));
-    const names = (/** @type {T} */ e) => [e.id, e.name ?? "", e.short_name ?? "", ...(e.aliases ?? [])].map(key).filter(Boolean);
-    const byKey = new Map(entries.flatMap((entry) => names(entry).map((name) => [name, entry])));
-    return {
-      find: (/** @type {string} */ text) => byKey.get(key(text)),
-      /** The entries whose names hold the text, as both M4 Max chips hold "M4 Max". @param {string} text */
-      near: (text) => (key(text).length < 2 ? [] : entries.filter((e) => names(e).some((name) => name.includes(key(text)))).slice(0, 5)),
-    };
-  }
-
-  const models = lookup(PredictorData.models, PACKAGING);
-  const devices = lookup(PredictorData.devices, BRANDS);
-  const quantizations = lookup(PredictorData.quantizations);
+  const names = CatalogNames.from(PredictorData);
 
   /**
    * Each stretch of words that is a name, taking the longest at each place.
@@ -48,7 +22,7 @@ const ClaimNames = (() => {
       if (start < (found.at(-1)?.end ?? 0)) continue;
       for (const { end } of words.slice(i, i + LONGEST).reverse()) {
         const name = text.slice(start, end);
-        const entry = /[,;\n\0]/.test(name) ? undefined : find(name);
+        const entry = /[,;/\\\n\0]/.test(name) ? undefined : find(name);
         if (!entry) continue;
         found.push({ start, end, entry });
         break;
@@ -71,30 +45,47 @@ const ClaimNames = (() => {
 
   /** @param {string} text */
   function modelsIn(text) {
-    const known = scan(text, models.find)
+    const known = scan(text, names.model)
       // "Qwen3-8B" is not the model in "DeepSeek-R1-0528-Qwen3-8B", nor "Phi-4" in "Phi-4-mini".
-      .filter(({ start, end }) => !/[\p{L}\p{N}]-$/u.test(text.slice(0, start)) && !/^([- ](mini|multimodal|vision)|[-.]\d+(\.\d+)?b)\b/i.test(text.slice(end)))
+      .filter(
+        ({ start, end }) =>
+          !/[\p{L}\p{N}]-$/u.test(text.slice(0, start)) &&
+          !/^([- ](mini|multimodal|vision)|[-.]\d+(\.\d+)?b)\b/i.test(text.slice(end)),
+      )
       .map((m) => ({ ...m, name: m.entry.name }));
-    return mentions(text, known, /\b(?:[a-z][\w.]*[-:]){1,8}\d+(?:\.\d+)?b(?:-a\d+b)?\b|\b(?:llama|qwen|gemma|mistral|mixtral|phi|deepseek|granite)[\w.]*(?: [\d.]+)? (?:\d+x)?\d+(?:\.\d+)?b\b/gi);
+    return mentions(
+      text,
+      known,
+      /\b(?:[a-z][\w.]*[-:]){1,8}\d+(?:\.\d+)?b(?:-a\d+b)?\b|\b(?:llama|qwen|gemma|mistral|mixtral|phi|deepseek|granite)[\w.]*(?: [\d.]+)? (?:\d+x)?\d+(?:\.\d+)?b\b/gi,
+    );
   }
 
   /** @param {string} text */
   function devicesIn(text) {
-    const known = scan(text, (name) => devices.find(name) ?? devices.find(name.replace(/(?<=\d)s$/, ""))).map((m) => {
+    const known = scan(text, (name) => names.device(name) ?? names.device(name.replace(/(?<=\d)s$/, ""))).map((m) => {
       const variant = VARIANT.exec(text.slice(m.end))?.[0] ?? "";
       const end = m.end + variant.length;
-      return { start: m.start, end, name: variant ? text.slice(m.start, end) : m.entry.short_name };
+      const asWritten = variant || names.deviceWithMemory(text.slice(m.start, end)).memoryGB > 0;
+      return { start: m.start, end, name: asWritten ? text.slice(m.start, end) : m.entry.short_name };
     });
-    return mentions(text, known, /\b(?:M[1-9](?: (?:Pro|Max|Ultra))?|(?:RTX|GTX|RX) ?\d{3,4}(?: (?:Ti|Super|XTX?|Laptop|Mobile))*|[AH][12]00)\b(?![.]\d)/gi);
+    return mentions(
+      text,
+      known,
+      /\b(?:M[1-9](?: (?:Pro|Max|Ultra))?|(?:RTX|GTX|RX) ?\d{3,4}(?: (?:Ti|Super|XTX?|Laptop|Mobile))*|[AH][12]00)\b(?![.]\d)/gi,
+    );
   }
 
   /** @param {string} text */
   function quantizationsIn(text) {
-    const known = scan(text, (name) => (/\d|awq/i.test(name) ? quantizations.find(name) : undefined)).map((m) => ({ ...m, name: m.entry.id }));
+    const known = scan(text, (name) => (/\d|awq/i.test(name) ? names.quantization(name) : undefined)).map((m) => ({
+      ...m,
+      name: m.entry.id,
+    }));
     return mentions(text, known, /\b(?:\d{1,2}[ -]?bits?|int4|q[2-8](?:_k)?)\b/gi).filter(
-      ({ start, end }) => !/\b(kv|cache)\W*$/i.test(text.slice(0, start)) && !/^[ -](kv|cache)\b/i.test(text.slice(end)),
+      ({ start, end }) =>
+        !/\b(kv|cache)\W*$/i.test(text.slice(0, start)) && !/^[ -](kv|cache)\b/i.test(text.slice(end)),
     );
   }
 
-  return { models, devices, quantizations, modelsIn, devicesIn, quantizationsIn };
+  return { names, modelsIn, devicesIn, quantizationsIn };
 })();

@@ -9,14 +9,18 @@ const ClaimText = (() => {
     decode: String.raw`(?:decode|decoding|(?:token |text )?generation|eval rate|tg\d*|per user|per stream|each)`,
     aggregate: "(?:aggregate|total|combined|in all)(?: throughput)?",
   };
-  const RUNTIMES = /\b(ik_llama\.cpp|llama[. ]?cpp|ollama|vllm|sglang|tensorrt-llm|lm ?studio|mlx|tgi|exllamav[23])\b/gi;
+  const RUNTIMES =
+    /\b(ik_llama\.cpp|llama[. ]?cpp|ollama|vllm|sglang|tensorrt-llm|lm ?studio|mlx|tgi|exllamav[23])\b/gi;
   const COUNTS = new Map(Object.entries({ dual: "2", two: "2", three: "3", quad: "4", four: "4", eight: "8" }));
 
   /** Text from which each reading is struck out, so that no word is read twice. */
   class Reader {
     /** @param {string} text */
     constructor(text) {
-      this.text = text.normalize("NFKC").replace(/[‐-―]/g, "-").replace(/[^\S\n]+/g, " ");
+      this.text = text
+        .normalize("NFKC")
+        .replace(/[‐-―]/g, "-")
+        .replace(/[^\S\n]+/g, " ");
       /** @type {Map<string, Set<string>>} */
       this.readings = new Map();
     }
@@ -60,14 +64,17 @@ const ClaimText = (() => {
   /** @param {Reader} r */
   function readSpeeds(r) {
     r.take(`${NUMBER} ?(?:-|to) ?${NUMBER} ?${RATE}`, []);
-    for (const [, test, length] of r.text.matchAll(/\b(pp|tg)(\d+)\b/gi)) r.note(test.toLowerCase() === "pp" ? "prompt" : "output", length);
+    for (const [, test, length] of r.text.matchAll(/\b(pp|tg)(\d+)\b/gi))
+      r.note(test.toLowerCase() === "pp" ? "prompt" : "output", length);
     const phases = Object.entries(PHASES);
     const before = (/** @type {string} */ label) => String.raw`\b${label}${IS}${NUMBER}`;
-    const after = (/** @type {string} */ label) => String.raw`${NUMBER}(?: ?${RATE})?(?: (?:for|in|on|of))? \(?${label}\b(?! ?(?:tok|time))`;
+    const after = (/** @type {string} */ label) =>
+      String.raw`${NUMBER}(?: ?${RATE})?(?: (?:for|in|on|of))? \(?${label}\b(?! ?(?:tok|time))`;
     // In "prefill 3300 decode 135", a label belongs to the number after it; the first label shows which way round.
     const any = `(?:${Object.values(PHASES).join("|")})`;
     const first = (/** @type {string} */ pattern) => new RegExp(pattern, "i").exec(r.text)?.index ?? Infinity;
-    const leading = (/** @type {string} */ label) => String.raw`${before(label)}(?: ?${RATE}|(?! ?(?:ms|s|sec\w*|tok\w*|users?|x)\b|[a-z%]))`;
+    const leading = (/** @type {string} */ label) =>
+      String.raw`${before(label)}(?: ?${RATE}|(?! ?(?:ms|s|sec\w*|tok\w*|users?|x)\b|[a-z%]))`;
     for (const form of first(leading(any)) < first(after(any)) ? [leading, after] : [after, leading]) {
       for (const [field, label] of phases) r.take(form(label), [field]);
     }
@@ -76,12 +83,21 @@ const ClaimText = (() => {
 
   /** @param {Reader} r */
   function readWorkload(r) {
-    r.take(String.raw`${NUMBER}${TOKENS}? in(?:put)?(?:,| and| ?\/)? ?${NUMBER}${TOKENS}? out(?:put)?\b`, ["prompt", "output"]);
-    for (const [field, noun] of [["prompt", "(?:prompts?|inputs?)"], ["output", "(?:outputs?|answers?|responses?|completions?)"]]) {
+    r.take(String.raw`${NUMBER}${TOKENS}? in(?:put)?(?:,| and| ?\/)? ?${NUMBER}${TOKENS}? out(?:put)?\b`, [
+      "prompt",
+      "output",
+    ]);
+    for (const [field, noun] of [
+      ["prompt", "(?:prompts?|inputs?)"],
+      ["output", "(?:outputs?|answers?|responses?|completions?)"],
+    ]) {
       r.take(String.raw`${NUMBER}(?:${TOKENS} ${noun}| ${noun} tokens)\b`, [field]);
       r.take(String.raw`\b${noun}${IS}${NUMBER}${TOKENS}\b`, [field]);
     }
-    r.take(String.raw`${NUMBER} (?:(?:concurrent|parallel|simultaneous) (?:users?|requests?|streams?|clients?)|users?)\b`, ["users"]);
+    r.take(
+      String.raw`${NUMBER} (?:(?:concurrent|parallel|simultaneous) (?:users?|requests?|streams?|clients?)|users?)\b`,
+      ["users"],
+    );
     r.take(String.raw`\bconcurrency${IS}${NUMBER}`, ["users"]);
     r.take(String.raw`\b(?:single|one)[ -](?:user|stream)\b`, ["users"], "1");
   }
@@ -99,14 +115,18 @@ const ClaimText = (() => {
     r.take(String.raw`\b(?:(?:no|without|cold) (?:prompt |prefix )?cach(?:e|ing)|uncached)\b`, ["cache"], "cold");
     r.take(String.raw`\b(?:warm (?:prompt |prefix )?cache|cached prompts?)\b`, ["cache"], "warm");
     r.take(String.raw`\b(greedy|temp(?:erature)?(?: of|:| ?=)? ?\d+(?:\.\d+)?)`, ["sampling"]);
-    r.take(String.raw`\b(?:no|without) (?:speculative|MTP)\b|\b(?:speculative(?: decoding)?|MTP):? (?:off|disabled|none)\b`, []);
+    r.take(
+      String.raw`\b(?:no|without) (?:speculative|MTP)\b|\b(?:speculative(?: decoding)?|MTP):? (?:off|disabled|none)\b`,
+      [],
+    );
     r.take(String.raw`\b(?:speculative|MTP)\b`, ["speculative"], "1");
   }
 
   /** @param {Reader} r */
   function readNames(r) {
     for (const [name] of r.text.matchAll(RUNTIMES)) {
-      const same = (/** @type {string} */ known) => known.replace(/\W/g, "").toLowerCase() === name.replace(/\W/g, "").toLowerCase();
+      const same = (/** @type {string} */ known) =>
+        known.replace(/\W/g, "").toLowerCase() === name.replace(/\W/g, "").toLowerCase();
       r.note("runtime", [...Cases.ENGINES.keys()].find(same) ?? name);
     }
     r.takeNames("quantization", ClaimNames.quantizationsIn(r.text));
@@ -131,7 +151,9 @@ const ClaimText = (() => {
     // In "RTX 3090 decode 135" and "Phi-4 prefill 900", the name's number is no speed.
     const named = [...ClaimNames.modelsIn(r.text), ...ClaimNames.devicesIn(r.text)];
     const whole = r.text;
-    const hidden = named.filter(({ start, end }) => /[a-z]/i.test(whole.slice(start, end)) || /\b(an?|my|on|the) $/i.test(whole.slice(0, start)));
+    const hidden = named.filter(
+      ({ start, end }) => /[a-z]/i.test(whole.slice(start, end)) || /\b(an?|my|on|the) $/i.test(whole.slice(0, start)),
+    );
     for (const span of hidden) r.strike(span);
     readSpeeds(r);
     readWorkload(r);
@@ -140,7 +162,9 @@ const ClaimText = (() => {
     readNames(r);
     const readings = [...r.readings];
     return {
-      stated: Object.fromEntries(readings.filter(([, values]) => values.size === 1).map(([field, [value]]) => [field, value])),
+      stated: Object.fromEntries(
+        readings.filter(([, values]) => values.size === 1).map(([field, [value]]) => [field, value]),
+      ),
       ambiguous: readings.filter(([, values]) => values.size > 1).map(([field]) => field),
     };
   }

@@ -108,7 +108,7 @@ const CompareDevices = (() => {
     const subjects = (await Promise.all(chosen.map(({ device }) => Records.of({ model, device })))).flatMap(
       (found) => found.subjects,
     );
-    const quantization = typed || Outlook.usualQuantization(model, subjects);
+    const quantization = Outlook.settled({ model, quantization: typed }, subjects).quantization;
     const sides = chosen.map((device) => {
       const asked = { model, quantization, ...device, ...workload };
       return { asked, speeds: Outlook.of(asked, subjects) };

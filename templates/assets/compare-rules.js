@@ -41,7 +41,7 @@ const Comparison = (() => {
     Number(!Measured.isCentral(a)) - Number(!Measured.isCentral(b)) ||
     a.users - b.users ||
     a.depth - b.depth ||
-Number(a.derived) - Number(b.derived) ||
+    Number(a.derived) - Number(b.derived) ||
     Math.abs(a.prompt - 512) - Math.abs(b.prompt - 512) ||
     b.runs - a.runs;
 

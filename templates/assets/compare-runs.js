@@ -205,18 +205,7 @@ const CompareRuns = (() => {
       subjects,
       subjects.map((_, i) => LETTERS[i]),
     );
-    /** @type {Record<string, string | number | undefined>} */
-    const sides = {
-      view: "devices",
-      model: subjects[0].model,
-      quantization: Outlook.predictor.quantization(subjects[0].conditions.quantization ?? "")?.id,
-    };
-    subjects.forEach((s, i) => {
-      Object.assign(sides, {
-        [`device${i ? i + 1 : ""}`]: s.device,
-        [`count${i ? i + 1 : ""}`]: s.count > 1 ? s.count : undefined,
-      });
-    });
+    const sides = { model: subjects[0].model, quantization: subjects[0].conditions.quantization ?? "" };
     const offered = subjects.every(
       (s) => s.model === sides.model && Outlook.predictor.device(s.device) && Outlook.predictor.model(s.model),
     );
@@ -237,7 +226,10 @@ const CompareRuns = (() => {
         ...(offered
           ? [
               ToolView.links(
-                ToolView.link(ToolView.address("compare", sides), "Set these devices side by side at your own lengths"),
+                ToolView.link(
+                  ToolView.sideBySide(sides, subjects),
+                  "Set these devices side by side at your own lengths",
+                ),
               ),
             ]
           : []),

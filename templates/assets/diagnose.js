@@ -15,7 +15,8 @@
   /** @typedef {ReturnType<typeof Diagnosis.examine>} Examination */
   /** @typedef {Examination["findings"][number]} Finding */
 
-  const withUnit = (/** @type {string} */ text, /** @type {Finding} */ f) => (f.metric === "ttft" ? text : `${text} tok/s`);
+  const withUnit = (/** @type {string} */ text, /** @type {Finding} */ f) =>
+    f.metric === "ttft" ? text : `${text} tok/s`;
   const normalText = (/** @type {Finding} */ f) => withUnit(ToolView.rangeText(f, f.metric), f);
 
   /** @param {Finding} f */
@@ -27,16 +28,26 @@
       words ? [`${amount(f.value, f.metric)} `, tag(words, tone)] : make("span", { class: "muted" }, "not given"),
       f.peers.length > 0
         ? [make("span", { class: "derived" }, `≈${range}`), small("the runs below, ±15%")]
-        : [make("span", { class: "predicted" }, `~${range}`), small("predicted, 80% range")],
+        : [make("span", { class: "predicted" }, `~${range}`), small("the predicted range, ±10%")],
     ];
   }
 
   /** @param {Examination} x @returns {Content[]} */
-  function evidence({ findings, roomy }) {
+  function evidence({ findings, asked }) {
     const subjects = [...new Set(findings.flatMap((f) => f.peers.map((p) => p.subject)))].slice(0, PEERS_SHOWN);
-    if (subjects.length === 0) return ToolView.nearestRuns(roomy);
-    const rows = subjects.map((s) => [ToolView.name(s), ...findings.map((f) => ToolView.cell(f.peers.find((p) => p.subject === s)?.known, f.metric))]);
-    return [make("h2", {}, "Runs of this setup"), ToolView.table("Runs of this setup", ["Configuration", ...findings.map((f) => ToolView.metricHead(f.metric))], rows)];
+    if (subjects.length === 0) return ToolView.nearestRuns(Outlook.withRuns(asked));
+    const rows = subjects.map((s) => [
+      ToolView.name(s),
+      ...findings.map((f) => ToolView.cell(f.peers.find((p) => p.subject === s)?.known, f.metric)),
+    ]);
+    return [
+      make("h2", {}, "Runs of this setup"),
+      ToolView.table(
+        "Runs of this setup",
+        ["Configuration", ...findings.map((f) => ToolView.metricHead(f.metric))],
+        rows,
+      ),
+    ];
   }
 
   /**
@@ -47,7 +58,13 @@
   function verdict({ asked, findings, prediction, ceilings }, causes) {
     const title = ToolView.title(asked);
     if (findings.length === 0) {
-      return { tone: "warn", verdict: [strong(`There is nothing to judge ${title} by.`), ` ${prediction?.basis ?? "No run is near these lengths, and the catalog lacks the facts to predict it."}`] };
+      return {
+        tone: "warn",
+        verdict: [
+          strong(`There is nothing to judge ${title} by.`),
+          ` ${prediction?.basis ?? "No run is near these lengths, and the catalog lacks the facts to predict it."}`,
+        ],
+      };
     }
     const [lead] = Object.keys(STANDINGS).flatMap((standing) => findings.filter((f) => f.standing === standing));
     const shown = lead ?? findings[0];
@@ -55,12 +72,18 @@
     if (!lead) return { verdict: [strong("Enter your speed to see whether it is normal."), basis] };
     const [words, tone] = STANDINGS[lead.standing];
     const sequel = {
-      slow: ` Look first at this: ${causes[0]?.title.replace(/^./, (c) => c.toLowerCase())}.`,
+      slow: ` The likeliest cause: ${causes[0]?.title.replace(/^./, (c) => c.toLowerCase())}.`,
       impossible: ` The hardware allows at most ${Figure.text(ceilings[lead.metric] ?? 0)} tok/s. It may be a total over users, another phase's figure, a cached prompt or speculative decoding.`,
       fast: " Speculative decoding, a cached prompt or a newer runtime can do that.",
-      normal: lead.metric === "decode" ? " For more, use a narrower quantization, a model with fewer active parameters, or faster memory." : "",
+      normal:
+        lead.metric === "decode"
+          ? " For more, use a narrower quantization, a model with fewer active parameters, or faster memory."
+          : "",
     }[lead.standing];
-    return { tone, verdict: [strong(`Your ${withUnit(amount(lead.value, lead.metric), lead)} is ${words}.`), basis, sequel ?? ""] };
+    return {
+      tone,
+      verdict: [strong(`Your ${withUnit(amount(lead.value, lead.metric), lead)} is ${words}.`), basis, sequel ?? ""],
+    };
   }
 
   /** @param {FormState} state */
@@ -78,22 +101,49 @@
       users: state.number("users"),
     };
     const { subjects } = await Records.of(open);
-    const figures = { decode: state.number("decode"), prefill: state.number("prefill"), ttft: 1000 * state.number("wait") };
+    const figures = {
+      decode: state.number("decode"),
+      prefill: state.number("prefill"),
+      ttft: 1000 * state.number("wait"),
+    };
     const x = Diagnosis.examine(Outlook.settled(open, subjects), subjects, figures);
     const causes = Diagnosis.causes(x, { tail: state.checked("tail"), start: state.checked("start") });
-    const items = causes.map((c) => make("li", {}, strong(term(c.title, c.term)), " ", ...(c.weight >= LIKELY ? [tag("fits your figures"), " "] : []), c.text));
-    const rows = [...x.findings.map(findingRow), [term("Memory headroom", "memory-headroom"), "", ToolView.memory(x.prediction)]];
+    const items = causes.map((c) =>
+      make(
+        "li",
+        {},
+        strong(term(c.title, c.term)),
+        ...(c.weight >= LIKELY ? [" ", tag("fits your figures")] : []),
+        make("div", {}, c.text),
+      ),
+    );
+    const rows = [
+      ...x.findings.map(findingRow),
+      [term("Memory headroom", "memory-headroom"), "", ToolView.memory(x.prediction)],
+    ];
     return {
       ...verdict(x, causes),
       body: [
         make(
           "div",
           { class: "columns" },
-          ...(items.length > 0 ? [make("div", {}, make("h2", {}, "Likely causes, in order"), make("ol", { id: "causes" }, ...items))] : []),
-          make("div", {}, make("h2", {}, `At ${Measured.lengthsText(x.asked)}`), ToolView.table("Your figures", ["Figure", "Yours", "Normal"], rows), ...evidence(x)),
+          ...(items.length > 0
+            ? [make("div", {}, make("h2", {}, "Likely causes, in order"), make("ol", { id: "causes" }, ...items))]
+            : []),
+          make(
+            "div",
+            {},
+            make("h2", {}, `At ${Measured.lengthsText(x.asked)}`),
+            ToolView.table("Your figures", ["Figure", "Yours", "Normal"], rows),
+            ...evidence(x),
+          ),
         ),
         ...(x.findings.some((f) => f.peers.length === 0) ? [note(x.roomy?.caveats.join(" ") ?? "")] : []),
-        ToolView.links(link("guides/why-your-number-differs.html", "Why your number differs"), ...(x.prediction ? [ToolView.predictLink(x.asked)] : []), link("wanted/index.html", "Send your run")),
+        ToolView.links(
+          link("guides/why-your-number-differs.html", "Why your number differs"),
+          ...(x.prediction ? [ToolView.predictLink(x.asked)] : []),
+          link("wanted/index.html", "Send your run"),
+        ),
       ],
     };
   }

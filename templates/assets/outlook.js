@@ -12,22 +12,31 @@ const Outlook = (() => {
    */
   function predict(asked, subject, changes) {
     const stated = subject?.conditions ?? {};
-    return predictor.predict({
-      model: asked.model,
-      quantization: asked.quantization,
-      device: asked.device,
-      count: asked.count,
-      memory_gb: asked.memory || Number(stated.memory?.replaceAll(",", "") ?? 0),
-      runtime: stated.runtime ?? asked.runtime,
-      backend: stated.backend ?? "",
-      flash_attention: stated.flash ?? "",
-      kv_cache: stated.kv && Physics.kvBits(stated.kv) > 0 ? stated.kv : "",
-      prompt_tokens: asked.prompt,
-      output_tokens: asked.output,
-      context_depth: asked.depth,
-      concurrency: asked.users,
-      ...changes,
-    }).prediction;
+    return predictor.predict(
+      {
+        model: asked.model,
+        quantization: asked.quantization,
+        device: asked.device,
+        count: asked.count,
+        memory_gb: asked.memory || Number(stated.memory?.replaceAll(",", "") ?? 0),
+        runtime: stated.runtime ?? asked.runtime,
+        backend: stated.backend ?? "",
+        flash_attention: stated.flash ?? "",
+        kv_cache: stated.kv && Physics.kvBits(stated.kv) > 0 ? stated.kv : "",
+        prompt_tokens: asked.prompt,
+        output_tokens: asked.output,
+        context_depth: asked.depth,
+        concurrency: asked.users,
+        ...changes,
+      },
+      { runs: false },
+    ).prediction;
+  }
+
+  /** The predictor's answer with its nearest runs, which take longer to find. @param {Asked} asked */
+  function withRuns(asked) {
+    const question = predict(asked)?.case;
+    return question ? predictor.predict(question).prediction : null;
   }
 
   /**
@@ -139,14 +148,15 @@ const Outlook = (() => {
 
   /**
    * Fills in the model and the quantization where the reader left them open.
-   * @param {Asked} asked
+   * @template {Pick<Asked, "model" | "quantization">} T
+   * @param {T} asked
    * @param {Subject[]} subjects
-   * @returns {Asked}
+   * @returns {T}
    */
   function settled(asked, subjects) {
     const model = asked.model || (predictor.model(USUAL_MODEL) ?? PredictorData.models[0])?.id || "";
     return { ...asked, model, quantization: asked.quantization || usualQuantization(model, subjects) };
   }
 
-  return { settled, predictor, predict, askedOf, matching, measured, complete, of, usualQuantization };
+  return { predictor, predict, withRuns, settled, askedOf, matching, measured, complete, of };
 })();

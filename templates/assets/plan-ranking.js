@@ -136,13 +136,18 @@ const PlanRanking = (() => {
         return [candidate({ ...base, device }, subjects), ...others.filter((c) => c.speeds.decode?.figure)];
       });
     const purpose = `can run ${ToolView.label("models", base.model)} ${base.quantization} at ${Measured.lengthsText(base)}`;
-    return present(
-      rank(candidates, state),
+    const ranking = rank(candidates, state);
+    const answer = present(
+      ranking,
       "Hardware",
       (a) => [ToolView.hardware(a), `hardware/${a.device}.html`],
       purpose,
       omitted,
     );
+    const leaders = [...ranking.measured, ...ranking.predicted].slice(0, 4).map((c) => c.asked);
+    if (leaders.length > 1)
+      answer.body?.push(ToolView.links(link(ToolView.sideBySide(base, leaders), "Set the first ones side by side")));
+    return answer;
   }
 
   /**

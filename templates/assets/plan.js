@@ -34,6 +34,17 @@
     if (field instanceof HTMLInputElement || (field && [...field.options].some((o) => o.value === value)))
       field.value = value;
   }
+  // A site without that device's sweeps opens on the device that has the most.
+  const [busiest] = Records.index.devices.toSorted((a, b) => b.loaded - a.loaded);
+  const device = control("device");
+  if (
+    device &&
+    question !== "machine" &&
+    busiest?.loaded &&
+    !Records.index.devices.some((d) => d.id === device.value && d.loaded)
+  ) {
+    device.value = busiest.id;
+  }
   form.hidden = false;
 
   /** @param {FormState} state */

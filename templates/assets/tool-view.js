@@ -96,7 +96,12 @@ const ToolView = (() => {
     if (withConditions) content.push(small(Measured.conditionsText(figure)));
     if (known.value !== figure.value) return content;
     if (figure.runs > 1) content.push(small(`median of ${figure.runs} runs, ${span(figure.low, figure.high)}`));
-    else if (figure.stddev > 0) content.push(small(`± ${amount(figure.stddev, metric)}`));
+    else if (figure.stddev > 0)
+      content.splice(
+        1,
+        0,
+        make("span", { class: "muted" }, ` ±${Figure.round((100 * figure.stddev) / figure.value, 2)}%`),
+      );
     return content;
   }
 
@@ -169,13 +174,38 @@ const ToolView = (() => {
 
   /** @param {Asked} asked */
   function predictLink(
-    { model, quantization, device, count, prompt, output, depth, users, runtime },
+    { model, quantization, device, count, prompt, output, depth, users, runtime, memory },
     text = "Open in the predictor",
   ) {
     return link(
-      address("predict", { model, quantization, device, count, prompt, output, depth, runtime, concurrency: users }),
+      address("predict", {
+        model,
+        quantization,
+        device,
+        count,
+        prompt,
+        output,
+        depth,
+        runtime,
+        concurrency: users,
+        memory_gb: memory || undefined,
+      }),
       text,
     );
+  }
+
+  /**
+   * The address of Compare for one model on up to four devices.
+   * @param {Partial<Asked>} asked
+   * @param {Pick<Asked, "device" | "count">[]} sides
+   */
+  function sideBySide({ model, quantization = "", prompt, output, users }, sides) {
+    const devices = sides.flatMap(({ device, count }, i) => [
+      [`device${i ? i + 1 : ""}`, device],
+      [`count${i ? i + 1 : ""}`, count > 1 ? count : ""],
+    ]);
+    const known = Outlook.predictor.quantization(quantization)?.id;
+    return address("compare", { model, quantization: known, ...Object.fromEntries(devices), prompt, output, users });
   }
 
   /**
@@ -246,6 +276,6 @@ const ToolView = (() => {
   return {
     ...{ METRICS, UNANSWERED, link, address, term, small, strong, note, tag, links, button, listText },
     ...{ metricHead, amount, runLink, value, cell, rangeText, memory, name, table, nearestRuns },
-    ...{ label, hardware, title, predictLink, fillLists, unfold, answer },
+    ...{ label, hardware, title, predictLink, sideBySide, fillLists, unfold, answer },
   };
 })();

@@ -1,0 +1,110 @@
+package webtest
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"speedsheet/internal/audit/audittest"
+	"speedsheet/internal/browsertest"
+	"speedsheet/internal/run"
+)
+
+func TestCompareJudgesFairnessAndNoise(t *testing.T) {
+	t.Parallel()
+	s := audittest.New(t)
+	base := s.Add("base", audittest.Sample("lab", 100))
+	add := func(name string, decode float64, change func(*run.Run)) string {
+		return s.Add(name, sampleWith("lab", decode, change))
+	}
+	card := add("card", 150, func(r *run.Run) { r.Hardware.Device, r.Method.Sampling = "RTX 4090", "greedy" })
+	mac := add("mac", 60, func(r *run.Run) {
+		r.Hardware.Device, r.Runtime.Backend, r.Results[0].PrefillTPS = "m2-ultra-76c", "Metal", 900
+	})
+	two := add("two", 90, func(r *run.Run) { r.Hardware.Device, r.Runtime.Backend = "RTX 4090", "Vulkan" })
+	noisy := add("noisy", 108, func(r *run.Run) { r.Results[0].SetStddev(run.Decode, 7) })
+	tail := add("tail", 70, func(r *run.Run) { r.Model.Quantization, r.Results[0].Statistic = "Q8_0", run.Median })
+	flagged := add("flagged", 9000, func(r *run.Run) { r.Hardware.Device = "RTX 3080" })
+	gone := add("gone", 130, func(*run.Run) {})
+	s.Withdraw("lab", gone, "", "mistimed")
+	p := openSite(t, s)
+	compare := func(ids ...string) { ask(p, "compare/index.html?with="+strings.Join(ids, "&with=")) }
+
+	compare(base, card)
+	wantVerdict(p, "Fair: only the hardware changed.")
+	wantRow(t, p, "Decode per user", "1.50× faster than A, 1.44 to 1.56×")
+	wantRow(t, p, "First token", "≈128 ms", "tie with A")
+	wantRow(t, p, "Sampling", "not stated greedy")
+	p.WantText("#answer", "Stated by none:", "Warm-up")
+	if href := p.Attribute(`#answer td a[href*="#r"]`, "href"); href != "../runs/"+base+".html#r1" {
+		t.Errorf("the first figure leads to %q", href)
+	}
+
+	compare(base, mac)
+	wantVerdict(p, "Fair: only the hardware changed.", "backend")
+	wantRow(t, p, "Decode per user", "1.67× slower")
+	compare(base, two)
+	wantVerdict(p, "Not a fair test: 2 things changed.", "hardware and backend")
+	compare(base, noisy)
+	wantVerdict(p, "A repeat")
+	wantRow(t, p, "Decode per user", "tie with A", "!faster")
+	compare(base, tail)
+	wantVerdict(p, "Not a fair test", "quantization and workload")
+	wantRow(t, p, "Decode per user", "unlike workload", "!×")
+	compare(base, flagged)
+	wantRow(t, p, "Decode per user", "flagged, so no ratio", "!×")
+	wantVerdict(p, "flagged")
+	compare(base, gone)
+	wantVerdict(p, "Add another")
+	p.WantText("#answer", "withdrawn is left out")
+	wantRow(t, p, "Decode per user", "100", "!130")
+
+	compare(s.Accepted().Entries()[0].Setup.Key, card)
+	wantRow(t, p, "Decode per user", "104", "median of 2 runs, 100 to 108")
+
+	compare(strings.ToUpper(base), base, "0123456789ab", "../x", card, mac, two)
+	p.WantText("#notice", "no 0123456789ab or ../x", "first four")
+	wantPath(t, p, "compare/index.html?with="+base+"&with="+card)
+
+	ask(p, "compare/index.html?model=llama-3.1-8b&prompt=500&output=128")
+	wantVerdict(p, "RTX 4090 is faster")
+	wantRow(t, p, "Decode per user", "104", "150", "!predicted")
+	p.Type("#prompt", "16000")
+	wantVerdict(p, "predicted")
+	wantRow(t, p, "Decode per user", "predicted", "!mean")
+}
+
+func TestCompareTakesPicksFromATableAndItsOwnSearch(t *testing.T) {
+	t.Parallel()
+	browsertest.BothWays(t, shippedSite(t), func(t *testing.T, site string) {
+		p := browsertest.Open(t, site, "index.html")
+		p.Click(`tbody tr:nth-of-type(1) [name=with]`)
+		p.Click(`tbody tr:nth-of-type(2) [name=with]`)
+		p.Click("button.compare")
+		p.Wait(isAnswered)
+		wantRow(t, p, "Decode per user", "A")
+		if slices.ContainsFunc(p.Requests(), func(path string) bool { return strings.Contains(path, "echarts") }) {
+			t.Error("the chart library loaded with no curve to draw")
+		}
+
+		ask(p, "compare/index.html?view=runs")
+		for i, words := range []string{"gpt-oss 20b mxfp4 m2 ultra", "gpt-oss 20b mxfp4 gb10"} {
+			p.Type("#find", words)
+			p.Wait(`document.querySelector("#found").textContent.includes("found")`)
+			p.Press("\r")
+			p.Wait(`document.querySelectorAll("#chosen li").length === ` + string(rune('1'+i)) + ` && ` + isAnswered)
+		}
+		wantRow(t, p, "Hardware", "M2 Ultra", "GB10")
+		curves := browsertest.Eval[[]int](p, `[...document.querySelectorAll(".chart")].map(e => echarts.getInstanceByDom(e).getOption().series.length)`)
+		if !slices.Equal(curves, []int{2, 2, 2, 2, 2}) {
+			t.Errorf("the charts hold %v curves, want two in each of five", curves)
+		}
+		p.Reload()
+		p.Wait(isAnswered)
+		p.Click("#chosen button")
+		p.Wait(`document.querySelectorAll("#chosen li").length === 1`)
+		wantVerdict(p, "Add another")
+		p.WantText("#offers", "GPT-OSS 20B MXFP4")
+		wantAccessible(t, p)
+	})
+}

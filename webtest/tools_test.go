@@ -1,0 +1,205 @@
+package webtest
+
+import (
+	"strings"
+	"testing"
+
+	"speedsheet/internal/audit/audittest"
+	"speedsheet/internal/browsertest"
+	"speedsheet/internal/run"
+)
+
+const isAnswered = `document.querySelector("#answer")?.ariaBusy === "false"`
+
+// ask loads a tool's address, and waits for its answer.
+func ask(p *browsertest.Page, path string) {
+	p.Go(path)
+	p.Wait(isAnswered)
+}
+
+// wantVerdict waits for the answer to the last edit.
+func wantVerdict(p *browsertest.Page, parts ...string) {
+	p.Wait(isAnswered)
+	p.WantText("#verdict", parts...)
+}
+
+// answerRow returns the text of the first row whose head starts so, or "".
+func answerRow(p *browsertest.Page, head string) string {
+	for _, row := range p.Texts("#answer tbody tr") {
+		if strings.HasPrefix(row, head) {
+			return row
+		}
+	}
+	return ""
+}
+
+// wantRow checks a row for each part. One that starts with ! must be absent.
+func wantRow(t *testing.T, p *browsertest.Page, head string, parts ...string) {
+	t.Helper()
+	row := answerRow(p, head)
+	for _, part := range parts {
+		if absent, negated := strings.CutPrefix(part, "!"); row == "" || strings.Contains(row, absent) == negated {
+			t.Errorf("row %q is %q, want %q", head, row, part)
+		}
+	}
+}
+
+// wantSoundAnswer checks what every answer owes: no leaked value, and no
+// prediction that looks like a link to a run.
+func wantSoundAnswer(t *testing.T, p *browsertest.Page) {
+	t.Helper()
+	if leaked := browsertest.Eval[string](p, leakedValue); leaked != "" {
+		t.Errorf("%s shows %q", p.Path(), leaked)
+	}
+	if browsertest.Eval[bool](p, `[...document.querySelectorAll("main a[href*='runs/']")].some(a => a.closest(".predicted") || a.text.includes("~"))`) {
+		t.Errorf("%s links a prediction to a run", p.Path())
+	}
+	if browsertest.Eval[bool](p, `!!document.querySelector("#injected")`) {
+		t.Errorf("%s turned a run's text into markup", p.Path())
+	}
+	wantNoSidewaysScroll(t, p)
+}
+
+func openSite(t *testing.T, s *audittest.Site) *browsertest.Page {
+	t.Helper()
+	return browsertest.New(t, browsertest.Disk(buildSite(t, s.Dir())))
+}
+
+func sampleWith(signer string, decode float64, change func(*run.Run)) *run.Run {
+	r := audittest.Sample(signer, decode)
+	change(r)
+	return r
+}
+
+func TestWhichOfTwoDevicesForLongPrompts(t *testing.T) {
+	t.Parallel()
+	browsertest.BothWays(t, shippedSite(t), func(t *testing.T, site string) {
+		p := browsertest.Open(t, site, "index.html")
+		p.Click(`.top a[href$="compare/index.html"]`)
+		p.Wait(isAnswered)
+		p.Choose("#model", "qwen3-coder-30b-a3b")
+		p.Choose("#device", "rtx-3090")
+		p.Choose("#device2", "m4-pro-20c")
+		p.Type("#prompt", "30,000")
+		wantVerdict(p, "RTX 3090 is predicted to be faster", "on M4 Pro")
+		wantRow(t, p, "First token", "predicted", "slower than RTX 3090")
+		wantSoundAnswer(t, p)
+		p.Reload()
+		wantVerdict(p, "RTX 3090 is predicted to be faster")
+	})
+}
+
+func TestHowManyPeopleOneDeviceServes(t *testing.T) {
+	t.Parallel()
+	browsertest.BothWays(t, shippedSite(t), func(t *testing.T, site string) {
+		p := browsertest.Open(t, site, "index.html")
+		p.Click(`.questions a[href$="question=team"]`)
+		p.Wait(isAnswered)
+		p.Choose("#device", "gb10")
+		p.Type("#speed", "30")
+		wantVerdict(p, "8 users are measured to meet the objective, and 16 to miss it.", "Qwen3.6-35B-A3B NVFP4", "MTP-2", "Nothing in between is claimed.")
+		for users, figures := range map[string][]string{
+			"1 ": {"108", "178 ms", "99.6", "pass"}, "2 ": {"84.6", "209 ms", "158"}, "4 ": {"50.3", "245 ms", "189"},
+			"8 ": {"42.6", "282 ms", "320", "pass"}, "16 ": {"28.5", "447 ms", "432", "fail"},
+		} {
+			wantRow(t, p, users, figures...)
+		}
+		p.Type("#users", "12")
+		wantVerdict(p, "Not measured for 12 users")
+		wantRow(t, p, "Decode per user", "not measured", "42.6 at 8 users", "28.5 at 16 users", "!predicted")
+		wantSoundAnswer(t, p)
+	})
+}
+
+func TestIsMySpeedNormal(t *testing.T) {
+	t.Parallel()
+	browsertest.BothWays(t, shippedSite(t), func(t *testing.T, site string) {
+		p := browsertest.Open(t, site, "index.html")
+		p.Click(`.questions a[href$="diagnose/index.html"]`)
+		p.Wait(isAnswered)
+		p.Choose("#model", "llama-3.1-8b")
+		p.Choose("#device", "rtx-3060")
+		p.Type("#decode", "11")
+		wantVerdict(p, "Your 11.0 tok/s is slower than normal.", "running on the CPU")
+		p.Choose("#model", "qwen3-32b")
+		p.Choose("#device", "m4-pro-20c")
+		wantVerdict(p, "Your 11.0 tok/s is normal.")
+		wantSoundAnswer(t, p)
+	})
+}
+
+var toolStates = []string{
+	"compare/index.html", "compare/index.html?view=runs", "compare/index.html?model=llama-3.3-70b&device3=gb10&users=4",
+	"plan/index.html", "plan/index.html?model=qwen3-8b&wait=1&wait_at=p99", "plan/index.html?question=buy", "plan/index.html?question=machine",
+	"plan/index.html?question=cost", "plan/index.html?question=cost&model=qwen3-8b&price=900&watts=300&electricity=0.2&api_output=1",
+	"diagnose/index.html?decode=11&prefill=90&wait=20&tail=1&start=1", "claim/index.html?claim=Qwen3-8B+does+124+tok/s+on+a+4090",
+}
+
+func TestToolsAnswerOnASiteWithNoRuns(t *testing.T) {
+	t.Parallel()
+	p := openSite(t, audittest.New(t))
+	for _, state := range toolStates {
+		ask(p, state)
+		if p.Text("#verdict") == "" || len(p.Texts("#notice, .field-error")) > 0 {
+			t.Errorf("%s: the verdict is %q, with %q", state, p.Text("#verdict"), p.Texts("#notice, .field-error"))
+		}
+		wantSoundAnswer(t, p)
+	}
+	ask(p, "plan/index.html")
+	wantVerdict(p, "Not measured", "predicted")
+}
+
+func TestToolsAreAccessibleAndLinkOnward(t *testing.T) {
+	t.Parallel()
+	p := openShipped(t, "404.html")
+	onward := map[string]string{}
+	for i, state := range toolStates {
+		p.SetView(browsertest.View{Width: 375, Dark: i%2 == 1})
+		ask(p, state)
+		wantSoundAnswer(t, p)
+		for _, address := range browsertest.Eval[[]string](p, `[...document.querySelectorAll("#answer a, #verdict a")].map(a => a.getAttribute("href").slice(3))`) {
+			if page, _, asks := strings.Cut(address, "?"); asks {
+				onward[state+" to "+page] = address
+			} else if anchor, ok := strings.CutPrefix(address, "glossary/index.html#"); ok {
+				onward[anchor] = ""
+			}
+		}
+		if i > 1 && i != 3 { // the others are default states, which the whole site's test covers
+			wantAccessible(t, p)
+		}
+	}
+	p.Go("glossary/index.html")
+	for anchor, address := range onward {
+		if address == "" && !browsertest.Eval[bool](p, `id => !!document.getElementById(id)`, anchor) {
+			t.Errorf("the glossary has no %s", anchor)
+		}
+	}
+	for from, address := range onward {
+		if address != "" {
+			if p.Go(address); len(p.Texts("#notice, .field-error")) > 0 {
+				t.Errorf("%s: %s gives %q", from, address, p.Texts("#notice, .field-error"))
+			}
+		}
+	}
+}
+
+func TestToolsKeepARunsTextAsText(t *testing.T) {
+	t.Parallel()
+	const markup = `"'></script><img id=injected src=x>`
+	s := audittest.New(t)
+	var ids []string
+	for _, signer := range []string{"lab", "other"} {
+		ids = append(ids, s.Add("odd", sampleWith(signer, float64(100+len(ids)), func(r *run.Run) {
+			r.Model.Name, r.Hardware.Device, r.Runtime.Name = markup, markup+strings.Repeat("Wide", 30), markup+signer
+			r.Method.Sampling, r.Hardware.Price, r.Hardware.Currency = markup, 100, "EUR"
+			r.Results = append(r.Results, run.Result{PromptTokens: 1024, OutputTokens: 256, Concurrency: 8, Statistic: run.Mean, DecodeTPS: 40, AggregateTPS: 300})
+		})))
+	}
+	p := openSite(t, s)
+	p.SetView(browsertest.View{Width: 375})
+	for _, state := range []string{"compare/index.html?with=" + ids[0] + "&with=" + ids[1], "plan/index.html", "plan/index.html?question=cost"} {
+		ask(p, state)
+		p.WantText("main", markup)
+		wantSoundAnswer(t, p)
+	}
+}
