@@ -159,12 +159,13 @@ func TestToolsAreAccessibleAndLinkOnward(t *testing.T) {
 		wantSoundAnswer(t, p)
 		for _, address := range browsertest.Eval[[]string](p, `[...document.querySelectorAll("#answer a, #verdict a")].map(a => a.getAttribute("href").slice(3))`) {
 			if page, _, asks := strings.Cut(address, "?"); asks {
-				onward[state+" to "+page] = address
+				tool, _, _ := strings.Cut(state, "/")
+				onward[tool+" to "+page] = address
 			} else if anchor, ok := strings.CutPrefix(address, "glossary/index.html#"); ok {
 				onward[anchor] = ""
 			}
 		}
-		if i > 1 && i != 3 { // the others are default states, which the whole site's test covers
+		if strings.Contains(state, "&") { // the whole site's test covers the plain ones
 			wantAccessible(t, p)
 		}
 	}

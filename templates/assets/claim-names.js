@@ -2,6 +2,8 @@
 const ClaimNames = (() => {
   /** After a device's name, one of these makes it another device. */
   const VARIANT = /^[ -](ti|super|laptop|mobile|max-q|pro|max|ultra|xtx?|gre|nvl|d|\d+ ?gb(?! (of )?(ram|ddr)))\b/i;
+  /** A bare number, such as 3090, is a device only after one of these. */
+  const INTRODUCED = /(^|[,;:(\n×\0]|\b(an?|my|the|on|with|and|or|vs\.?|single|dual|two|three|quad|four|eight)) ?$/i;
   const LONGEST = 8;
 
   /** @typedef {{ start: number, end: number }} Span */
@@ -56,18 +58,20 @@ const ClaimNames = (() => {
     return mentions(
       text,
       known,
-      /\b(?:[a-z][\w.]*[-:]){1,8}\d+(?:\.\d+)?b(?:-a\d+b)?\b|\b(?:llama|qwen|gemma|mistral|mixtral|phi|deepseek|granite)[\w.]*(?: [\d.]+)? (?:\d+x)?\d+(?:\.\d+)?b\b/gi,
+      /\b[a-z][\w.]*[-:](?:[\w.]+[-:]){0,7}\d+(?:\.\d+)?b(?:-a\d+b)?\b|\b(?:llama|qwen|gemma|mistral|mixtral|phi|deepseek|granite)[\w.]*(?: [\d.]+)? (?:\d+x)?\d+(?:\.\d+)?b\b/gi,
     );
   }
 
   /** @param {string} text */
   function devicesIn(text) {
-    const known = scan(text, (name) => names.device(name) ?? names.device(name.replace(/(?<=\d)s$/, ""))).map((m) => {
-      const variant = VARIANT.exec(text.slice(m.end))?.[0] ?? "";
-      const end = m.end + variant.length;
-      const asWritten = variant || names.deviceWithMemory(text.slice(m.start, end)).memoryGB > 0;
-      return { start: m.start, end, name: asWritten ? text.slice(m.start, end) : m.entry.short_name };
-    });
+    const known = scan(text, (name) => names.device(name) ?? names.device(name.replace(/(?<=\d)s$/, "")))
+      .filter(({ start, end }) => /\D/.test(text.slice(start, end)) || INTRODUCED.test(text.slice(0, start)))
+      .map((m) => {
+        const variant = VARIANT.exec(text.slice(m.end))?.[0] ?? "";
+        const end = m.end + variant.length;
+        const asWritten = variant || names.deviceWithMemory(text.slice(m.start, end)).memoryGB > 0;
+        return { start: m.start, end, name: asWritten ? text.slice(m.start, end) : m.entry.short_name };
+      });
     return mentions(
       text,
       known,

@@ -58,7 +58,7 @@ const CompareDevices = (() => {
     const guessed = !of(best).figure || !of(next).figure;
     const [winner, other] = [best, next].map(({ asked }) => hardware(asked));
     const headline = ratio.tie
-      ? `${winner} and ${other} are ${guessed ? "too close to call" : "tied"}.`
+      ? `${winner} and ${other} are ${guessed ? "predicted to be too close to call" : "tied"}.`
       : `${winner} is ${guessed ? "predicted to be " : ""}faster, about ${Figure.round(ratio.value, 2)}×.`;
     const unit = metric === "e2e" ? "" : " tok/s";
     return [

@@ -153,6 +153,14 @@ const CompareRuns = (() => {
     };
   }
 
+  /** There is no verdict on a subject that has only implausible figures. @param {Subject[]} subjects */
+  function flaggedVerdict(subjects) {
+    const flagged = subjects.flatMap((s, i) => (s.figures.every((f) => f.flagged) ? LETTERS[i] : []));
+    if (flagged.length === 0) return undefined;
+    const why = ` Every figure of ${listText(flagged)} is flagged as implausible. The run's page says why.`;
+    return { tone: "bad", verdict: [strong("No verdict."), why] };
+  }
+
   /** @param {Subject} subject */
   function ownBackend(subject) {
     const device = Outlook.predictor.device(subject.device);
@@ -211,7 +219,7 @@ const CompareRuns = (() => {
     );
     return {
       ...(subjects.length > 1
-        ? fairness(sorted, shared)
+        ? (flaggedVerdict(subjects) ?? fairness(sorted, shared))
         : { verdict: ["Add another configuration to compare this one with."] }),
       body: [
         ...gone,

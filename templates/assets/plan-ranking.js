@@ -33,10 +33,10 @@ const PlanRanking = (() => {
       speeds.decode?.figure && !(Number(asked.memory) < Number(speeds.subject?.conditions.memory ?? Infinity));
     const fitting = candidates.filter((c) => c.speeds.prediction?.fits !== false || isProven(c));
     const running = fitting.filter((c) => c.speeds.decode);
-    const fast = running.filter((c) => !(decodeOf(c) < state.number("speed"))).sort(ORDERS[order] ?? ORDERS.decode);
+    const fast = running.filter((c) => !(decodeOf(c) < state.number("min_speed"))).sort(ORDERS[order] ?? ORDERS.decode);
     const left = [
       [candidates.length - fitting.length, "that would not fit"],
-      [running.length - fast.length, `under ${state.text("speed")} tok/s`],
+      [running.length - fast.length, `under ${state.text("min_speed")} tok/s`],
       [fitting.length - running.length, "with no run and nothing to predict from"],
     ];
     return {

@@ -8,7 +8,7 @@
       defaults: { device: "gb10", users: "8", prompt: "1024", output: "256", speed: "30" },
     },
     buy: { answer: PlanRanking.buy, defaults: { model: "gpt-oss-20b" } },
-    machine: { answer: PlanRanking.machine, defaults: { device: "rtx-3090", speed: "15", order: "size" } },
+    machine: { answer: PlanRanking.machine, defaults: { device: "rtx-3090", min_speed: "15", order: "size" } },
     cost: { answer: PlanCost.answer, defaults: { device: "gb10", users: "8", prompt: "1024", output: "256" } },
   };
 
