@@ -47,3 +47,7 @@ jobs:
           ACCEPTED: ${{ github.event.action == 'labeled' && github.event.label.name == 'protected-change' }}
         run: |
           "$RUNNER_TEMP/bin/speedsheet" verify --root proposed --base "$BASE" --allow-protected-changes="$ACCEPTED"
+
+      - name: Check that the site builds
+        run: |
+          "$RUNNER_TEMP/bin/speedsheet" build --root proposed --out "$RUNNER_TEMP/site"

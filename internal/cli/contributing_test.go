@@ -52,7 +52,7 @@ func TestContributingLeadsToAPullRequestThatTheWorkflowsPass(t *testing.T) {
 
 	// The workflows' own command lines, in the folders that their checkouts make.
 	step := func(workflow string) string {
-		return regexp.MustCompile(`"\$RUNNER_TEMP/bin/speedsheet" .*`).FindString(repositoryFile(t, ".github/workflows/"+workflow)) + "\n"
+		return strings.Join(regexp.MustCompile(`"\$RUNNER_TEMP/bin/speedsheet" .*\n`).FindAllString(repositoryFile(t, ".github/workflows/"+workflow), -1), "")
 	}
 	job := func(script, accepted string) (string, error) {
 		return scratchShell(t, home, script, "RUNNER_TEMP="+home, "BASE=origin/main", "ACCEPTED="+accepted, "BASE_URL=https://example.com/site/")

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,6 +14,8 @@ import (
 	"speedsheet/internal/importer"
 	"speedsheet/internal/safefile"
 )
+
+const importHeapBytes = 200 << 20
 
 func init() { subcommands = append(subcommands, (*app).importCommand) }
 
@@ -54,6 +57,8 @@ func (a *app) importFiles(paths []string, flags *draftFlags) error {
 	if err != nil {
 		return err
 	}
+	// A large log is copied as it is decoded and cleaned; collect the copies early.
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(importHeapBytes))
 	// Without these, the patterns still find most.
 	hostName, _ := os.Hostname()
 	home, _ := os.UserHomeDir()

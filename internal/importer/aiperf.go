@@ -50,7 +50,7 @@ var gpuName = regexp.MustCompile(`"gpu_name":\s*"([^"]+)"`)
 
 func readAIPerfRecord(in *reading, o object) bool {
 	members := o.members
-	if records := o.get("records").object(); records.members != nil {
+	if records := o.get("records").object(); len(records.members) > 0 {
 		members = records.members
 	}
 	if !slices.ContainsFunc(members, func(m member) bool {

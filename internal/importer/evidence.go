@@ -55,7 +55,7 @@ func (in *reading) excerpt() string {
 	at := 0
 	skipTo := func(next int) {
 		gap := in.text[at:next]
-		if len(gap) < 100 && strings.Trim(gap, " \t\n,[]") == "" {
+		if len(gap) < 100 && !isText(gap) {
 			kept.WriteString(gap)
 			return
 		}

@@ -42,7 +42,8 @@ func (v value) object() object {
 	if !strings.HasPrefix(v.raw, "{") {
 		return object{}
 	}
-	o := object{value: v}
+	likely, _, _ := strings.Cut(v.raw[:min(len(v.raw), 1500)], "}")
+	o := object{value: v, members: make([]member, 0, min(64, 1+strings.Count(likely, ",")))}
 	end, whole := walk(v.raw, 0, 0, func(key string, from, to int, whole bool) bool {
 		if len(o.members) < maxMembers && (whole || v.raw[from] == '[') {
 			o.members = append(o.members, member{value{raw: key}.text(), value{v.raw[from:to], v.at + from}})

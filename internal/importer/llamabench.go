@@ -34,9 +34,9 @@ func readLlamaBenchRecord(in *reading, o object) bool {
 		return false
 	}
 	t := llamaBenchTest{row: row{table: 1, spans: o.spans()}}
-	t.from = o.at
-	for _, m := range o.members {
-		t.columns, t.cells = append(t.columns, m.key), append(t.cells, m.text())
+	t.from, t.columns, t.cells = o.at, make([]string, len(o.members)), make([]string, len(o.members))
+	for i, m := range o.members {
+		t.columns[i], t.cells[i] = m.key, m.text()
 	}
 	t.add(in, o.first("samples_ts", "samples_ns").length())
 	return true
@@ -190,11 +190,7 @@ func (t *llamaBenchTest) add(in *reading, samples int) {
 		return
 	}
 	t.Date = dateIn(t.get("test_time"))
-	t.Method.Clock = run.ClockEngine
-	t.weights(t.get("model_filename"), t.get("model_type"),
-		cmp.Or(t.number("model_size"), withUnit(t.get("size"))), cmp.Or(t.number("model_n_params"), withUnit(t.get("params"))))
-	t.engine()
-	t.hardware()
+	t.describe(&in.lastTest)
 	in.add(t.row)
 }
 

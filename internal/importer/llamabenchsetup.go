@@ -5,9 +5,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"speedsheet/internal/run"
 )
 
-// The engine and the hardware of a llama-bench test.
+// The configuration of a llama-bench test.
 
 var (
 	// ownFields are read into fields of the run. Any other column is a setting.
@@ -16,6 +18,7 @@ var (
 		"n_batch", "n_ubatch", "n_threads", "type_k", "type_v", "n_gpu_layers", "flash_attn", "n_prompt", "n_gen", "n_depth", "test", "test_time",
 		"avg_ns", "stddev_ns", "avg_ts", "stddev_ts", "cuda", "vulkan", "metal", "sycl", "opencl", "kompute", "rpc", "blas", "gpu_blas",
 	}
+	figureFields = []string{"n_prompt", "n_gen", "n_depth", "test_time", "avg_ns", "stddev_ns", "avg_ts", "stddev_ts"}
 	// usualValues are left out of the settings, as the tool's table leaves them out.
 	usualValues = map[string]string{
 		"cpu_mask": "0x0", "poll": "50", "split_mode": "layer", "devices": "auto", "tensor_split": "0.00", "tensor_buft_overrides": "none",
@@ -23,6 +26,35 @@ var (
 	}
 	forkColumns = []string{"rtr", "fmoe", "mla", "amb", "mqkv", "muge", "ser", "fused_moe", "mla_attn", "attn_max_batch"}
 )
+
+// describe states the configuration, which it takes from the last test if that
+// had the same: an audit reads thousands of these files.
+func (t *llamaBenchTest) describe(last *llamaBenchTest) {
+	if t.hasSettingsOf(last) {
+		t.Model, t.Hardware, t.Runtime, t.Method, t.Notes = last.Model, last.Hardware, last.Runtime, last.Method, last.Notes
+		t.suggestions, t.encoded = last.suggestions, last.encoded
+		return
+	}
+	t.Method.Clock = run.ClockEngine
+	t.weights(t.get("model_filename"), t.get("model_type"),
+		cmp.Or(t.number("model_size"), withUnit(t.get("size"))), cmp.Or(t.number("model_n_params"), withUnit(t.get("params"))))
+	t.engine()
+	t.hardware()
+	t.settingsText()
+	*last = *t
+}
+
+func (t *llamaBenchTest) hasSettingsOf(other *llamaBenchTest) bool {
+	if t.retyped || t.table != other.table || !slices.Equal(t.columns, other.columns) {
+		return false
+	}
+	for i, cell := range t.cells {
+		if cell != other.cells[i] && !slices.Contains(figureFields, t.columns[i]) {
+			return false
+		}
+	}
+	return !other.retyped
+}
 
 func (t *llamaBenchTest) engine() {
 	isFork := strings.Contains(t.get("test"), "@pp") || slices.ContainsFunc(forkColumns, func(name string) bool { return slices.Contains(t.columns, name) })
@@ -46,9 +78,14 @@ func (t *llamaBenchTest) engine() {
 		r.KVCache = strings.Join(slices.Compact([]string{cmp.Or(k, "f16"), cmp.Or(v, "f16")}), "/")
 	}
 	for i, name := range t.columns {
-		value := strings.NewReplacer("true", "1", "false", "0").Replace(t.cells[i])
-		usual := cmp.Or(usualValues[name], "0")
-		if !slices.Contains(ownFields, name) && value != usual && numberOr(value, -1) != numberOr(usual, -2) && len(r.Settings) < 50 {
+		value, usual := t.cells[i], cmp.Or(usualValues[name], "0")
+		switch value {
+		case "true":
+			value = "1"
+		case "false":
+			value = "0"
+		}
+		if value != usual && !slices.Contains(ownFields, name) && numberOr(value, -1) != numberOr(usual, -2) && len(r.Settings) < 50 {
 			t.setting(name, value)
 		}
 	}

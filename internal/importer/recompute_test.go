@@ -127,3 +127,12 @@ func TestOnlyRawOutputIsEvidence(t *testing.T) {
 		}
 	}
 }
+
+// BenchmarkReadEvidence is what an audit pays for each small evidence file.
+func BenchmarkReadEvidence(b *testing.B) {
+	data := readFile(b, "testdata/real/llama-bench.json")
+	b.ReportAllocs()
+	for b.Loop() {
+		ReadEvidence(data)
+	}
+}

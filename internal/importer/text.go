@@ -25,6 +25,10 @@ func clean(data []byte) (string, error) {
 	var text strings.Builder
 	text.Grow(len(decoded))
 	for line := range bytes.Lines(decoded) {
+		if len(line) == 1 && line[0] == '\n' {
+			text.WriteByte('\n')
+			continue
+		}
 		if bytes.IndexByte(line, escape) >= 0 {
 			line = withoutEscapes(line)
 		}
@@ -76,6 +80,9 @@ func withoutEscapes(line []byte) []byte {
 func withoutPrefix(line []byte) []byte {
 	for {
 		rest := bytes.TrimLeft(line, " ")
+		if len(rest) == 0 || rest[0] == '"' || rest[0] == '|' {
+			return line
+		}
 		switch stamp, after, _ := bytes.Cut(rest[:min(len(rest), 36)], []byte("Z ")); {
 		case bytes.HasPrefix(rest, []byte("> ")), bytes.HasPrefix(rest, []byte(">|")), bytes.HasPrefix(rest, []byte(">\n")):
 			line = rest[1:]
@@ -104,11 +111,15 @@ type line struct {
 	span
 }
 
-// lines yields the lines that start at or after from, and are short enough to read.
+// lines yields the lines that start at or after from, and are neither empty nor too long to read.
 func (in *reading) lines(from int) iter.Seq[line] {
 	return func(yield func(line) bool) {
 		at := from
 		for text := range strings.Lines(in.text[from:]) {
+			if text == "\n" {
+				at++
+				continue
+			}
 			l := line{strings.TrimSuffix(text, "\n"), span{at, at + len(text)}}
 			if at = l.to; in.limit != nil || len(text) <= maxLineBytes && !yield(l) {
 				return

@@ -123,9 +123,9 @@ func (w *workload) results() []run.Result {
 
 // deriveDecode inverts a typical time per token, and never a tail of it.
 func (w *workload) deriveDecode() {
-	for _, statistic := range []string{run.Mean, run.Median, run.Single} {
-		if tpot := w.result(statistic).TPOTMs; tpot > 0 {
-			w.derive(statistic, run.Decode, 1000/tpot)
+	for i := range w.figures {
+		if r := &w.figures[i]; r.IsCentral() && r.TPOTMs > 0 {
+			w.derive(r.Statistic, run.Decode, 1000/r.TPOTMs)
 		}
 	}
 	// Means add up: all tokens after the first ones ÷ all the time after them.
