@@ -55,11 +55,11 @@ func TestContributingLeadsToAPullRequestThatTheWorkflowsPass(t *testing.T) {
 		return strings.Join(regexp.MustCompile(`"\$RUNNER_TEMP/bin/speedsheet" .*\n`).FindAllString(repositoryFile(t, ".github/workflows/"+workflow), -1), "")
 	}
 	job := func(script, accepted string) (string, error) {
-		return scratchShell(t, home, script, "RUNNER_TEMP="+home, "BASE=origin/main", "ACCEPTED="+accepted, "BASE_URL=https://example.com/site/")
+		return scratchShell(t, home, script, "RUNNER_TEMP="+filepath.Join(home, "runner"), "BASE=origin/main", "ACCEPTED="+accepted, "BASE_URL=https://example.com/site/")
 	}
-	output, err := job(`mkdir bin && ln -s "$(command -v speedsheet)" bin/ && git clone -q -b my-runs origin.git proposed`+"\n"+step("verify.yml")+
+	output, err := job(`mkdir -p runner/bin && ln -s "$(command -v speedsheet)" runner/bin/ && git clone -q -b my-runs origin.git proposed`+"\n"+step("verify.yml")+
 		`ls proposed/runs/my-lab/*.toml | wc -l | grep -qx ' *2'
-		cd proposed && git push -q origin my-runs:main && RUNNER_TEMP="$HOME/runner" && mkdir "$RUNNER_TEMP" && cp -R ../bin "$RUNNER_TEMP"`+"\n"+step("pages.yml")+
+		cd proposed && git push -q origin my-runs:main`+"\n"+step("pages.yml")+
 		`grep -q https://example.com/site/ "$RUNNER_TEMP/site/sitemap.xml"`, "false")
 	if err != nil {
 		t.Fatalf("%v\n%s", err, output)
