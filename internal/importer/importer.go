@@ -4,8 +4,8 @@
 //
 // A fact that the output does not state stays missing. Signed runs are checked
 // against these readers for ever, so a reader may learn new layouts and state
-// new figures, but what it made of a file it accepted must never change:
-// testdata/frozen holds it to that.
+// new metrics. In a file that it accepted, it never changes a figure and never
+// states a fact that it left to the signer: testdata/frozen holds it to that.
 package importer
 
 import (

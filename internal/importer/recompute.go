@@ -143,8 +143,18 @@ func settingDifferences(r, source *run.Run) (found []difference) {
 	compare("runtime.gpu_layers", pointerText(a.GPULayers), pointerText(b.GPULayers))
 	compare("runtime.batch", numberText(float64(a.Batch)), numberText(float64(b.Batch)))
 	compare("runtime.ubatch", numberText(float64(a.UBatch)), numberText(float64(b.UBatch)))
+	compare("runtime.draft_acceptance", numberText(a.DraftAcceptance), numberText(b.DraftAcceptance))
+	compare("cold_start.load_ms", numberText(r.ColdStart.LoadMs), numberText(source.ColdStart.LoadMs))
+	compare("hardware.peak_memory_gb", numberText(r.Hardware.PeakMemoryGB), numberText(source.Hardware.PeakMemoryGB))
+	if speculates(b) && !speculates(a) { // it would be ranked among the runs without
+		found = append(found, difference{"runtime.speculative", a.Speculative, b.Speculative})
+	}
 	compare("runtime.threads", numberText(float64(a.Threads)), numberText(float64(b.Threads)))
 	return append(found, timingDifferences(r, source)...)
+}
+
+func speculates(r *run.Runtime) bool {
+	return !slices.Contains([]string{"", "none", "no", "off", "false", "disabled"}, strings.ToLower(r.Speculative))
 }
 
 func resultDifferences(r, source *run.Result) (found []difference) {

@@ -101,6 +101,7 @@ func TestWhatARunMayAndMayNotChange(t *testing.T) {
 		{"written/vllm.json", "result[4]", func(r *run.Run) { r.Results = append(r.Results, r.Results[0]) }},
 		{"written/vllm.json", "evidence.tool", func(r *run.Run) { r.Evidence.Tool = "llama-bench" }},
 		{"written/vllm-console.txt", "result[1].request_rate", func(r *run.Run) { r.Results[0].RequestRate = 0 }},
+		{"real/ollama-verbose.txt", "cold_start.load_ms", func(r *run.Run) { r.ColdStart.LoadMs = 1 }},
 		{"real/llama-bench.md", "", func(r *run.Run) { r.Results[0].Samples = 2 }},
 		{"real/llama-bench.json", "runtime.flash_attention", func(r *run.Run) { r.Runtime.FlashAttention = new(true) }},
 	} {
@@ -134,5 +135,16 @@ func BenchmarkReadEvidence(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
 		ReadEvidence(data)
+	}
+}
+
+func TestSpeculationCannotBeHidden(t *testing.T) {
+	imported := mustRead(t, strings.Replace(fixture(t, "written/sglang-console.txt"), "Concurrency:", "Accept length: 2.88\nConcurrency:", 1))
+	for method, refused := range map[string]bool{"EAGLE-3": false, "none": true, "": true} {
+		r := completed(t, imported.Drafts[0])
+		r.Runtime.Speculative = method
+		if problems := Recompute(imported.Evidence, r); (problems != nil) != refused {
+			t.Errorf("%q: %v", method, problems)
+		}
 	}
 }
