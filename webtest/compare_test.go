@@ -31,7 +31,8 @@ func TestCompareJudgesFairnessAndNoise(t *testing.T) {
 	compare := func(ids ...string) { ask(p, "compare/index.html?with="+strings.Join(ids, "&with=")) }
 
 	compare(base, card)
-	wantVerdict(p, "Fair: only the hardware changed.")
+	wantVerdict(p, "Fair: only the hardware changed.", "The sampling may differ too")
+	wantRow(t, p, "ITL", "not measured")
 	wantRow(t, p, "Decode per user", "1.50× faster than A, 1.44 to 1.56×")
 	wantRow(t, p, "First token", "≈128 ms", "tie with A")
 	wantRow(t, p, "Sampling", "not stated greedy")
@@ -72,6 +73,8 @@ func TestCompareJudgesFairnessAndNoise(t *testing.T) {
 	p.Type("#prompt", "16000")
 	wantVerdict(p, "predicted")
 	wantRow(t, p, "Decode per user", "predicted", "!mean")
+	ask(p, "compare/index.html?model=llama-3.3-70b&device2=gb10")
+	wantVerdict(p, "Only DGX Spark (GB10) has the memory for this.", "RTX 3090: It does not fit")
 }
 
 func TestCompareTakesPicksFromATableAndItsOwnSearch(t *testing.T) {

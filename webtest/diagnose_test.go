@@ -22,7 +22,7 @@ func TestDiagnosisOrdersCausesBySymptom(t *testing.T) {
 		{"decode=11", "slower than normal", "Part of the model is running on the CPU"},
 		{"decode=85", "slower than normal", "The context is deeper"},
 		{"decode=4&model=llama-3.3-70b", "here it does not", "Part of the model is running on the CPU"},
-		{"decode=28&prompt=8000&output=100", "slower than normal", "The clock includes the wait"},
+		{"decode=30&prompt=8000&output=100", "slower than normal", "The clock includes the wait"},
 		{"decode=120&wait=9", "Your 9.00 s is slower", "The model was still loading"},
 		{"decode=120&wait=0.4", "slower than normal", "The prompt is longer"},
 		{"decode=120&prefill=1500", "Your 1,500 tok/s is slower", "Prefill lacks compute"},

@@ -108,6 +108,12 @@ func TestPlanRanksMeasuredFirstAndOnlyWhatFits(t *testing.T) {
 	if strings.Contains(p.Text("#answer"), "70B") {
 		t.Error("a 70B model is offered for 24 GB")
 	}
+	p.Type("#prompt", "9000")
+	wantVerdict(p, "past the model's longest context")
+	if strings.Contains(p.Text("#answer"), "Llama 2 7B") {
+		t.Error("a model with a context of 4,096 is offered for 9,000 tokens")
+	}
+	p.Type("#prompt", "512")
 	p.Type("#memory", "4")
 	wantVerdict(p, "would not fit")
 	if strings.Contains(p.Text("#answer"), "Llama 3.1 8B") {
@@ -119,7 +125,15 @@ func TestPlanCosts(t *testing.T) {
 	t.Parallel()
 	s := audittest.New(t)
 	id := s.Add("sweep", sweepRun())
+	s.Add("batch", sampleWith("lab", 0, func(r *run.Run) {
+		r.Results = []run.Result{{PromptTokens: 4096, OutputTokens: 51, Concurrency: 4, Statistic: run.Single, DecodeTPS: 50, AggregateTPS: 200, TTFTMs: 4100}}
+		r.Runtime.Backend = "Vulkan"
+	}))
 	p := openSite(t, s)
+
+	// The batch's 204 tokens take 5.1 s with their prompts.
+	ask(p, "plan/index.html?question=cost&prompt=4096&output=51&users=4")
+	wantVerdict(p, "≈40.0 tok/s in all")
 
 	// 250 tok/s is 0.9 million tokens an hour.
 	ask(p, "plan/index.html?question=cost&busy=100")

@@ -42,12 +42,12 @@ const CompareDevices = (() => {
         ({ asked, speeds }) =>
           ` ${hardware(asked)}: ${speeds.prediction?.basis ?? "no run is near these lengths, and the catalog lacks the facts to predict."}`,
       );
-    if (running.length === 0) return [strong("Neither has a figure for this."), ...excuses];
+    const tooSmall = sides.every((side) => running.includes(side) || side.speeds.prediction?.fits === false);
+    const able = tooSmall ? "has the memory for this" : "has a figure for this";
+    if (running.length === 0) return [strong(`None ${able}.`), ...excuses];
     if (running.length === 1)
       return [
-        strong(
-          sides.length > 1 ? `Only ${hardware(running[0].asked)} has a figure for this.` : "Choose a second device.",
-        ),
+        strong(sides.length > 1 ? `Only ${hardware(running[0].asked)} ${able}.` : "Choose a second device."),
         ...excuses,
       ];
 

@@ -98,6 +98,7 @@ const ComparePicker = (() => {
     return (/** @type {Subject[]} */ subjects) => {
       chosen = subjects;
       box.disabled = chosen.length >= MOST;
+      const current = chosen.filter((s) => s.status === "current");
       get("chosen", HTMLElement).replaceChildren(
         ...chosen.map((s) => {
           const remove = () => {
@@ -105,7 +106,12 @@ const ComparePicker = (() => {
             box.disabled = false;
             box.focus();
           };
-          return make("li", {}, `${s.title} `, ToolView.button("×", remove, `Remove ${s.title}, ${s.detail}`));
+          return make(
+            "li",
+            {},
+            `${s.status === "current" ? CompareRuns.LETTERS[current.indexOf(s)] : s.status} · ${s.title} `,
+            ToolView.button("×", remove, `Remove ${s.title}, ${s.detail}`),
+          );
         }),
       );
       return offer();

@@ -73,7 +73,7 @@ const Comparison = (() => {
   }
 
   /**
-   * Each metric's first row, the others, and whether some workload is shared by every subject.
+   * Each metric's first row, the others, the metrics that nobody measured, and whether some workload is shared by every subject.
    * @param {Subject[]} subjects
    */
   function lineUp(subjects) {
@@ -81,6 +81,7 @@ const Comparison = (() => {
     return {
       first: all.flatMap((rows) => rows.slice(0, 1)),
       others: all.flatMap((rows) => rows.slice(1)),
+      absent: ORDER.filter((metric, i) => all[i].length === 0 && metric !== "tpot"),
       shared: all.flat().some((row) => row.alike && row.figures.every(Boolean)),
     };
   }

@@ -120,9 +120,8 @@ const CompareRuns = (() => {
     const things = [...names(changed), ...(shared ? [] : ["workload"])];
     const along =
       carried.length > 0 ? ` With it ${carried.length === 1 ? "comes" : "come"} the ${listText(names(carried))}.` : "";
-    const unknown = unsure.length + unstated.length;
-    const caveat =
-      unknown > 0 ? ` That is as far as the runs say: ${unknown} conditions are not stated by all of them.` : "";
+    const partial = unsure.length > 0 ? ` The ${listText(names(unsure))} may differ too: not every run says.` : "";
+    const caveat = partial + (unstated.length > 0 ? ` No run states ${unstated.length} of the conditions.` : "");
     if (!shared && changed.length === 0) {
       return {
         tone: "warn",
@@ -183,7 +182,7 @@ const CompareRuns = (() => {
       };
     }
     const heads = () => ["Axis", ...subjects.map((s, i) => [`${LETTERS[i]} · `, ...ToolView.name(s)])];
-    const { first, others, shared } = Comparison.lineUp(subjects);
+    const { first, others, absent, shared } = Comparison.lineUp(subjects);
     const sorted = Comparison.sortConditions(Records.index.conditions, subjects, ownBackend);
     /** @param {string} title @param {Condition[]} list */
     const conditionRows = (title, list) =>
@@ -204,6 +203,7 @@ const CompareRuns = (() => {
       ...conditionRows("Not stated by every run", sorted.unsure),
       ["Speed"],
       ...first.map(figureRow),
+      ...absent.map((metric) => [ToolView.metricHead(metric), ...subjects.map(() => unstated("not measured"))]),
       ["Capacity, start-up and cost"],
       ...otherRows(subjects),
       ...conditionRows(subjects.length > 1 ? "The same in all" : "Conditions", sorted.equal),
@@ -214,9 +214,11 @@ const CompareRuns = (() => {
       subjects.map((_, i) => LETTERS[i]),
     );
     const sides = { model: subjects[0].model, quantization: subjects[0].conditions.quantization ?? "" };
-    const offered = subjects.every(
-      (s) => s.model === sides.model && Outlook.predictor.device(s.device) && Outlook.predictor.model(s.model),
-    );
+    const offered =
+      sorted.changed.some(({ key }) => key === "hardware") &&
+      subjects.every(
+        (s) => s.model === sides.model && Outlook.predictor.device(s.device) && Outlook.predictor.model(s.model),
+      );
     return {
       ...(subjects.length > 1
         ? (flaggedVerdict(subjects) ?? fairness(sorted, shared))

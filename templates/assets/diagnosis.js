@@ -104,7 +104,7 @@ const Diagnosis = (() => {
     const wider = ["Q8_0", "F16"].find((quantization) => explains({ quantization }));
     const middle = (low + high) / 2;
     const wholeRate = roomy?.ttft_ms && asked.output / (roomy.ttft_ms.value / 1000 + asked.output / middle);
-    const clocked = wholeRate && wholeRate < low && Math.abs(value / wholeRate - 1) <= 2 * MARGIN;
+    const clocked = wholeRate && wholeRate < low && Math.abs(value / wholeRate - 1) <= MARGIN;
     const speeds = peers.map((p) => p.known.value);
     const spread = peers.length > 1 && Math.max(...speeds) > 1.2 * Math.min(...speeds);
     return [

@@ -81,7 +81,9 @@ const Outlook = (() => {
       wait && scale !== 1
         ? { ...wait, value: wait.value * scale, low: wait.low * scale, high: wait.high * scale, derived: true }
         : wait;
-    return { subject, prefill, decode, aggregate, ttft, prediction: null };
+    // One pass of a batch benchmark times its total from the end of the prompts, which would make them free.
+    const sustained = aggregate?.figure?.statistic === "single" ? undefined : aggregate;
+    return { subject, prefill, decode, aggregate: sustained, ttft, prediction: null };
   }
 
   /**
@@ -147,14 +149,15 @@ const Outlook = (() => {
   }
 
   /**
-   * Fills in the model and the quantization where the reader left them open.
+   * Fills in the model and the quantization where the reader left them open, preferring a model measured under load.
    * @template {Pick<Asked, "model" | "quantization">} T
    * @param {T} asked
    * @param {Subject[]} subjects
    * @returns {T}
    */
   function settled(asked, subjects) {
-    const model = asked.model || (predictor.model(USUAL_MODEL) ?? PredictorData.models[0])?.id || "";
+    const loaded = asked.model ? undefined : subjects.find((s) => s.figures.some((f) => f.users > 1));
+    const model = asked.model || loaded?.model || (predictor.model(USUAL_MODEL) ?? PredictorData.models[0])?.id || "";
     return { ...asked, model, quantization: asked.quantization || usualQuantization(model, subjects) };
   }
 

@@ -70,7 +70,7 @@ const PlanCost = (() => {
   function answer(state, asked, { subjects }) {
     const measured = subjects
       .map((subject) => Outlook.measured(subject, asked))
-      .filter((speeds) => speeds.aggregate || (asked.users === 1 && speeds.decode && speeds.ttft))
+      .filter((speeds) => speeds.aggregate || (speeds.decode && speeds.ttft))
       .map((speeds) => Outlook.complete(speeds, Outlook.askedOf(/** @type {Subject} */ (speeds.subject), asked)))
       .sort((a, b) => Number(b.aggregate?.value) - Number(a.aggregate?.value));
     const settled = Outlook.settled(asked, subjects);

@@ -31,11 +31,15 @@ const PlanRanking = (() => {
     // A run proves a fit that the estimate doubts, unless the reader has less memory than it had.
     const isProven = (/** @type {Candidate} */ { asked, speeds }) =>
       speeds.decode?.figure && !(Number(asked.memory) < Number(speeds.subject?.conditions.memory ?? Infinity));
-    const fitting = candidates.filter((c) => c.speeds.prediction?.fits !== false || isProven(c));
+    const isTooLong = (/** @type {Candidate} */ { asked }) =>
+      asked.prompt + asked.output > (predictor.model(asked.model)?.max_context || Infinity);
+    const allowed = candidates.filter((c) => !isTooLong(c) || c.speeds.decode?.figure);
+    const fitting = allowed.filter((c) => c.speeds.prediction?.fits !== false || isProven(c));
     const running = fitting.filter((c) => c.speeds.decode);
     const fast = running.filter((c) => !(decodeOf(c) < state.number("min_speed"))).sort(ORDERS[order] ?? ORDERS.decode);
     const left = [
-      [candidates.length - fitting.length, "that would not fit"],
+      [candidates.length - allowed.length, "past the model's longest context"],
+      [allowed.length - fitting.length, "that would not fit"],
       [running.length - fast.length, `under ${state.text("min_speed")} tok/s`],
       [fitting.length - running.length, "with no run and nothing to predict from"],
     ];
@@ -90,7 +94,7 @@ const PlanRanking = (() => {
       first?.speeds.decode
         ? [` ${opening} ${nameOf(first.asked)[0]}, at `, ToolView.value(first.speeds.decode, "decode"), " tok/s."]
         : [];
-    const count = measured.length + predicted.length;
+    const count = new Set([...measured, ...predicted].map(({ asked }) => `${asked.model} ${asked.device}`)).size;
     const noun = thing === "Model" ? "model" : "device";
     return {
       tone: count > 0 ? "" : "warn",

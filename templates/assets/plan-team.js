@@ -125,7 +125,7 @@ const PlanTeam = (() => {
     const ranked = subjects
       .map((subject) => assess(subject, asked, objectives))
       .filter(({ loads }) => loads.length > 0 && (asked.users === 1 || loads.some((users) => users > 1)))
-      .sort((a, b) => b.met - a.met || (b.missed || Physics.MAX_USERS) - (a.missed || Physics.MAX_USERS));
+      .sort((a, b) => b.met - a.met || (b.missed || 2 * b.met) - (a.missed || 2 * a.met));
     const chosen = ranked.find(({ subject }) => subject.id === state.text("setup")) ?? ranked.at(0);
     const lengths = otherLengths(subjects, state, asked);
     if (!chosen) {
@@ -159,7 +159,7 @@ const PlanTeam = (() => {
         strong(`${opening}${[met, missed].includes(users) ? "" : ` for ${usersText(users)}`}: ${bracketText(chosen)}`),
         " That is ",
         link(`configs/${subject.id}.html`, subject.title),
-        ` (${subject.detail})${ranked.length > 1 && chosen === ranked[0] ? `, which serves the most of the ${ranked.length} measured setups below` : ""}.`,
+        ` (${subject.detail})${ranked.length > 1 && met > 0 && chosen === ranked[0] ? `, which serves the most of the ${ranked.length} measured setups below` : ""}.`,
         met && missed > met + 1 ? " Nothing in between is claimed." : "",
       ],
       body: [
