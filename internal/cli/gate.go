@@ -22,7 +22,7 @@ func (a *app) gate(site siteFolder) (*audit.Set, *catalog.Catalog, error) {
 		return nil, nil, err
 	}
 	if hidden := printFindings(a.stderr, report.Findings(), mostWarningsShown); hidden > 0 {
-		a.notef("%s more; 'speedsheet verify' shows all.", counted(hidden, "warning"))
+		a.notef("And %s; 'speedsheet verify' shows all.", counted(hidden, "more warning"))
 	}
 	if !report.OK() {
 		a.notef("%s", tally(report))
