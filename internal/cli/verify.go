@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"math"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -60,6 +61,10 @@ or to the trusted root fails unless a maintainer accepts it.`,
 }
 
 func (a *app) verify(flags verifyFlags, args []string) error {
+	if len(args) > 0 {
+		// Naming runs keeps the heap small, where collecting often only costs time.
+		defer debug.SetGCPercent(debug.SetGCPercent(400))
+	}
 	report, oneByOne, err := a.verifyNamed(flags, args)
 	if err != nil {
 		return a.unverified(flags, err)
