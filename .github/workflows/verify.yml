@@ -51,3 +51,8 @@ jobs:
       - name: Check that the site builds
         run: |
           "$RUNNER_TEMP/bin/speedsheet" build --root proposed --out "$RUNNER_TEMP/site"
+
+      # A broken page or template is no run's fault, so only a build finds it.
+      - name: Build
+        run: |
+          "$RUNNER_TEMP/bin/speedsheet" build --root proposed --out "$RUNNER_TEMP/site"

@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"speedsheet/internal/audit"
 	"speedsheet/internal/figure"
@@ -104,11 +105,8 @@ func numberCell[N int | float64](value N) string {
 
 // textCell keeps a spreadsheet from reading text as a formula.
 func textCell(text string) string {
-	for _, first := range text {
-		if strings.ContainsRune("=+-@\t\r＝＋－＠", first) {
-			return "'" + text
-		}
-		break
+	if first, _ := utf8.DecodeRuneInString(text); strings.ContainsRune("=+-@\t\r＝＋－＠", first) {
+		return "'" + text
 	}
 	return text
 }
