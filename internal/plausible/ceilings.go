@@ -19,7 +19,8 @@ const (
 	// mostDrafted is the most tokens that speculation is believed to add per step.
 	mostDrafted = 8
 	// narrowestKV is supposed of a KV cache whose type is not stated.
-	narrowestKV = 4.5
+	narrowestKV    = 4.5
+	mostOverVector = 128
 	// fewestTokens is the shortest output whose timing says anything.
 	fewestTokens = 4
 )
@@ -134,7 +135,8 @@ func (f *findings) checkBandwidth(s *physics.System, index int, result *run.Resu
 }
 
 func (f *findings) checkCompute(s *physics.System, index int, result *run.Result) {
-	peak := s.PeakFLOPs()
+	// With no TFLOPS figure, allow the widest ratio to the vector rate that any device has.
+	peak := cmp.Or(s.PeakFLOPs(), s.Count*s.Device.VectorTFLOPS*1e12*mostOverVector)
 	if peak == 0 {
 		return
 	}
@@ -146,7 +148,7 @@ func (f *findings) checkCompute(s *physics.System, index int, result *run.Result
 		metric run.Metric
 		value  float64
 	}{{run.Prefill, prefill}, {run.TTFT, waited}, {run.Aggregate, result.AggregateTPS}} {
-		if ceiling := s.PrefillCeiling(); rate.value > margin*ceiling {
+		if ceiling := peak / s.PromptFLOPs(); rate.value > margin*ceiling {
 			f.flag(index, rate.metric, warning(RuleCompute,
 				"%s tok/s passes the compute ceiling: %s TFLOPS in the fastest number format ÷ %s GFLOPs per token = %s tok/s",
 				figure.Text(rate.value), figure.Text(peak/1e12), figure.Text(s.PromptFLOPs()/1e9), figure.Text(ceiling)).

@@ -8,7 +8,7 @@ import (
 	"speedsheet/internal/sumfit"
 )
 
-// maxCoefficients bounds the fit's work; the least used beyond it keep their priors.
+// maxCoefficients bounds the fit's work; the least supported beyond it keep their priors.
 const maxCoefficients = 640
 
 // design is one phase's observations as a problem to fit.
@@ -35,21 +35,24 @@ func newDesign(phase Phase, observations []*Observation) *design {
 	d := &design{form: forms[phase], observations: observations, places: map[string]int32{}}
 	d.Noise = d.form.Noise
 	factors := make([][]factor, len(observations))
-	uses := map[string]int{}
+	uses, weights := map[string]int{}, map[string]float64{}
 	var distinct []factor
 	for i, o := range observations {
 		b, t := basesOf(phase, &o.c), traitsOf(&o.c)
 		t["publisher"] = "of " + o.Run.Voice()
 		factors[i] = d.form.factors(&b, t, measuresOf(&o.c))
 		for _, f := range factors[i] {
+			weights[f.key] += o.weight
 			if uses[f.key]++; uses[f.key] == 1 {
 				distinct = append(distinct, f)
 			}
 		}
 		d.Rows = append(d.Rows, sumfit.Row{Bases: b, Log: -math.Log(o.Rate), Weight: o.weight})
 	}
+	slices.SortStableFunc(distinct, func(a, b factor) int { return cmp.Compare(roundTo(weights[a.key], 1e6), roundTo(weights[b.key], 1e6)) })
+	distinct = distinct[max(len(distinct)-maxCoefficients, 0):]
 	slices.SortStableFunc(distinct, func(a, b factor) int { return cmp.Compare(uses[a.key], uses[b.key]) })
-	for _, f := range distinct[max(len(distinct)-maxCoefficients, 0):] {
+	for _, f := range distinct {
 		d.places[f.key] = int32(len(d.keys))
 		d.keys, d.Priors = append(d.keys, f.key), append(d.Priors, d.form.prior(f))
 	}
@@ -111,20 +114,31 @@ func (t *training) timePrompts(decodeRows []sumfit.Row, prefill *sumfit.Solution
 	}
 }
 
-// without refits both phases with some observations left out.
-func (t *training) without(leftOut func(*Observation) bool) (rows [phases][]sumfit.Row, solutions [phases]*sumfit.Solution) {
+// largeFold is the share of rows beyond which leaving them out changes the fit
+// so much that a refit from the whole would keep a trace of them.
+const largeFold = 0.04
+
+// without refits both phases with some observations left out. Unless it must
+// hurry, it fits a large fold afresh.
+func (t *training) without(leftOut func(*Observation) bool, hurry bool) (rows [phases][]sumfit.Row, solutions [phases]*sumfit.Solution) {
 	for phase, d := range t.designs {
 		p := d.Problem
 		p.Rows = slices.Clone(p.Rows)
+		share := 0.0
 		for i, o := range d.observations {
 			if leftOut(o) {
+				share += 1 / float64(len(p.Rows))
 				p.Rows[i].Weight = 0
 			}
 		}
 		if Phase(phase) == Decode {
 			t.timePrompts(p.Rows, solutions[Prefill])
 		}
-		rows[phase], solutions[phase] = p.Rows, d.solution.Refit(p)
+		if rows[phase] = p.Rows; share > largeFold && !hurry {
+			solutions[phase] = sumfit.Fit(p)
+		} else {
+			solutions[phase] = d.solution.Refit(p)
+		}
 	}
 	return rows, solutions
 }

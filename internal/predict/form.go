@@ -103,7 +103,8 @@ effects:
 }
 
 func (f *form) prior(at factor) sumfit.Prior {
-	prior := sumfit.Prior{Deviation: at.effect.Deviation}
+	// A publisher who is off throughout then moves their own factor, not everyone's.
+	prior := sumfit.Prior{Deviation: at.effect.Deviation, Heavy: slices.Contains(at.effect.Traits, "publisher")}
 	if believed, ok := f.priors[at.key]; ok {
 		prior.Mean = math.Log(believed)
 	}

@@ -153,6 +153,9 @@ func (s *series) observations(phase Phase) []*Observation {
 			all = append(all, &Observation{Run: median.run, Result: median.result, Phase: phase, Rate: median.rate, FromWait: p.fromWait, c: c})
 		}
 	}
+	slices.SortFunc(all, func(a, b *Observation) int {
+		return cmp.Or(cmp.Compare(a.Run.ID, b.Run.ID), cmp.Compare(a.Result, b.Result))
+	})
 	s.medians[phase] = all
 	return all
 }

@@ -1,12 +1,14 @@
 package predict
 
 import (
+	"slices"
 	"sync"
 	"testing"
 
 	"speedsheet"
 	"speedsheet/internal/audit"
 	"speedsheet/internal/catalog"
+	"speedsheet/internal/run"
 	"speedsheet/internal/setup"
 )
 
@@ -23,7 +25,8 @@ var shippedRuns = sync.OnceValue(func() []*setup.Run {
 	if err != nil {
 		panic(err)
 	}
-	return report.Accepted().Current()
+	// Contributors' runs must not be able to fail these tests.
+	return slices.DeleteFunc(report.Accepted().Current(), func(r *setup.Run) bool { return !r.Maintainer || r.Evidence.Kind != run.Cited })
 })
 
 var shipped = sync.OnceValue(func() *Predictor { return Fit(shippedCatalog(), shippedRuns()) })
@@ -35,6 +38,17 @@ func TestAccuracyOnTheShippedRuns(t *testing.T) {
 		t.Logf("%d groups in %d folds", s.Groups, s.Folds)
 		for _, score := range append(s.Scores, s.All) {
 			t.Logf("%+v", score)
+		}
+	}
+	targets := map[string]float64{DecodeDense: 7, DecodeMoE: 10, DecodeShared: 20, PrefillDense: 15, PrefillMoE: 25, PrefillWait: 25}
+	for _, score := range a.ByPublisher.Scores {
+		if score.Median > targets[score.Kind] {
+			t.Errorf("%s: median error %v%%, above %v%%", score.Kind, score.Median, targets[score.Kind])
+		}
+	}
+	for _, s := range []Scheme{a.ByPublisher, a.ByDevice} {
+		if s.Folds != s.Groups || len(s.Scores) != len(Kinds) || s.All.Held < 75 || s.All.Held > 85 {
+			t.Errorf("%d groups in %d folds, %d kinds; the range held %v%%", s.Groups, s.Folds, len(s.Scores), s.All.Held)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 
+	"speedsheet/internal/catalog"
 	"speedsheet/internal/physics"
 	"speedsheet/internal/sumfit"
 )
@@ -31,6 +32,7 @@ const (
 	padExperts
 	attendPrompt
 	scanState
+	spillScores // to memory, without flash attention
 	streamWeights
 	moveActivations
 	launchBatches
@@ -60,6 +62,9 @@ func ratesOf(c *Case) rates {
 		together = float64(c.Count)
 	}
 	r := rates{matrix: together * cmp.Or(d.TFLOPS, vector*ratio) * 1e12, vector: together * vector * 1e12, bandwidth: together * d.BandwidthGBs * 1e9}
+	if d.Kind == catalog.CPU && d.ComputeUnits > 0 {
+		r.bandwidth = math.Min(r.bandwidth, together*float64(d.ComputeUnits)*coreBandwidth)
+	}
 	switch {
 	case engineOf(c.Runtime) == server:
 		r.kernel = r.matrix
@@ -113,6 +118,8 @@ const (
 	expertTile = 32
 	// linkBandwidth is PCIe 4.0 x16, in bytes per second.
 	linkBandwidth = 25e9
+	// coreBandwidth is what one core of a CPU can draw.
+	coreBandwidth = 10e9
 )
 
 // microBatch is the most prompt tokens in one pass. Where ggml's is not
@@ -134,10 +141,14 @@ func prefillBases(c *Case, s *physics.System) (b bases) {
 	r, m := ratesOf(c), c.Model
 	prompt, layers := math.Max(c.PromptTokens, 1), float64(m.Layers)
 	tokens := passTokens(c)
+	attention := physics.AttentionFLOPs(m, c.ContextDepth, c.ContextDepth+prompt)
 	activations := layers * cmp.Or(float64(m.HiddenSize), 4096)
 	b[multiply] = s.PromptFLOPs() / r.kernel
 	b[padExperts] = 2 * s.ExpertParams * s.ExpertShare(tokens) * math.Min(expertTile/tokens, 1) / r.kernel
-	b[attendPrompt] = physics.AttentionFLOPs(m, c.ContextDepth, c.ContextDepth+prompt) / r.kernel
+	b[attendPrompt] = attention / r.kernel
+	if spillsScores(c) {
+		b[spillScores] = attention / (4 * float64(cmp.Or(m.LatentDim, m.FullHeadDim, 128))) / r.bandwidth
+	}
 	b[scanState] = physics.StateBytes(m) / r.vector
 	b[streamWeights] = s.StepBytes(tokens) / r.bandwidth / tokens
 	b[moveActivations] = activations / r.bandwidth
@@ -156,6 +167,11 @@ func kernelOf(c *Case) string {
 		return "float"
 	}
 	return "quantized"
+}
+
+// spillsScores says whether attention writes its scores out, as old builds did by default.
+func spillsScores(c *Case) bool {
+	return c.FlashAttention == "off" || c.FlashAttention == "" && ageOf(c.Runtime, c.RuntimeVersion) == "old"
 }
 
 func isFullWidth(c *Case) bool { return c.Quantization.BitsPerWeight >= 16 && c.Model.ExpertBits == 0 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"speedsheet/internal/catalog"
 	"speedsheet/internal/physics"
 )
 
@@ -53,6 +54,9 @@ func traitsOf(c *Case) traits {
 		"format":       c.Quantization.Family,
 		"kernel":       kernelOf(c),
 		"width":        "quantized",
+	}
+	if d.Kind == catalog.CPU { // a vendor's processors share nothing with its GPUs
+		t["vendor"] = catalog.CPU
 	}
 	if isFullWidth(c) {
 		t["width"] = "full"

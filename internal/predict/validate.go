@@ -59,7 +59,7 @@ func (t *training) crossValidate(groupOf func(*Observation) string) *validation 
 	workers.SetLimit(4)
 	for fold := range v.folds {
 		workers.Go(func() error {
-			trials[fold] = t.try(fold, func(o *Observation) bool { return places[groupOf(o)]%v.folds == fold })
+			trials[fold] = t.try(fold, v.folds < v.groups, func(o *Observation) bool { return places[groupOf(o)]%v.folds == fold })
 			return nil
 		})
 	}
@@ -69,8 +69,8 @@ func (t *training) crossValidate(groupOf func(*Observation) string) *validation 
 	return v
 }
 
-func (t *training) try(fold int, leftOut func(*Observation) bool) (trials []trial) {
-	rows, solutions := t.without(leftOut)
+func (t *training) try(fold int, hurry bool, leftOut func(*Observation) bool) (trials []trial) {
+	rows, solutions := t.without(leftOut, hurry)
 	for phase, d := range t.designs {
 		for i, o := range d.observations {
 			if leftOut(o) {

@@ -45,7 +45,21 @@ func (r *Row) Terms(coefficients []float64) (terms [MaxTerms]float64, sum float6
 }
 
 // Prior is what is believed of a coefficient before any row.
-type Prior struct{ Mean, Deviation float64 }
+type Prior struct {
+	Mean, Deviation float64
+	// Heavy gives it Student's tails: it is usually near the mean, but can be anywhere.
+	Heavy bool
+}
+
+// at returns the prior's loss, and the loss's slope over the distance from the mean.
+func (p Prior) at(coefficient float64) (loss, stiffness float64) {
+	off := coefficient - p.Mean
+	if p.Heavy {
+		return studentLoss(off, p.Deviation), pull(off, p.Deviation)
+	}
+	stiffness = 1 / (p.Deviation * p.Deviation)
+	return stiffness * off * off / 2, stiffness
+}
 
 // Problem is what to fit. Fitting is quickest when the coefficients that few
 // rows use come first.
@@ -129,7 +143,7 @@ func (s *Solution) Refit(p Problem) *Solution {
 func (s *Solution) linearize(p Problem) {
 	s.curvature = newMatrix(len(p.Priors))
 	for i, prior := range p.Priors {
-		s.curvature.row(i)[i] = 1 / (prior.Deviation * prior.Deviation)
+		_, s.curvature.row(i)[i] = prior.at(s.Coefficients[i])
 	}
 	if s.slopes == nil {
 		s.slopes = make([][]float64, len(p.Rows))
@@ -156,7 +170,11 @@ func (r *Row) compare(coefficients []float64) (shares [MaxTerms + 1]float64, res
 	return shares, math.Log(sum) - r.Log
 }
 
-// pull is the loss's slope over the residual.
+func studentLoss(residual, noise float64) float64 {
+	return (freedom + 1) / 2.0 * math.Log(1+residual*residual/(freedom*noise*noise))
+}
+
+// pull is studentLoss's slope over the residual.
 func pull(residual, noise float64) float64 {
 	return (freedom + 1) / (freedom*noise*noise + residual*residual)
 }
@@ -164,8 +182,8 @@ func pull(residual, noise float64) float64 {
 // loss returns the negative log posterior, and fills in its gradient.
 func (p Problem) loss(coefficients, gradient []float64) (loss float64) {
 	for i, prior := range p.Priors {
-		off := (coefficients[i] - prior.Mean) / prior.Deviation
-		loss, gradient[i] = loss+off*off/2, off/prior.Deviation
+		own, stiffness := prior.at(coefficients[i])
+		loss, gradient[i] = loss+own, stiffness*(coefficients[i]-prior.Mean)
 	}
 	for i := range p.Rows {
 		row := &p.Rows[i]
@@ -173,7 +191,7 @@ func (p Problem) loss(coefficients, gradient []float64) (loss float64) {
 			continue
 		}
 		shares, residual := row.compare(coefficients)
-		loss += row.Weight * (freedom + 1) / 2 * math.Log(1+residual*residual/(freedom*p.Noise*p.Noise))
+		loss += row.Weight * studentLoss(residual, p.Noise)
 		slope := row.Weight * pull(residual, p.Noise) * residual
 		for _, f := range row.Factors {
 			gradient[f.Coefficient] += slope * shares[f.Term] * f.X

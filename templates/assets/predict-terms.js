@@ -9,6 +9,7 @@ const Terms = (() => {
   const FLOAT_LEAN = 0.7;
   const EXPERT_TILE = 32;
   const LINK_BANDWIDTH = 25e9;
+  const CORE_BANDWIDTH = 10e9;
   const VARIANCE_GAIN = 2;
   const SEVERAL_DEVICES = 0.12;
   const PER_LOG_USERS = 0.07;
@@ -35,9 +36,15 @@ const Terms = (() => {
     const own = d.vector_fp32_tflops || d.fp16_dense_tflops / ratio || d.bandwidth_gb_s / 30;
     const matrix = together * (d.fp16_dense_tflops || own * ratio) * 1e12;
     const vector = together * own * 1e12;
+    const cores = (d.kind === "cpu" && d.compute_units) || Infinity;
     const lean = kernelOf(c) === "float" ? FLOAT_LEAN : QUANTIZED_LEAN;
     const unpacking = d.matrix_units ? 4 * vector * Math.max(matrix / (4 * vector), 1) ** lean : vector;
-    return { matrix, vector, bandwidth: together * d.bandwidth_gb_s * 1e9, kernel: server ? matrix : unpacking };
+    return {
+      matrix,
+      vector,
+      bandwidth: together * Math.min(d.bandwidth_gb_s * 1e9, cores * CORE_BANDWIDTH),
+      kernel: server ? matrix : unpacking,
+    };
   }
 
   /**
@@ -84,11 +91,14 @@ const Terms = (() => {
     const prompt = Math.max(c.prompt_tokens, 1);
     const layers = c.model.layers;
     const tokens = passTokens(c);
+    const attention = Physics.attentionFLOPs(c.model, c.context_depth, c.context_depth + prompt);
+    const spills = c.flash_attention === "off" || (!c.flash_attention && Cases.ageOf(c) === "old");
     const activations = layers * (c.model.hidden_size || 4096);
     return {
       multiply: s.promptFLOPs() / r.kernel,
       experts: (2 * s.expertParams * s.expertShare(tokens) * Math.min(EXPERT_TILE / tokens, 1)) / r.kernel,
-      attention: Physics.attentionFLOPs(c.model, c.context_depth, c.context_depth + prompt) / r.kernel,
+      attention: attention / r.kernel,
+      scores: spills ? attention / (4 * (c.model.latent_dim || c.model.full_head_dim || 128)) / r.bandwidth : 0,
       state: Physics.stateBytes(c.model) / r.vector,
       weights: s.stepBytes(tokens) / r.bandwidth / tokens,
       activations: activations / r.bandwidth,
@@ -114,7 +124,7 @@ const Terms = (() => {
       kv: Physics.kvBits(c.kv_cache) < 16 && "quantized",
       load: c.concurrency > 1 && c.load,
       device: d.id || UNSEEN,
-      vendor: d.vendor.toLowerCase() || UNSEEN,
+      vendor: d.kind === "cpu" ? "cpu" : d.vendor.toLowerCase() || UNSEEN,
       family: d.family || UNSEEN,
       kind: d.kind,
       memory: d.memory_type,

@@ -1,0 +1,94 @@
+package physics
+
+import (
+	"math"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"speedsheet"
+	"speedsheet/internal/catalog"
+)
+
+func builtin(t testing.TB) *catalog.Catalog {
+	t.Helper()
+	c, err := catalog.Load(speedsheet.Builtin)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+func wantNear(t *testing.T, what string, got, want, share float64) {
+	t.Helper()
+	if !(math.Abs(got-want) <= share*want) {
+		t.Errorf("%s = %v, want %v", what, got, want)
+	}
+}
+
+// The sizes are those of published files.
+func TestEstimatedFileSizes(t *testing.T) {
+	c := builtin(t)
+	for _, file := range []struct {
+		model, quantization string
+		gib                 float64
+	}{
+		{"llama-2-7b", "Q4_0", 3.56}, {"llama-3-8b", "Q4_K_M", 4.58}, {"llama-3-70b", "F16", 131.42},
+		{"qwen3-coder-30b-a3b", "Q8_0", 30.25}, {"gpt-oss-120b", "MXFP4", 59.02}, {"qwen3-1.7b", "Q4_K_M", 1.03},
+	} {
+		w := WeightsOf(c.Model(file.model), c.Quantization(file.quantization), 0)
+		wantNear(t, file.model, w.FileBytes()/GiB, file.gib, 0.03)
+	}
+}
+
+func TestATokenReadsOnlyActiveWeights(t *testing.T) {
+	c := builtin(t)
+	dense := WeightsOf(c.Model("llama-3-8b"), c.Quantization("F16"), 0)
+	wantNear(t, "all but the input table", dense.StepBytes(1), 2*(8.03e9-128256*4096), 1e-9)
+	sparse := WeightsOf(c.Model("qwen3-30b-a3b"), c.Quantization("F16"), 0)
+	wantNear(t, "8 of 128 experts", sparse.StepBytes(1), 2*(3.35e9-151936*2048), 0.01)
+	wantNear(t, "a large batch", sparse.StepBytes(1000), sparse.FileBytes()-sparse.LookupBytes, 1e-9)
+}
+
+func TestKVCacheByKindOfAttention(t *testing.T) {
+	c := builtin(t)
+	for model, values := range map[string]float64{
+		"llama-3-8b":    32 * 2 * 8 * 128 * 10000,
+		"gpt-oss-20b":   12 * 2 * 8 * 64 * (10000 + 128),
+		"qwen3.5-9b":    8 * 2 * 4 * 256 * 10000,
+		"glm-4.7-flash": 47 * 576 * 10000,
+		"gemma-4-31b":   10*2*4*512*10000 + 50*2*16*256*1024,
+	} {
+		wantNear(t, model, KVValues(c.Model(model), 10000), values, 0)
+	}
+	if KVBits("Q8_0/q4_0") != 6.5 || KVBits("f16/what") != 0 {
+		t.Error("K/V types are misread")
+	}
+}
+
+func TestAttentionIsTheMeanOverItsTokens(t *testing.T) {
+	m := builtin(t).Model("gemma-3-4b")
+	for _, span := range [][2]float64{{0, 500}, {600, 3000}, {5000, 5100}} {
+		sum := 0.0
+		for at := span[0] + 0.5; at < span[1]; at++ {
+			sum += AttentionFLOPs(m, at, at)
+		}
+		wantNear(t, "mean", AttentionFLOPs(m, span[0], span[1]), sum/(span[1]-span[0]), 1e-9)
+	}
+}
+
+func TestLongestContextAndMostUsersJustFit(t *testing.T) {
+	c := builtin(t)
+	rapid.Check(t, func(t *rapid.T) {
+		m, d := rapid.SampledFrom(c.Models).Draw(t, "model"), rapid.SampledFrom(c.Devices).Draw(t, "device")
+		s := System{Weights: WeightsOf(m, c.Quantization("Q4_K_M"), 0), Device: d, Count: 1, MemoryGB: max(d.MemoryGB, 8), KVBits: 16}
+		context, users := float64(rapid.IntRange(1, 200_000).Draw(t, "context")), float64(rapid.IntRange(1, 64).Draw(t, "users"))
+		held := s.Memory(context, users)
+		if n := held.LongestContext; n > 0 && (s.Memory(n, users).Exceeded() || n < float64(m.MaxContext) && !s.Memory(n+1, users).Exceeded()) {
+			t.Fatalf("%v tokens is not the longest context", n)
+		}
+		if n := held.MostUsers; n > 0 && s.Memory(context, n).Exceeded() || n < MaxUsers && !s.Memory(context, n+1).Exceeded() {
+			t.Fatalf("%v is not the most users", n)
+		}
+	})
+}
