@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"speedsheet/internal/audit"
 	"speedsheet/internal/catalog"
 	"speedsheet/internal/modelconfig"
 	"speedsheet/internal/predict"
@@ -83,13 +85,18 @@ can't be answered says why in its basis column.`,
 	return command
 }
 
-// fitPredictor verifies a site's runs and learns from them.
+// fitPredictor verifies a site's runs and learns from them. Their warnings are
+// no part of the answer, so only refusals are shown.
 func (a *app) fitPredictor(site siteFolder) (*predict.Predictor, error) {
-	set, cat, err := a.gate(site)
+	report, cat, err := a.check(site, audit.Options{})
 	if err != nil {
 		return nil, err
 	}
-	return predict.Fit(cat, set.Current()), nil
+	if !report.OK() {
+		printFindings(a.stderr, report.Findings(), 0)
+		return nil, errors.New(tally(report))
+	}
+	return predict.Fit(cat, report.Accepted().Current()), nil
 }
 
 // readAtMost reads a file, or standard input for "-", up to one byte past a limit.

@@ -87,7 +87,12 @@ func timeRange(seconds span) *Range {
 }
 
 // Predict answers a case, or reports which of its values make no sense.
-func (p *Predictor) Predict(c Case) (*Prediction, []problem.Problem) {
+func (p *Predictor) Predict(c Case) (*Prediction, []problem.Problem) { return p.answer(c, true) }
+
+// Figures is Predict without the search for runs, which takes most of its time.
+func (p *Predictor) Figures(c Case) (*Prediction, []problem.Problem) { return p.answer(c, false) }
+
+func (p *Predictor) answer(c Case, withRuns bool) (*Prediction, []problem.Problem) {
 	c = c.withDefaults()
 	if problems := c.check(); problems != nil {
 		return nil, problems
@@ -102,7 +107,9 @@ func (p *Predictor) Predict(c Case) (*Prediction, []problem.Problem) {
 	if memory.Usable > 0 {
 		a.Fits = new(!memory.Exceeded())
 	}
-	a.Measured, a.Nearest = p.evidence(&c)
+	if withRuns {
+		a.Measured, a.Nearest = p.evidence(&c)
+	}
 	if memory.Exceeded() {
 		a.Limit, a.Remedies = Capacity, p.remedies(&c, memory)
 		a.Basis = "It does not fit: it needs " + figure.Text(a.Memory.Needed) + " GiB, and " + figure.Text(a.Memory.Usable) +

@@ -11,11 +11,11 @@ import (
 )
 
 const (
-	// foldBudget bounds one cross-validation, in multiplications. Past it, the
-	// groups are dealt into sharedFolds folds instead of one each.
+	// foldBudget bounds one cross-validation, in multiplications. Past it, or
+	// once the fit takes only a sample, groups are dealt into sharedFolds folds instead of one each.
 	foldBudget  = 1_500_000_000
 	maxFolds    = 100
-	sharedFolds = 6
+	sharedFolds = 4
 	noFold      = -1
 )
 
@@ -41,9 +41,10 @@ func deviceOf(o *Observation) string { return o.c.Device.ID }
 
 // crossValidate refits without each group in turn, and predicts that group.
 func (t *training) crossValidate(groupOf func(*Observation) string) *validation {
-	places, work := map[string]int{}, 0
+	places, work, sampled := map[string]int{}, 0, false
 	for _, d := range t.designs {
 		work += d.solution.Work
+		sampled = sampled || len(d.observations) > maxObservations-maxWorkloads
 		for _, o := range d.observations {
 			if _, seen := places[groupOf(o)]; !seen {
 				places[groupOf(o)] = len(places)
@@ -51,7 +52,7 @@ func (t *training) crossValidate(groupOf func(*Observation) string) *validation 
 		}
 	}
 	v := &validation{groups: len(places), folds: len(places)}
-	if v.groups > maxFolds || v.groups > sharedFolds && v.groups*work > foldBudget {
+	if v.groups > sharedFolds && (sampled || v.groups > maxFolds || v.groups*work > foldBudget) {
 		v.folds = sharedFolds
 	}
 	trials := make([][]trial, v.folds)
@@ -59,7 +60,7 @@ func (t *training) crossValidate(groupOf func(*Observation) string) *validation 
 	workers.SetLimit(4)
 	for fold := range v.folds {
 		workers.Go(func() error {
-			trials[fold] = t.try(fold, v.folds < v.groups, func(o *Observation) bool { return places[groupOf(o)]%v.folds == fold })
+			trials[fold] = t.try(fold, sampled, func(o *Observation) bool { return places[groupOf(o)]%v.folds == fold })
 			return nil
 		})
 	}

@@ -104,7 +104,7 @@ func (b *builder) halvingLength(c *sheet.Config) float64 {
 		return 0
 	}
 	rateAt := func(prompt float64) float64 {
-		prediction, _ := b.predictor().Predict(predict.Case{
+		prediction, _ := b.predictor().Figures(predict.Case{
 			Model: c.ModelFacts, Quantization: c.QuantizationFacts, Device: c.DeviceFacts, Count: c.Count,
 			Runtime: c.Runtime.Label, Backend: c.Backend.Label, FlashAttention: c.FlashAttention, PromptTokens: prompt,
 			Concurrency: 1, MemoryGB: ampleMemoryGB,

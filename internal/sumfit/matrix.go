@@ -2,7 +2,7 @@ package sumfit
 
 import (
 	"math"
-	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -16,7 +16,17 @@ type matrix struct {
 
 func newMatrix(n int) *matrix { return &matrix{n, make([]float64, n*n)} }
 
-func (m *matrix) clone() *matrix { return &matrix{m.n, slices.Clone(m.cells)} }
+// spares holds used matrices, since each fold would otherwise allocate megabytes.
+var spares = sync.Pool{New: func() any { return new(matrix) }}
+
+// clone returns a copy, to be released after use.
+func (m *matrix) clone() *matrix {
+	spare := spares.Get().(*matrix)
+	spare.n, spare.cells = m.n, append(spare.cells[:0], m.cells...)
+	return spare
+}
+
+func (m *matrix) release() { spares.Put(m) }
 
 func (m *matrix) row(i int) []float64 { return m.cells[i*m.n : (i+1)*m.n] }
 

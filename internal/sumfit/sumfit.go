@@ -91,7 +91,7 @@ const (
 
 // Fit finds the most probable coefficients, starting from the priors.
 func Fit(p Problem) *Solution {
-	s := &Solution{rows: p.Rows, Coefficients: make([]float64, len(p.Priors))}
+	s := &Solution{rows: p.Rows, curvature: newMatrix(len(p.Priors)), slopes: make([][]float64, len(p.Rows)), Coefficients: make([]float64, len(p.Priors))}
 	for i, prior := range p.Priors {
 		s.Coefficients[i] = prior.Mean
 	}
@@ -103,6 +103,7 @@ func Fit(p Problem) *Solution {
 		factored := s.curvature.clone()
 		s.Work = factored.factor()
 		descend(eased, s.Coefficients, factored, roundSteps)
+		factored.release()
 	}
 	s.linearize(p)
 	s.Variances = s.curvature.inverseDiagonal()
@@ -117,14 +118,15 @@ func Fit(p Problem) *Solution {
 // only serves as a starting point. It is safe for concurrent use.
 func (s *Solution) Refit(p Problem) *Solution {
 	curvature := s.curvature.clone()
+	defer curvature.release()
 	used := make([]bool, len(p.Priors))
 	for i := range p.Rows {
-		if p.Rows[i].Weight == 0 {
+		if p.Rows[i].Weight == 0 && s.rows[i].Weight > 0 {
 			curvature.addOuter(s.rows[i].Factors, s.slopes[i], -1)
 			continue
 		}
 		for _, f := range p.Rows[i].Factors {
-			used[f.Coefficient] = true
+			used[f.Coefficient] = used[f.Coefficient] || p.Rows[i].Weight > 0
 		}
 	}
 	refit := &Solution{Coefficients: append([]float64(nil), s.Coefficients...)}
@@ -141,15 +143,15 @@ func (s *Solution) Refit(p Problem) *Solution {
 
 // linearize takes the Gauss-Newton curvature at the current coefficients.
 func (s *Solution) linearize(p Problem) {
-	s.curvature = newMatrix(len(p.Priors))
+	clear(s.curvature.cells)
 	for i, prior := range p.Priors {
 		_, s.curvature.row(i)[i] = prior.at(s.Coefficients[i])
 	}
-	if s.slopes == nil {
-		s.slopes = make([][]float64, len(p.Rows))
-	}
 	for i := range p.Rows {
 		row := &p.Rows[i]
+		if row.Weight == 0 {
+			continue
+		}
 		shares, residual := row.compare(s.Coefficients)
 		scale := math.Sqrt(row.Weight * pull(residual, p.Noise))
 		s.slopes[i] = s.slopes[i][:0]
