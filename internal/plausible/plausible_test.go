@@ -2,6 +2,7 @@ package plausible_test
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -94,7 +95,7 @@ func TestPeers(t *testing.T) {
 			signer, rate, _ := strings.Cut(claim, " ")
 			runs = append(runs, sample(c, signer, func(r *run.Run, x *run.Result) {
 				r.Evidence = run.Evidence{Kind: run.Cited, Publisher: fmt.Sprint("publisher ", i)}
-				fmt.Sscan(rate, &x.DecodeTPS)
+				x.DecodeTPS, _ = strconv.ParseFloat(rate, 64)
 			}))
 		}
 		for i, warnings := range plausible.Check(runs) {

@@ -37,7 +37,7 @@ func (p *Predictor) WriteTable(out io.Writer, cases *table.Table) (unanswered in
 			header[i] = "input_" + table.Key(name)
 		}
 	}
-	err = w.Write(append(header, addedColumns...))
+	err = w.Write(slices.Concat(header, addedColumns))
 	for _, row := range cases.Rows {
 		if err != nil {
 			return unanswered, err
