@@ -3,6 +3,9 @@ package cli
 import (
 	"fmt"
 	"io"
+	"os"
+	"runtime/debug"
+	"slices"
 	"strconv"
 
 	"speedsheet/internal/audit"
@@ -14,6 +17,10 @@ import (
 // messages. Errors are always shown.
 const mostWarningsShown = 20
 
+// gateGCPercent collects less often while verifying, which makes far more
+// garbage than it keeps. A build's memory peaks later, so this does not raise it.
+const gateGCPercent = 200
+
 // gate checks a whole site for a command that needs its runs, and prints what it
 // found. It fails if anything is refused.
 func (a *app) gate(site siteFolder) (*audit.Set, *catalog.Catalog, error) {
@@ -21,7 +28,8 @@ func (a *app) gate(site siteFolder) (*audit.Set, *catalog.Catalog, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	if hidden := printFindings(a.stderr, report.Findings(), mostWarningsShown); hidden > 0 {
+	findings, repeats := withoutRepeatedWarnings(report.Findings())
+	if hidden := repeats + printFindings(a.stderr, findings, mostWarningsShown); hidden > 0 {
 		a.notef("And %s; 'speedsheet verify' shows all.", counted(hidden, "more warning"))
 	}
 	if !report.OK() {
@@ -37,11 +45,30 @@ func (a *app) check(site siteFolder, options audit.Options) (*audit.Report, *cat
 	if err != nil {
 		return nil, nil, err
 	}
+	if os.Getenv("GOGC") == "" {
+		defer debug.SetGCPercent(debug.SetGCPercent(gateGCPercent))
+	}
 	progress, finish := a.progress("Verifying")
 	defer finish()
 	options.Progress = progress
 	report, err := audit.Check(site.files, cat, options)
 	return report, cat, err
+}
+
+// withoutRepeatedWarnings keeps the first of the warnings that say the same.
+func withoutRepeatedWarnings(findings []problem.FileError) (kept []problem.FileError, dropped int) {
+	said := map[string]bool{}
+	for _, file := range findings {
+		file.Problems = slices.DeleteFunc(slices.Clone(file.Problems), func(p problem.Problem) bool {
+			repeat := p.Severity == problem.Warning && said[p.Message]
+			if said[p.Message] = true; repeat {
+				dropped++
+			}
+			return repeat
+		})
+		kept = append(kept, file)
+	}
+	return kept, dropped
 }
 
 // printFindings prints every error, and warnings up to a number. It returns how

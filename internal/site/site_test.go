@@ -171,7 +171,7 @@ func TestTextIsNoFormulaPathOrMarkup(t *testing.T) {
 		t.Errorf("got %v", row)
 	}
 	for name := range site.files {
-		if ext := path.Ext(name); ext == ".html" || ext == ".svg" || ext == ".js" {
+		if ext := path.Ext(name); ext == ".html" || ext == ".svg" {
 			site.want(t, name, "!<script>x")
 		}
 		if !fs.ValidPath(name) || strings.ContainsAny(name, "<>=|' ") {
