@@ -1,7 +1,6 @@
 package run
 
 import (
-	"slices"
 	"strings"
 
 	"speedsheet/internal/problem"
@@ -24,22 +23,33 @@ func Parse(data []byte) (*Run, []problem.Problem) {
 			"the run holds more than %d results, which is the limit", MaxResults).Hintf("split it into several runs")})
 	}
 	r.normalize()
-	unread := problems
+	unread := unreadFields(problems)
 	for _, p := range r.breaches() {
 		// A value that could not be read is not also missing.
-		if !slices.ContainsFunc(unread, func(q problem.Problem) bool { return q.Rule != "key.unknown" && overlaps(p, q.Field) }) {
+		table, _, _ := strings.Cut(p.Field, ".")
+		if !unread[p.Field] && !unread[table] && (p.Rule != ruleNoMetric || !unread[p.Field+anyMetric]) {
 			problems = append(problems, p)
 		}
 	}
 	return r, tomlfile.Sorted(lines.Place(problems))
 }
 
-func overlaps(p problem.Problem, unread string) bool {
-	if p.Rule == ruleNoMetric {
-		key, ok := strings.CutPrefix(unread, p.Field+".")
-		return ok && isMetricKey(key)
+const anyMetric = ".*"
+
+// unreadFields returns the fields whose values were refused. A result's metrics
+// are also listed together, under anyMetric.
+func unreadFields(problems []problem.Problem) map[string]bool {
+	unread := map[string]bool{}
+	for _, p := range problems {
+		if p.Rule == "key.unknown" {
+			continue
+		}
+		unread[p.Field] = true
+		if table, key, _ := strings.Cut(p.Field, "."); isMetricKey(key) {
+			unread[table+anyMetric] = true
+		}
 	}
-	return p.Field == unread || strings.HasPrefix(p.Field, unread+".")
+	return unread
 }
 
 // Check reports what Parse would say of the run once written.

@@ -145,6 +145,10 @@ func (d *decoder) textMap(parent, key string, raw any, target reflect.Value) {
 		d.wrongShape(parent, key, "one table", "[%s]")
 		return
 	}
+	if len(table) > MaxEntries {
+		d.problems = append(d.problems, problem.Errorf("limit.count", child(parent, key), "the table has more than %d keys, which is the limit", MaxEntries).Hintf("keep the ones that matter"))
+		return
+	}
 	texts := make(map[string]string, len(table))
 	for _, name := range slices.Sorted(maps.Keys(table)) {
 		text, p := toText(looseText(table[name]), false)

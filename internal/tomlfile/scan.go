@@ -12,10 +12,10 @@ import (
 // keys or nested tables exhaust the parser's memory, which Go cannot recover from.
 const (
 	MaxBytes     = 512 << 10
-	MaxDepth     = 8 // arrays and inline tables inside each other
-	MaxKeyParts  = 8
-	MaxKeyLength = 128 // bytes of a whole dotted key
-	MaxItems     = 50_000
+	MaxDepth     = 8      // arrays and inline tables inside each other
+	MaxKeyParts  = 8      // of a key, with those of the tables around it
+	MaxKeyLength = 200    // bytes, likewise
+	MaxItems     = 50_000 // key parts and array values
 )
 
 // scanner walks a document's structure without building it. It needs to agree
@@ -26,13 +26,19 @@ type scanner struct {
 	line   int
 	items  int
 	open   []container
+	header span           // of the current [table]
+	last   span           // of the latest key
 	table  string         // the current [table], as a field name
 	arrays map[string]int // [[array]] to its length so far
 	lines  map[string]int // nil unless lines are wanted
 }
 
+// span is the size of a key's whole path, which is what the parser stores for each key.
+type span struct{ parts, bytes int }
+
 type container struct {
 	isTable bool
+	path    span
 	field   string
 	length  int
 }
@@ -93,7 +99,11 @@ func (s *scanner) enter(isTable bool, field string) {
 		field = indexed(parent.field, parent.length)
 		s.lines[field] = s.line
 	}
-	s.open = append(s.open, container{isTable: isTable, field: field})
+	path := s.last
+	if n := len(s.open); n > 0 && !s.open[n-1].isTable {
+		path = s.open[n-1].path
+	}
+	s.open = append(s.open, container{isTable: isTable, path: path, field: field})
 	s.at++
 }
 
@@ -122,23 +132,38 @@ func (s *scanner) key() (field string, _ *problem.Problem) {
 		}
 	}
 	key := bytes.TrimSpace(s.data[start:s.at])
-	s.items++
-	if s.at < len(s.data) && s.data[s.at] != '\n' {
-		switch {
-		case parts > MaxKeyParts:
-			return "", s.limit("limit.key", "a key has more than %d dotted parts", MaxKeyParts)
-		case len(key) > MaxKeyLength:
-			return "", s.limit("limit.key", "a key is longer than %d bytes", MaxKeyLength)
-		}
-	} else if parts > MaxKeyParts || len(key) > MaxKeyLength {
-		p := problem.Errorf("toml.syntax", "", "this line is not a key with a value, and passes the limit of %d bytes and %d dotted parts for a key", MaxKeyLength, MaxKeyParts).
-			Hintf("write key = value, or start a comment with #").At(s.line)
-		return "", &p
+	if p := s.measure(span{parts, len(key)}, brackets > 0); p != nil {
+		return "", p
 	}
 	if s.lines != nil {
 		field = s.record(string(key), brackets)
 	}
 	return field, nil
+}
+
+// measure adds a key to the path of the tables around it, and checks the whole.
+func (s *scanner) measure(key span, isHeader bool) *problem.Problem {
+	around := s.header
+	if len(s.open) > 0 {
+		around = s.open[len(s.open)-1].path
+	} else if isHeader {
+		around, s.header = span{}, key
+	}
+	s.items += key.parts
+	s.last = span{around.parts + key.parts, around.bytes + key.bytes}
+	var p *problem.Problem
+	switch {
+	case s.last.parts > MaxKeyParts:
+		p = s.limit("limit.key", "a key is nested more than %d dotted parts or tables deep", MaxKeyParts)
+	case s.last.bytes > MaxKeyLength:
+		p = s.limit("limit.key", "a key, with its tables' names, is longer than %d bytes", MaxKeyLength)
+	default:
+		return nil
+	}
+	if s.at == len(s.data) || s.data[s.at] == '\n' {
+		p.Hint = "this line has no equals sign; write key = value, or start a comment with #"
+	}
+	return p
 }
 
 func endsKey(c byte) bool { return c == '=' || c == ']' || c == '\n' }

@@ -22,8 +22,10 @@ func TestLimitsRefuseWhatWouldKillTheParser(t *testing.T) {
 		"after a long string":  {"x = '''\n'''''\n" + dotted + " = 1", "limit.key"},
 		"after an escape":      {`x = "\\"` + "\n" + dotted + " = 1", "limit.key"},
 		"long table name":      {"[" + strings.Repeat("a", 128_000) + "]", "limit.key"},
-		"nested inline tables": {"x = " + strings.Repeat("{a=", 16_000), "limit.nesting"},
+		"nested inline tables": {"x = " + strings.Repeat("{a=", 16_000), "limit.key"},
 		"nested arrays":        {"x = " + strings.Repeat("[\n", 100_000), "limit.nesting"},
+		"parts that add up":    {"[a.b.c]\nd.e = [[{f.g = {h.i = 1}}]]", "limit.key"},
+		"many parts":           {strings.Repeat("a.a.a.a.a.a.a.a=1\n", MaxItems/7), "limit.count"},
 		"many values":          {"x = [" + strings.Repeat("1,", MaxItems) + "]", "limit.count"},
 	} {
 		var target struct{}
@@ -67,7 +69,7 @@ func FuzzScan(f *testing.F) {
 		if refused != nil {
 			return
 		}
-		if depth := depthOf(table); depth > (MaxDepth+2)*(MaxKeyParts+1) {
+		if depth := depthOf(table); depth > MaxDepth+2*MaxKeyParts+2 {
 			t.Fatalf("depth %d", depth)
 		}
 		// Whatever the document, the scanner must still see a bad key after it.

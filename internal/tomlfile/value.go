@@ -16,6 +16,7 @@ import (
 const (
 	MaxText     = 500 // characters
 	MaxLongText = 20_000
+	MaxEntries  = 500 // of a table of free keys
 	MaxNumber   = 1e15
 	MinNumber   = 1e-9
 )
