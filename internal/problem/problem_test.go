@@ -29,7 +29,7 @@ func TestPlainDisarmsTerminalsAndWorkflows(t *testing.T) {
 
 func TestNear(t *testing.T) {
 	keys := []string{"name", "quantization", "decode_tps", "prefill_tps"}
-	for word, want := range map[string][]string{"nmae": {"name"}, "quant": {"quantization"}, "Decode_TPS": {"decode_tps"}, "colour": nil} {
+	for word, want := range map[string][]string{"naem": {"name"}, "quant": {"quantization"}, "Decode_TPS": {"decode_tps"}, "colour": nil} {
 		if got := Near(word, keys, 1); !slices.Equal(got, want) {
 			t.Errorf("%s: got %v", word, got)
 		}

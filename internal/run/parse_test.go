@@ -147,13 +147,13 @@ func TestEachFaultGetsOneLocatedError(t *testing.T) {
 }
 
 func TestReportsEveryProblemInLineOrder(t *testing.T) {
-	text := strings.NewReplacer(`"Q4_K_M"`, `"?"`, "version", "verison", "135.0", "0").Replace(clean) + "\n[[result]]\nprompt_tokens = 0\n"
+	text := strings.NewReplacer(`"Q4_K_M"`, `"?"`, "version", "vresion", "135.0", "0").Replace(clean) + "\n[[result]]\nprompt_tokens = 0\n"
 	_, problems := Parse([]byte(text))
 	var fields []string
 	for _, p := range problems {
 		fields = append(fields, p.Field)
 	}
-	want := "model.quantization runtime.verison result[1].decode_tps result[2].output_tokens result[2].concurrency result[2].statistic result[2]"
+	want := "model.quantization runtime.vresion result[1].decode_tps result[2].output_tokens result[2].concurrency result[2].statistic result[2]"
 	if got := strings.Join(fields, " "); got != want {
 		t.Errorf("got %s", got)
 	}
