@@ -15,8 +15,8 @@ import (
 
 // layers lists the packages from the bottom up. One may import only those of earlier layers.
 var layers = []string{
-	"figure problem safefile textfile disk redact preview sumfit",
-	"tomlfile table outdir chart",
+	"figure problem safefile textfile redact preview sumfit",
+	"tomlfile table disk outdir chart",
 	"run catalog trust correction",
 	"physics setup timing reproduction modelconfig",
 	"importer plausible",

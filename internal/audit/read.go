@@ -6,10 +6,10 @@ import (
 	"io/fs"
 	"runtime"
 	"slices"
-	"strconv"
 	"sync"
 	"sync/atomic"
 
+	"speedsheet/internal/disk"
 	"speedsheet/internal/problem"
 	"speedsheet/internal/safefile"
 )
@@ -41,8 +41,7 @@ func readFile(files fs.FS, path string, limit int) ([]byte, []problem.Problem) {
 	case !info.Mode().IsRegular():
 		return nil, []problem.Problem{irregular(info.Mode())}
 	case info.Size() > int64(limit):
-		return nil, []problem.Problem{problem.Errorf("limit.size", "", "the file has %d bytes, and the limit is %s", info.Size(), sizeText(limit)).
-			Hintf("make it smaller, or split it")}
+		return nil, []problem.Problem{disk.TooLarge(info.Size(), limit)}
 	}
 	data = make([]byte, info.Size())
 	if _, err := io.ReadFull(file, data); err != nil {
@@ -89,13 +88,6 @@ func irregular(mode fs.FileMode) problem.Problem {
 		return problem.Errorf("file.special", "", "this is a folder where a file belongs").Hintf("remove or rename it")
 	}
 	return problem.Errorf("file.special", "", "this is a pipe, socket or device, not a regular file").Hintf("remove it")
-}
-
-func sizeText(bytes int) string {
-	if bytes >= 1<<20 {
-		return strconv.Itoa(bytes>>20) + " MiB"
-	}
-	return strconv.Itoa(bytes>>10) + " KiB"
 }
 
 // inParallel calls step for 0 to count-1 on every core.

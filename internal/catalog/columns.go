@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"speedsheet/internal/disk"
 	"speedsheet/internal/problem"
 	"speedsheet/internal/table"
 )
@@ -36,16 +37,10 @@ func columnsOf[T any]() (columns []column) {
 
 // readFile reads one entry from each row, and lets admit check it.
 func readFile[T any](site fs.FS, path string, admit func(*T) []problem.Problem) ([]*T, error) {
-	info, err := fs.Stat(site, path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
+	data, err := disk.ReadRegular(site, path, maxFileBytes)
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular() || info.Size() > maxFileBytes:
-		return nil, fmt.Errorf("%s: must be an ordinary file of at most %d MiB", path, maxFileBytes>>20)
 	}
-	data, err := fs.ReadFile(site, path)
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"speedsheet/internal/figure"
 	"speedsheet/internal/outdir"
 	"speedsheet/internal/site"
 )
@@ -38,7 +39,7 @@ or an earlier build; files that others put in an earlier build are kept.`,
 			summary, err := a.build(folder, out, baseURL)
 			if err == nil {
 				fmt.Fprintf(a.stdout, "Built %s from %s in %s: %s.\n", out,
-					counted(summary.Runs, "verified run"), counted(summary.Configs, "configuration"), counted(summary.Files, "file"))
+					figure.Plural(summary.Runs, "verified run"), figure.Plural(summary.Configs, "configuration"), figure.Plural(summary.Files, "file"))
 			}
 			return err
 		},

@@ -12,6 +12,7 @@ import (
 
 	"speedsheet/internal/catalog"
 	"speedsheet/internal/draft"
+	"speedsheet/internal/figure"
 	"speedsheet/internal/importer"
 	"speedsheet/internal/run"
 	"speedsheet/internal/tomlfile"
@@ -246,7 +247,7 @@ func (d *drafting) save(drafts []*draft.Draft) error {
 		saved++
 		fmt.Fprintln(d.stdout, fromHere(file.Path))
 	}
-	runs := counted(saved, "run")
+	runs := figure.Plural(saved, "run")
 	if d.flags.key == "" {
 		d.notef("Wrote %s, unsigned. Next: speedsheet sign --key FILE runs/%s", runs, d.flags.signer)
 	} else {

@@ -6,10 +6,10 @@ import (
 	"os"
 	"runtime/debug"
 	"slices"
-	"strconv"
 
 	"speedsheet/internal/audit"
 	"speedsheet/internal/catalog"
+	"speedsheet/internal/figure"
 	"speedsheet/internal/problem"
 )
 
@@ -30,7 +30,7 @@ func (a *app) gate(site siteFolder) (*audit.Set, *catalog.Catalog, error) {
 	}
 	findings, repeats := withoutRepeatedWarnings(report.Findings())
 	if hidden := repeats + printFindings(a.stderr, findings, mostWarningsShown); hidden > 0 {
-		a.notef("And %s; 'speedsheet verify' shows all.", counted(hidden, "more warning"))
+		a.notef("And %s; 'speedsheet verify' shows all.", figure.Plural(hidden, "more warning"))
 	}
 	if !report.OK() {
 		a.notef("%s", tally(report))
@@ -110,26 +110,18 @@ func tally(report *audit.Report) string {
 			}
 		}
 	}
-	text := "OK: " + counted(len(report.Entries), "run") + " verified"
+	text := "OK: " + figure.Plural(len(report.Entries), "run") + " verified"
 	if !report.OK() {
-		text = fmt.Sprintf("Refused: %d of %s", refused, counted(len(report.Entries), "run"))
+		text = fmt.Sprintf("Refused: %d of %s", refused, figure.Plural(len(report.Entries), "run"))
 	}
 	if otherFiles > 0 {
-		text += ", and " + counted(otherFiles, "other file")
+		text += ", and " + figure.Plural(otherFiles, "other file")
 	}
 	if withdrawn > 0 {
 		text += fmt.Sprintf("; %d withdrawn or superseded", withdrawn)
 	}
 	if warnings > 0 {
-		text += "; " + counted(warnings, "warning")
+		text += "; " + figure.Plural(warnings, "warning")
 	}
 	return text + "."
-}
-
-// counted words a number of things whose plural ends in s.
-func counted(count int, thing string) string {
-	if count != 1 {
-		thing += "s"
-	}
-	return strconv.Itoa(count) + " " + thing
 }

@@ -12,6 +12,7 @@ import (
 
 	"speedsheet/internal/audit"
 	"speedsheet/internal/catalog"
+	"speedsheet/internal/figure"
 	"speedsheet/internal/modelconfig"
 	"speedsheet/internal/predict"
 	"speedsheet/internal/problem"
@@ -138,7 +139,7 @@ func (a *app) predictTable(name string) error {
 	}
 	unanswered, err := predictor.WriteTable(a.stdout, cases)
 	if err == nil && unanswered > 0 {
-		a.notef("%d of %s got no speed; the basis column says why.", unanswered, counted(len(cases.Rows), "row"))
+		a.notef("%d of %s got no speed; the basis column says why.", unanswered, figure.Plural(len(cases.Rows), "row"))
 	}
 	return err
 }

@@ -37,7 +37,7 @@ func printPrediction(out io.Writer, a *predict.Prediction) error {
 
 	c := &a.Case
 	line(c.Title() + ", " + c.Runtime + " " + c.Backend)
-	line(fmt.Sprintf("%s in, %s out, depth %s, %s", figure.Count(c.PromptTokens), figure.Count(c.OutputTokens), figure.Count(c.ContextDepth), counted(c.Concurrency, "user")))
+	line(fmt.Sprintf("%s in, %s out, depth %s, %s", figure.Count(c.PromptTokens), figure.Count(c.OutputTokens), figure.Count(c.ContextDepth), figure.Plural(c.Concurrency, "user")))
 	evidence("Measured", a.Measured)
 	line()
 	if a.Prefill != nil || a.Decode != nil {
@@ -53,7 +53,7 @@ func printPrediction(out io.Writer, a *predict.Prediction) error {
 	line()
 	line("Memory", memoryLine(a))
 	if m := a.Memory; a.Fits != nil && *a.Fits {
-		line("Room for", figure.Count(m.LongestContext)+" tokens of context, or "+counted(int(m.MostUsers), "user")+" at this one")
+		line("Room for", figure.Count(m.LongestContext)+" tokens of context, or "+figure.Plural(int(m.MostUsers), "user")+" at this one")
 	}
 	for i, split := range []*predict.Split{a.PrefillSplit, a.DecodeSplit} {
 		if split != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"speedsheet/internal/figure"
 	"speedsheet/internal/problem"
 	"speedsheet/internal/rebuild"
 	"speedsheet/internal/site"
@@ -100,12 +101,12 @@ func (a *app) printDifferences(differences []rebuild.Difference, files int, asJS
 			Differences []rebuild.Difference `json:"differences"`
 		}{len(differences) == 0, files, append([]rebuild.Difference{}, differences...)})
 	case len(differences) == 0:
-		fmt.Fprintf(a.stdout, "OK: all %s are what the source builds.\n", counted(files, "file"))
+		fmt.Fprintf(a.stdout, "OK: all %s are what the source builds.\n", figure.Plural(files, "file"))
 	default:
 		for _, d := range differences {
 			fmt.Fprintf(a.stdout, "%-8s %s\n", d.Kind+":", problem.Plain(d.Path))
 		}
-		fmt.Fprintf(a.stdout, "Not the same: %s. The source builds %s.\n", counted(len(differences), "difference"), counted(files, "file"))
+		fmt.Fprintf(a.stdout, "Not the same: %s. The source builds %s.\n", figure.Plural(len(differences), "difference"), figure.Plural(files, "file"))
 	}
 	if len(differences) > files/2 {
 		a.notef("So many differences suggest another commit, program version or base address.")

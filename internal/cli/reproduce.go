@@ -83,7 +83,7 @@ func (a *app) reproduce(ctx context.Context, name string, flags *measureFlags, t
 	m.original, m.likelyModels = original.Run, []string{original.servedModel, original.Model.Name}
 	m.declare("reproduces", original.id)
 	for _, plan := range suite.Plans {
-		a.notef("To repeat: %s, %s.", plan, counted(plan.Concurrency*plan.Repetitions, "request"))
+		a.notef("To repeat: %s, %s.", plan, figure.Plural(plan.Concurrency*plan.Repetitions, "request"))
 	}
 	if err := m.measure(ctx, suite); err != nil {
 		return err

@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"speedsheet/internal/figure"
 	"speedsheet/internal/preview"
 	"speedsheet/internal/site"
 )
@@ -91,7 +92,7 @@ func (a *app) serve(ctx context.Context, folder siteFolder, listener net.Listene
 		}
 		summary, err := a.build(folder, out, "")
 		if err == nil {
-			a.notef("Rebuilt from %s.", counted(summary.Runs, "run"))
+			a.notef("Rebuilt from %s.", figure.Plural(summary.Runs, "run"))
 			continue
 		}
 		if !errors.Is(err, errReported) {

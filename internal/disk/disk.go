@@ -1,7 +1,6 @@
-// Package disk is a folder as an fs.FS that can also read many small files
-// cheaply. Opening an os.File costs several system calls beyond open, read and
-// close, which is most of the time of looking through a large site. The command
-// line hands it to the gate.
+// Package disk reads a site folder's files: within a size limit, never through
+// a link, and cheaply. Opening an os.File costs several system calls beyond
+// open, read and close, which is most of the time of looking through a large site.
 package disk
 
 import (

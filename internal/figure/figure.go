@@ -48,6 +48,14 @@ func Count(value float64) string {
 	return group(strconv.FormatFloat(math.Floor(value+0.5), 'f', 0, 64))
 }
 
+// Plural words a number of things whose plural ends in s: "1 run", "1,077 runs".
+func Plural(n int, thing string) string {
+	if n != 1 {
+		thing += "s"
+	}
+	return Count(float64(n)) + " " + thing
+}
+
 // Exact shows every digit, with no separators, as a run file would.
 func Exact(value float64) string { return strconv.FormatFloat(value, 'f', -1, 64) }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
 
+	"speedsheet/internal/disk"
 	"speedsheet/internal/problem"
 	"speedsheet/internal/textfile"
 	"speedsheet/internal/tomlfile"
@@ -52,7 +53,7 @@ func readPages(site fs.FS, markdown goldmark.Markdown) ([]*Page, error) {
 			page.refuse(problem.Errorf("prose.address", "", "the name can't be part of an address").Hintf("use letters a to z, digits, dots and hyphens"))
 		}
 		files[page.Path] = file
-		source, err := readSource(site, file, entry)
+		source, err := readSource(site, file)
 		if err != nil {
 			return err
 		}
@@ -77,23 +78,13 @@ func addressOf(file string) string {
 	return name + ".html"
 }
 
-func readSource(site fs.FS, file string, entry fs.DirEntry) ([]byte, error) {
-	refuse := func(p problem.Problem) error { return problem.AsError(file, []problem.Problem{p}) }
-	info, err := entry.Info()
-	switch {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, refuse(problem.Errorf("prose.file", "", "it is a link or a special file").Hintf("put the file itself here"))
-	case info.Size() > MaxBytes:
-		return nil, refuse(problem.Errorf("limit.size", "", "it is over the limit of %d KiB for a page", MaxBytes>>10).Hintf("split it into several pages"))
-	}
-	data, err := fs.ReadFile(site, file)
+func readSource(site fs.FS, file string) ([]byte, error) {
+	data, err := disk.ReadRegular(site, file, MaxBytes)
 	if err != nil {
 		return nil, err
 	}
 	if data, err = textfile.Decode(data); err != nil {
-		return nil, refuse(problem.Errorf("prose.file", "", "%v", err).Hintf("save it as UTF-8 text"))
+		return nil, problem.AsError(file, []problem.Problem{problem.Errorf("prose.file", "", "%v", err).Hintf("save it as UTF-8 text")})
 	}
 	return data, problem.AsError(file, checkShape(data))
 }

@@ -39,9 +39,9 @@ func (r *Run) Disclosure() []Item {
 			Fact{"hardware.memory_gb", "memory", amount(h.MemoryGB, "GB")},
 			Fact{"hardware.peak_memory_gb", "peak memory use", amount(h.PeakMemoryGB, "GB")},
 			Fact{"hardware.host", "host", h.Host},
-			Fact{"hardware.hosted", "hosted API", yesNo(h.Hosted)},
-			Fact{"hardware.cpu_offload", "CPU offload", yesNo(h.CPUOffload)},
-			Fact{"hardware.shared", "shared machine", yesNo(h.Shared)},
+			Fact{"hardware.hosted", "hosted API", YesNo(h.Hosted)},
+			Fact{"hardware.cpu_offload", "CPU offload", YesNo(h.CPUOffload)},
+			Fact{"hardware.shared", "shared machine", YesNo(h.Shared)},
 			Fact{"hardware.interconnect", "interconnect", h.Interconnect},
 			Fact{"hardware.power_watts", "power", amount(h.PowerWatts, "W")},
 			Fact{"hardware.price", "price", amount(h.Price, h.Currency)},
@@ -54,7 +54,7 @@ func (r *Run) Disclosure() []Item {
 			Fact{"runtime.name", "name", t.Name},
 			Fact{"runtime.version", "version", t.Version},
 			Fact{"runtime.backend", "backend", t.Backend},
-			Fact{"runtime.flash_attention", "flash attention", yesNo(t.FlashAttention)},
+			Fact{"runtime.flash_attention", "flash attention", YesNo(t.FlashAttention)},
 			Fact{"runtime.speculative", "speculative decoding", t.Speculative},
 			Fact{"runtime.draft_acceptance", "draft acceptance", amount(t.DraftAcceptance, "")},
 			Fact{"runtime.batching", "batching", t.Batching},
@@ -138,7 +138,8 @@ func optional[N int | float64](value *N) string {
 	return figure.Exact(float64(*value))
 }
 
-func yesNo(flag *bool) string {
+// YesNo words a flag, and is empty when it is not stated.
+func YesNo(flag *bool) string {
 	switch {
 	case flag == nil:
 		return ""

@@ -85,3 +85,13 @@ func (s *Setup) Title() string {
 func (s *Setup) Detail() string {
 	return strings.Join(append([]string{s.Engine()}, s.Variants...), ", ")
 }
+
+// Voice names who gets one vote when runs disagree. Each publisher that a
+// maintainer cites is a voice; any other signer is one voice, whatever
+// publishers they name.
+func (r *Run) Voice() string {
+	if r.Maintainer {
+		return r.Publisher()
+	}
+	return r.Signer
+}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"speedsheet/internal/audit"
+	"speedsheet/internal/figure"
 	"speedsheet/internal/run"
 	"speedsheet/internal/sheet"
 )
@@ -52,7 +53,7 @@ func (b *builder) writeConfig(c *sheet.Config) error {
 		}
 		return b.page(page{
 			Path: path, Template: "config", Title: c.Title() + ", " + c.Detail(), Scripts: scriptsFor(view.Plots), Data: &view,
-			Description: "Prefill and decode speed of " + c.Title() + " with " + c.Engine() + ", from " + plural(len(c.Entries), "signed run") + ".",
+			Description: "Prefill and decode speed of " + c.Title() + " with " + c.Engine() + ", from " + figure.Plural(len(c.Entries), "signed run") + ".",
 		})
 	})
 }

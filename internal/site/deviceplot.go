@@ -41,7 +41,7 @@ func devicesPlot(root string, contest *sheet.Contest) (*plot, error) {
 		p.Charts, p.Note = append(p.Charts, picture), "Prefill: "+contest.Prefill.String()+". "+p.Note
 	}
 	if contest.Omitted > 0 {
-		p.Note += " " + plural(contest.Omitted, "slower configuration") + " left out."
+		p.Note += " " + figure.Plural(contest.Omitted, "slower configuration") + " left out."
 	}
 	p.Table = fragment(func(m *markup) {
 		m.contestHead(p.Title)

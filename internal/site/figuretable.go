@@ -4,6 +4,7 @@ import (
 	"html/template"
 	"slices"
 
+	"speedsheet/internal/figure"
 	"speedsheet/internal/run"
 	"speedsheet/internal/sheet"
 )
@@ -35,7 +36,7 @@ func figureTable(root, label string, figures []*sheet.Figure) template.HTML {
 		}
 		m.put(`</tbody></table></div>`)
 		if rows > maxWorkloads {
-			m.put(`<p class="muted">$ more are on the runs’ own pages.</p>`, plural(rows-maxWorkloads, "workload"))
+			m.put(`<p class="muted">$ more are on the runs’ own pages.</p>`, figure.Plural(rows-maxWorkloads, "workload"))
 		}
 	})
 }

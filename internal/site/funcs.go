@@ -16,7 +16,7 @@ var templateFuncs = template.FuncMap{
 	"exact":    figure.Exact,
 	"duration": figure.Duration,
 	"count":    countText,
-	"plural":   plural,
+	"plural":   figure.Plural,
 	"join":     strings.Join,
 	"has":      slices.Contains[[]string],
 	"first":    first,
@@ -30,14 +30,6 @@ func countText(number any) string {
 	}
 	decimal, _ := number.(float64)
 	return figure.Count(decimal)
-}
-
-// plural words a count of things: "1 run", "2 runs".
-func plural(n int, thing string) string {
-	if n != 1 {
-		thing += "s"
-	}
-	return countText(n) + " " + thing
 }
 
 // first returns at most n items of a list.

@@ -3,6 +3,7 @@ package site
 import (
 	"cmp"
 
+	"speedsheet/internal/figure"
 	"speedsheet/internal/sheet"
 )
 
@@ -43,13 +44,13 @@ func (b *builder) writeModel(g *sheet.Group) error {
 		}
 	}
 	return b.writeGroup(modelPath(g.ID), "model", g.Label+" inference speed",
-		"Prefill and decode speed of "+g.Label+" in "+plural(len(g.Configs), "configuration")+", each with its conditions and source.",
+		"Prefill and decode speed of "+g.Label+" in "+figure.Plural(len(g.Configs), "configuration")+", each with its conditions and source.",
 		groupView{Group: g, Facts: modelFacts(g.Model), Plots: shown})
 }
 
 func (b *builder) writeDevice(g *sheet.Group) error {
 	return b.writeGroup(devicePath(g.ID), "device", g.Label+" LLM speed",
-		"Prefill and decode speed on "+g.Label+" in "+plural(len(g.Configs), "configuration")+", each with its conditions and source.",
+		"Prefill and decode speed on "+g.Label+" in "+figure.Plural(len(g.Configs), "configuration")+", each with its conditions and source.",
 		groupView{Group: g, Facts: deviceFacts(g.Device)})
 }
 

@@ -83,7 +83,7 @@ func (m *markup) resultDetails(r *run.Result) {
 		m.put(`<span>$</span> `, r.Workload)
 	}
 	if r.Samples > 0 {
-		m.put(`<span>$</span> `, plural(r.Samples, "sample"))
+		m.put(`<span>$</span> `, figure.Plural(r.Samples, "sample"))
 	}
 	if r.Failed != nil {
 		detail(float64(*r.Failed), `<span class="tag warn">$ failed</span> `, figure.Count)

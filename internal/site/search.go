@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"speedsheet/internal/figure"
 	"speedsheet/internal/prose"
 	"speedsheet/internal/sheet"
 )
@@ -60,7 +61,7 @@ func searchedGroups(kind string, groups []*sheet.Group, pathOf func(id string) s
 	groups = slices.SortedStableFunc(slices.Values(groups), func(a, b *sheet.Group) int { return cmp.Compare(len(b.Configs), len(a.Configs)) })
 	var entries []searchEntry
 	for _, g := range groups[:min(len(groups), maxSearched)] {
-		entry := searchEntry{Kind: kind, Name: g.Label, Path: pathOf(g.ID), About: plural(len(g.Configs), "configuration")}
+		entry := searchEntry{Kind: kind, Name: g.Label, Path: pathOf(g.ID), About: figure.Plural(len(g.Configs), "configuration")}
 		if len(g.Configs) == 0 {
 			entry.About = "No runs yet"
 		}

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"strings"
 
+	"speedsheet/internal/disk"
 	"speedsheet/internal/problem"
 	"speedsheet/internal/tomlfile"
 )
@@ -26,7 +27,7 @@ type Settings struct {
 // LoadSettings reads a site's settings. A baseURL replaces the file's.
 func LoadSettings(files fs.FS, baseURL string) (Settings, error) {
 	var s Settings
-	data, err := readSource(files, SettingsPath)
+	data, err := disk.ReadRegular(files, SettingsPath, tomlfile.MaxBytes)
 	if err != nil {
 		return s, err
 	}
@@ -61,22 +62,4 @@ func CheckAddress(address string) error {
 func (s *Settings) published() bool {
 	parsed, err := url.Parse(s.BaseURL)
 	return err == nil && parsed.Host != "" && !strings.HasSuffix(parsed.Hostname(), ".example")
-}
-
-// maxSourceBytes bounds a template, an asset or a page's Markdown.
-const maxSourceBytes = 16 << 20
-
-// readSource reads a file of the site folder. It follows no link, which could
-// publish a file from outside.
-func readSource(files fs.FS, name string) ([]byte, error) {
-	info, err := fs.Lstat(files, name)
-	switch {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, fmt.Errorf("%s is a link or a special file; put an ordinary file there", name)
-	case info.Size() > maxSourceBytes:
-		return nil, fmt.Errorf("%s is larger than %d MiB, which is the limit", name, maxSourceBytes>>20)
-	}
-	return fs.ReadFile(files, name)
 }

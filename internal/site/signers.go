@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"speedsheet/internal/audit"
+	"speedsheet/internal/figure"
 	"speedsheet/internal/run"
 	"speedsheet/internal/trust"
 )
@@ -50,7 +51,7 @@ func (b *builder) writeSigner(view signerView) error {
 		view.Runs, view.Pager = runTable("../../", entries, true), at
 		return b.page(page{
 			Path: path, Template: "signer", Title: view.Name + ", signer", Data: view,
-			Description: "The keys of " + view.Name + ", and the " + plural(len(view.Entries), "run") + " that they signed.",
+			Description: "The keys of " + view.Name + ", and the " + figure.Plural(len(view.Entries), "run") + " that they signed.",
 		})
 	})
 }

@@ -12,9 +12,13 @@ import (
 	"sync"
 
 	"speedsheet"
+
+	"speedsheet/internal/disk"
 )
 
 func init() { register((*builder).writeAssets) }
+
+const maxTemplateBytes = 16 << 20
 
 // theme is the built-in templates folder, with the site's own files laid over it.
 type theme struct {
@@ -69,7 +73,7 @@ func (t *theme) overlay(files fs.FS) error {
 		if strings.ContainsAny(name, "\\\r\n") {
 			return fmt.Errorf("%q can't be published under that name; rename it", name)
 		}
-		t.files[strings.TrimPrefix(name, "templates/")], err = readSource(files, name)
+		t.files[strings.TrimPrefix(name, "templates/")], err = disk.ReadRegular(files, name, maxTemplateBytes)
 		return err
 	})
 }

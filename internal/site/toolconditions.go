@@ -9,6 +9,7 @@ import (
 
 	"speedsheet/internal/audit"
 	"speedsheet/internal/figure"
+	"speedsheet/internal/run"
 )
 
 // condition is something that can change a run's speed, as Compare lists it.
@@ -31,7 +32,7 @@ var conditions = []condition{
 	{"memory", "Memory, GB", "memory-headroom", []string{"hardware"}, memoryCondition},
 	{"host", "Host", "", []string{"hardware"}, func(e *audit.Entry) string { return e.Hardware.Host }},
 	{"interconnect", "Interconnect", "interconnect", []string{"hardware"}, func(e *audit.Entry) string { return e.Hardware.Interconnect }},
-	{"shared", "Shared machine", "", nil, func(e *audit.Entry) string { return flagCondition(e.Hardware.Shared) }},
+	{"shared", "Shared machine", "", nil, func(e *audit.Entry) string { return run.YesNo(e.Hardware.Shared) }},
 	{"offload", "CPU offload", "cpu-offload", nil, offloadCondition},
 	{"runtime", "Runtime", "runtime", nil, func(e *audit.Entry) string { return e.Setup.Runtime.Label }},
 	{"version", "Runtime version", "", []string{"runtime"}, func(e *audit.Entry) string { return e.Runtime.Version }},
@@ -56,16 +57,6 @@ var conditions = []condition{
 // namingConditions are equal throughout a configuration, however its runs spell them.
 var namingConditions = []string{"model", "quantization", "hardware", "runtime", "backend"}
 
-func flagCondition(flag *bool) string {
-	switch {
-	case flag == nil:
-		return ""
-	case *flag:
-		return "yes"
-	}
-	return "no"
-}
-
 // memoryCondition is whole, since tools report a little less than a card's nominal size.
 func memoryCondition(e *audit.Entry) string {
 	if e.Setup.MemoryGB == 0 {
@@ -81,7 +72,7 @@ func offloadCondition(e *audit.Entry) string {
 	case e.Setup.Offloaded:
 		return "yes"
 	}
-	return flagCondition(e.Hardware.CPUOffload)
+	return run.YesNo(e.Hardware.CPUOffload)
 }
 
 func speculativeCondition(e *audit.Entry) string {

@@ -9,6 +9,7 @@ import (
 
 	"speedsheet/internal/audit"
 	"speedsheet/internal/catalog"
+	"speedsheet/internal/disk"
 	"speedsheet/internal/physics"
 	"speedsheet/internal/problem"
 	"speedsheet/internal/run"
@@ -48,7 +49,7 @@ type wantedView struct {
 
 func (b *builder) writeWanted() error {
 	var list wantedList
-	data, err := readSource(b.Files, wantedPath)
+	data, err := disk.ReadRegular(b.Files, wantedPath, tomlfile.MaxBytes)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
