@@ -240,6 +240,9 @@ func (d *drafting) save(drafts []*draft.Draft) error {
 		if _, twice := d.folder.Find(one); twice {
 			continue // two of the files hold it
 		}
+		if other, alike := d.folder.FindAlike(one); alike {
+			d.notef("warning: %s has the same figures as %s; if they are one benchmark in two forms, delete one of them", one.Label(), fromHere(other.Path))
+		}
 		file, err := d.folder.Save(one)
 		if err != nil {
 			return err

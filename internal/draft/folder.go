@@ -23,6 +23,7 @@ type Folder struct {
 	dir, signer string
 	key         *trust.PrivateKey // nil to leave runs unsigned
 	stored      map[string]Stored // by identity, and by evidence and part
+	alike       map[string]Stored // by roundedFigures
 }
 
 // Stored is a run file in the folder.
@@ -33,7 +34,7 @@ type Stored struct {
 
 // OpenFolder notes what the signer's folder in a site holds already.
 func OpenFolder(siteDir, signer string, key *trust.PrivateKey) (*Folder, error) {
-	f := &Folder{dir: filepath.Join(siteDir, "runs", signer), signer: signer, key: key, stored: map[string]Stored{}}
+	f := &Folder{dir: filepath.Join(siteDir, "runs", signer), signer: signer, key: key, stored: map[string]Stored{}, alike: map[string]Stored{}}
 	for _, dir := range []string{filepath.Dir(f.dir), f.dir, filepath.Join(f.dir, "evidence")} {
 		if info, err := os.Lstat(dir); err == nil && !info.IsDir() {
 			return nil, fmt.Errorf("%s is a link or a file, where a folder must be; remove it", dir)
@@ -54,7 +55,7 @@ func OpenFolder(siteDir, signer string, key *trust.PrivateKey) (*Folder, error) 
 		}
 		f.stored[stem[strings.LastIndexByte(stem, '-')+1:]] = file
 		if r, _ := run.Parse(file.data); r != nil {
-			f.stored[measurementKey(r)] = file
+			f.stored[measurementKey(r)], f.alike[roundedFigures(r)] = file, file
 		}
 	}
 	return f, nil
@@ -75,6 +76,32 @@ func (f *Folder) Find(d *Draft) (Stored, bool) {
 	}
 	file, ok := f.stored[measurementKey(&d.Run)]
 	return file, ok
+}
+
+// FindAlike returns a stored run whose figures round to the draft's, as they do
+// when one benchmark is imported from its JSON and from its console text.
+func (f *Folder) FindAlike(d *Draft) (Stored, bool) {
+	figures := roundedFigures(&d.Run)
+	file, ok := f.alike[figures]
+	return file, ok && figures != ""
+}
+
+// roundedFigures is what every form of a tool's output states, to the two decimals
+// that tables keep. It is empty for a single figure, which may recur by chance.
+func roundedFigures(r *run.Run) string {
+	var figures []string
+	for i := range r.Results {
+		result := &r.Results[i]
+		for _, m := range []run.Metric{run.Prefill, run.Decode, run.Aggregate, run.TTFT} {
+			if value := result.Value(m); value > 0 && !result.IsDerived(m) && (result.Statistic == run.Mean || result.Statistic == run.Single) {
+				figures = append(figures, fmt.Sprintf("%.0f %.0f %s %.2f", result.PromptTokens, result.OutputTokens, m.Key(), value))
+			}
+		}
+	}
+	if len(figures) < 2 {
+		return ""
+	}
+	return strings.Join(figures, ",")
 }
 
 // Contradicts returns the key of a fact that the stored run states otherwise, or "".
@@ -125,7 +152,7 @@ func (f *Folder) Save(d *Draft) (Stored, error) {
 	if err := createOnce(file.Path, file.data); err != nil {
 		return Stored{}, err
 	}
-	f.stored[d.identity] = file
+	f.stored[d.identity], f.alike[roundedFigures(&d.Run)] = file, file
 	_, err := f.SignIfUnsigned(d, file)
 	return file, err
 }

@@ -7,7 +7,9 @@ import (
 
 var (
 	labelWithUnit = regexp.MustCompile(`^([A-Za-z ]+?) *(?:\(([^()]*)\))?$`)
-	boxSides      = strings.NewReplacer("┃", "|", "│", "|")
+	// GenAI-Perf printed its totals below the table in 2024.
+	totalBelowTable = regexp.MustCompile(`^\s*(\w[\w ]+ throughput \(per sec\)): (\d+\.\d\d)\s*$`)
+	boxSides        = strings.NewReplacer("┃", "|", "│", "|")
 )
 
 // readAIPerfTables reads the CSV, whose totals follow in a second table, and the
@@ -16,14 +18,17 @@ func readAIPerfTables(in *reading) {
 	if !in.holds("Request Latency", "Request latency", "Error Request Count", "Metric,avg", "Metric ┃", "Statistic ┃") {
 		return
 	}
-	if in.holds("Metric;avg", "Metric\tavg") {
-		in.fail("this profile was saved again by a spreadsheet, which may have changed its numbers; import the file that the tool wrote")
+	separator := ','
+	if in.holds("Metric;avg", `"Metric";"avg"`) {
+		separator = ';'
+	} else if in.holds("Metric\tavg", "\"Metric\"\t\"avg\"") {
+		separator = '\t'
 	}
 	var p *profile
 	var columns []string
 	var rows []tableRow
 	finish := func() {
-		if p != nil {
+		if p != nil && (separator == ',' || p.readResaved(in, rows)) {
 			p.addTable(in, rows)
 		}
 		p, columns, rows = nil, nil, nil
@@ -35,14 +40,17 @@ func readAIPerfTables(in *reading) {
 		if p == nil && !strings.Contains(l.text, "avg") {
 			continue
 		}
-		cells, whole := profileCells(l)
+		cells, whole := profileCells(l, separator)
 		switch title := strings.Join(cells[:min(2, len(cells))], ","); {
 		case len(cells) > 2 && (title == "Metric,avg" || title == "Statistic,avg"):
 			finish()
 			p, columns = &profile{at: l.from, metrics: map[string]profileMetric{}}, cells
 		case p == nil:
 			continue
-		case strings.TrimSpace(l.text) == "", strings.Contains(l.text, "━"):
+		case strings.Trim(l.text, " \t;,") == "", containsAny(l.text, "━", "──"):
+		case len(cells) == 1 && totalBelowTable.MatchString(l.text):
+			m := totalBelowTable.FindStringSubmatch(l.text)
+			rows = append(rows, tableRow{l, []string{columns[0], "avg"}, m[1:]})
 		case title == "Metric,Value":
 			columns = append([]string{"Metric", "avg"}, cells[2:]...)
 		case len(cells) != len(columns) || len(rows) > 1000 || !whole:
@@ -60,11 +68,39 @@ func readAIPerfTables(in *reading) {
 }
 
 // profileCells splits a row of either table; whole is false if its last number may be cut.
-func profileCells(l line) (cells []string, whole bool) {
+func profileCells(l line, separator rune) (cells []string, whole bool) {
 	if containsAny(l.text, "┃", "│") {
 		return splitCells(boxSides.Replace(l.text)), true
 	}
+	if separator != ',' { // a spreadsheet drops trailing zeros
+		return separatedCells(l.text, separator), true
+	}
 	return csvCells(l.text), !l.isUnended() || endsWithTwoDecimals(l.text)
+}
+
+var (
+	decimalComma   = regexp.MustCompile(`^[\d. ]+,\d\d?$`)
+	unclearNumber  = regexp.MustCompile(`^\d{1,3}[.,]\d{3}$`)
+	toDecimalPoint = strings.NewReplacer(".", "", " ", "", ",", ".")
+)
+
+// readResaved undoes a spreadsheet's local numbers, and reports whether it could.
+// The tool prints two decimals, so a comma before one or two digits is the decimal mark.
+func (p *profile) readResaved(in *reading, rows []tableRow) bool {
+	for _, r := range rows {
+		for i, cell := range r.cells[1:] {
+			if unclearNumber.MatchString(cell) {
+				in.fail("%v: %q is ambiguous; import the file that the tool wrote", in.line(r.from), cell)
+				return false
+			}
+			if decimalComma.MatchString(cell) {
+				r.cells[i+1] = toDecimalPoint.Replace(cell)
+			}
+		}
+	}
+	p.retyped = true
+	in.warn("the profile was saved again by a spreadsheet, so its run is reported and not measured")
+	return true
 }
 
 func endsWithTwoDecimals(text string) bool {
@@ -74,6 +110,13 @@ func endsWithTwoDecimals(text string) bool {
 
 func (p *profile) addTable(in *reading, rows []tableRow) {
 	for i, r := range rows {
+		if strings.Contains(r.cells[1], "…") {
+			in.fail("%v: a narrow terminal cut the figures short, as in %q; import the profile's JSON or CSV", in.line(r.from), r.cells[1])
+			return
+		}
+		if strings.Contains(r.text, "…") {
+			in.warn("%v: left out: figures that a narrow terminal cut short", in.line(p.at))
+		}
 		label := r.cells[0]
 		for next := i + 1; next < len(rows) && strings.Contains(r.text, "│") && rows[next].cells[1] == ""; next++ {
 			label += " " + rows[next].cells[0]

@@ -30,18 +30,31 @@ func readBatchedRecord(in *reading, o object) bool {
 
 var (
 	batchedColumns = map[string]string{"pl": "b", "t_pp": "t_pp s", "speed_pp": "s_pp t/s", "speed_tg": "s_tg t/s"}
+	batchedFigures = []string{"pp", "tg", "b", "n_kv", "t_pp s", "s_pp t/s", "t_tg s", "s_tg t/s", "t s", "s t/s"}
 	assignment     = regexp.MustCompile(`(\w+) = (-?\w+)`)
 	loadedName     = regexp.MustCompile(`general\.name\s+(?:str\s+)?= (.+)`)
 	loadedType     = regexp.MustCompile(`(?:file type|model ftype)\s+= (.+)`)
 )
 
+func isBatchedHeader(columns []string) bool {
+	return hasAll(columns, "pp", "tg", "s_pp t/s", "s_tg t/s") && (slices.Contains(columns, "n_kv") || slices.Contains(columns, "b"))
+}
+
 func readBatchedTables(in *reading) {
 	if !in.holds("S_TG") {
 		return
 	}
-	for table := range in.pipeTables(func(columns []string) bool { return hasAll(columns, "pp", "tg", "n_kv", "s_pp t/s", "s_tg t/s") }) {
+	for table := range in.pipeTables(isBatchedHeader) {
+		if !slices.Contains(table.columns, "b") && slices.Contains(table.columns, "s t/s") {
+			in.fail("%v: llama-batched-bench's table has lost its column B, without which its rates can't be read", in.line(table.header.from))
+			continue
+		}
 		announced := in.announced(table.before)
 		shared := row{table: table.header.to, spans: append(announced.spans, table.header.span), retyped: table.tabbed}
+		if !hasAll(table.columns, "n_kv", "t_pp s", "t_tg s") {
+			shared.retyped = true
+			in.warn("the table was edited after the tool wrote it, so its runs are reported and not measured")
+		}
 		settings := map[string]string{}
 		for l := range in.lines(table.before.from) {
 			if l.from >= table.before.to {
@@ -75,6 +88,11 @@ func readBatchedTables(in *reading) {
 			one := shared
 			one.spans = append(slices.Clip(shared.spans), r.span)
 			one.useDevices(announced.of(""))
+			for i, column := range r.columns {
+				if !slices.Contains(batchedFigures, column) && !isComparison(column) && !isFigureRow(r.cells[i]) {
+					one.setting(column, r.cells[i]) // a fork's, or a label that tells rows apart
+				}
+			}
 			addBatched(in, r.from, one, func(key string) string { return cmp.Or(r.get(cmp.Or(batchedColumns[key], key)), settings[key]) })
 		}
 	}
@@ -98,6 +116,10 @@ func addBatched(in *reading, at int, r row, get func(key string) string) {
 	}
 	if w.Concurrency == 1 {
 		w.state(run.Single, run.Decode, value("speed_tg"))
+	}
+	if value("is_tg_separate") > 0 { // one sequence after another, each at the full rate
+		r.setting("separate_decode", "1")
+		w.derive(run.Single, run.Decode, value("speed_tg"))
 	}
 	w.derive(run.Single, run.Decode, value("speed_tg")/float64(w.Concurrency))
 	if r.Results = w.results(); len(r.Results) == 0 {

@@ -7,9 +7,11 @@ import (
 
 // csvCells splits one line of the CSV that tools write, whose cells hold no
 // line ends. It returns nil for a line that stops inside a quote.
-func csvCells(text string) []string {
-	reader := csv.NewReader(strings.NewReader(strings.TrimSpace(text)))
-	reader.TrimLeadingSpace = true
+func csvCells(text string) []string { return separatedCells(text, ',') }
+
+func separatedCells(text string, separator rune) []string {
+	reader := csv.NewReader(strings.NewReader(strings.Trim(text, " ")))
+	reader.Comma, reader.TrimLeadingSpace = separator, separator != '\t'
 	cells, err := reader.Read()
 	if err != nil {
 		return nil
@@ -44,7 +46,7 @@ func (in *reading) csvRows(columns []string, visit func(header line, r tableRow)
 			visit(header, tableRow{l, names, cells})
 		case l.isUnended() && len(cells) < len(names):
 			in.cutOff(l.from, "a row")
-		case strings.HasPrefix(l.text, `"`):
+		case strings.HasPrefix(l.text, `"`), strings.Count(l.text, ",") >= max(10, len(names)/2):
 			in.warn("%v: left out: the row does not fit its header's columns", in.line(l.from))
 		}
 	}

@@ -155,9 +155,9 @@ func isDigest(name string) bool {
 // onOrOff reads a switch, which is nil when it is left to the engine.
 func onOrOff(text string) *bool {
 	switch strings.ToLower(text) {
-	case "1", "true", "on", "enabled":
+	case "1", "1.0", "true", "on", "enabled":
 		return new(true)
-	case "0", "false", "off", "disabled":
+	case "0", "0.0", "false", "off", "disabled":
 		return new(false)
 	}
 	return nil

@@ -33,7 +33,7 @@ func readGuideLLMRecord(in *reading, report object) (recognised bool) {
 			continue
 		}
 		recognised = true
-		totals := cmp.Or(metrics.get("request_totals"), b.get("request_totals")).object()
+		totals := cmp.Or(metrics.get("request_totals"), b.get("request_totals"), b.get("scheduler_metrics", "requests_made")).object()
 		var w workload
 		if !w.requests(in, b.at, totals.get("successful").count(), totals.get("errored").count()) {
 			continue

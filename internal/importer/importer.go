@@ -23,7 +23,7 @@ const (
 	MaxInputBytes    = 64 << 20
 	MaxEvidenceBytes = 16 << 20
 	MaxRuns          = 2000
-	maxResults       = 50_000
+	maxResults       = 20_000
 )
 
 // Import is what one file holds.

@@ -45,7 +45,7 @@ func readInferenceXRecord(in *reading, o object) bool {
 		RequestedPromptTokens: o.get("isl").count(), RequestedOutputTokens: o.get("osl").count(),
 	}}
 	if succeeded := o.get("num_requests_successful"); succeeded.isStated() &&
-		!w.requests(in, o.at, succeeded.count(), o.get("num_requests_total").count()-succeeded.count()) {
+		!w.requests(in, o.at, succeeded.count(), inferenceXFailures(o)) {
 		return true
 	}
 	for _, field := range o.members {
@@ -77,12 +77,18 @@ func readInferenceXRecord(in *reading, o object) bool {
 		r.Runtime.Version = m[1]
 	}
 	r.Runtime.Speculative = o.first("spec_decoding", "spec_method").text()
-	for _, key := range []string{"image", "tp", "ep", "dp_attention", "disagg", "offload_mode", "prefill_tp", "decode_tp", "num_prefill_gpu", "num_decode_gpu"} {
+	for _, key := range []string{"image", "tp", "ep", "dp_attention", "disagg", "offload_mode", "kv_offloading", "prefill_tp", "decode_tp", "num_prefill_gpu", "num_decode_gpu"} {
 		r.setting(key, o.get(key).text())
 	}
 	r.Method.Clock, r.Method.PromptType = run.ClockClient, o.get("scenario_type").text()
 	in.add(r)
 	return true
+}
+
+// inferenceXFailures leaves out the warm-up, which the newest layout counts in its total.
+func inferenceXFailures(o object) int {
+	dropped := o.get("num_requests_total").count() - o.get("num_requests_successful").count()
+	return dropped - o.get("request_accounting", "records_warmup_dropped").count()
 }
 
 // flattenInferenceX gives the newest layout's figures the names of the older ones.
@@ -110,7 +116,10 @@ func inferenceXTotals(o object) (devices int, output, input float64) {
 		input = total - output
 	}
 	prefill, decode := o.get("num_prefill_gpu").number(), o.get("num_decode_gpu").number()
-	all := o.get("tp").number() * o.get("pp").or(1)
+	all := o.get("tp").number() * o.get("pp").or(1) * o.get("pcp_size").or(1)
+	if o.has("request_metrics") && prefill+decode > 0 {
+		return count(prefill + decode), 0, 0 // tp covers one worker of each pool, and the totals are stated
+	}
 	if all == 0 && !o.get("disagg").isTrue() && prefill == decode {
 		all = decode // one pool, listed twice
 	}

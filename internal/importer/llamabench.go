@@ -27,6 +27,8 @@ type llamaBenchTest struct {
 	tableRow
 	row
 	devices []string
+	fork    bool // a test that only ik_llama.cpp has is in the same table
+	median  bool // an edited table says that its rate is one
 }
 
 func readLlamaBenchRecord(in *reading, o object) bool {
@@ -50,22 +52,32 @@ func readLlamaBenchCSV(in *reading) {
 		}
 		t := llamaBenchTest{tableRow: r, row: row{table: 1, spans: []span{header.span, r.span}}}
 		// The tool quotes every cell, and a spreadsheet saves them without.
-		t.retyped = !strings.Contains(r.text, `","`) || !slices.Contains(r.columns, "build_commit")
+		t.retyped = strings.Count(r.text, `","`) < len(r.columns)/2 || !slices.Contains(r.columns, "build_commit")
 		t.add(in, 0)
 	})
 	if headers > 0 && len(in.drafts) == before && len(in.recorded) == 0 {
 		in.fail("the benchmark failed: llama-bench wrote a header but no data rows")
 	}
-	if headers == 0 && in.holds("avg_ts;", "avg_ts\t", `avg_ts";`, "avg_ts\"\t") {
+	if headers == 0 && len(in.drafts) == 0 && resavedRateColumn.MatchString(in.text[:min(len(in.text), 8<<10)]) {
 		readResavedLlamaBenchCSV(in)
 	}
 }
 
-// readResavedLlamaBenchCSV reads the CSV after a spreadsheet gave it a local separator.
+var resavedRateColumn = regexp.MustCompile(`(?i)avg[_ ]ts *"? *[,;\t\n]`)
+
+// readResavedLlamaBenchCSV reads the CSV after a spreadsheet gave it a local
+// separator, or a person restyled its header.
 func readResavedLlamaBenchCSV(in *reading) {
 	sheet, _ := table.Read([]byte(in.text), "avg_ts", "n_prompt", "n_gen")
-	for i := 0; sheet != nil && i < len(sheet.Rows) && in.limit == nil; i++ {
-		t := llamaBenchTest{row: row{table: 1, retyped: true}, tableRow: tableRow{columns: sheet.Header, cells: sheet.Rows[i].Cells}}
+	if sheet == nil {
+		return
+	}
+	var columns []string
+	for _, name := range sheet.Header {
+		columns = append(columns, table.Key(name))
+	}
+	for i := 0; i < len(sheet.Rows) && in.limit == nil; i++ {
+		t := llamaBenchTest{row: row{table: 1, retyped: true}, tableRow: tableRow{columns: columns, cells: sheet.Rows[i].Cells}}
 		err := sheet.Rows[i].Err
 		for at, column := range t.columns {
 			value, stated, unread := sheet.Rows[i].Number(column)
@@ -87,6 +99,8 @@ func readResavedLlamaBenchCSV(in *reading) {
 var (
 	buildLine = regexp.MustCompile(`\bbuild: (\w+) \((\d+)\)`)
 	testLabel = regexp.MustCompile(`^(?:pp(\d+))?\+?(?:tg(\d+))?(@pp(\d+))?(?:@d(\d+))?$`)
+	// spreadColumns, which people add, describe a rate and are no settings.
+	spreadColumns = []string{"±", "± std", "std", "stddev", "sd", "min", "max", "phase"}
 	// shortColumns gives the JSON's name for each of the table's.
 	shortColumns = map[string]string{
 		"model": "model_type", "backend": "backends", "ngl": "n_gpu_layers", "threads": "n_threads", "fa": "flash_attn", "sm": "split_mode",
@@ -95,10 +109,15 @@ var (
 	}
 )
 
-func isRateColumn(name string) bool { return strings.Contains(name, "t/s") }
+var rateUnits = []string{"t/s", "tok/s", "tokens/s"}
+
+func isRateColumn(name string) bool { return containsAny(name, rateUnits...) && !isComparison(name) }
+
+// rateRemark is what people write after a rate: its unit, or a comparison.
+var rateRemark = regexp.MustCompile(`[ *]+(?:t/s|tok/s|tokens/s|\([^()]*[%x×]\))$`)
 
 func readLlamaBenchTables(in *reading) {
-	if !in.holds("t/s", "T/s", "T/S") {
+	if !in.holds("t/s", "T/s", "T/S", "ok/s", "okens/s") {
 		if len(in.drafts) == 0 && in.holds(" GiB |") && in.holds(" pp", " tg") {
 			in.fail("these look like llama-bench's rows without their header, which says what each column is; include it")
 		}
@@ -109,6 +128,9 @@ func readLlamaBenchTables(in *reading) {
 	}
 	for table := range in.pipeTables(isLlamaBench) {
 		announced := in.announced(table.before)
+		if len(announced.spans) == 0 { // some backends start only when the first model loads
+			announced = in.announced(table.opening())
+		}
 		spans := slices.Concat(announced.spans, []span{table.header.span})
 		commit, number := "", ""
 		if after := in.text[table.after.from:table.after.to]; strings.Contains(after, "build: ") {
@@ -122,9 +144,10 @@ func readLlamaBenchTables(in *reading) {
 		} else if commit == "" {
 			in.warn("%v: no build line follows the table, so the version is not stated and the output may be cut off (truncated)", in.line(table.header.from))
 		}
+		fork := strings.Contains(in.text[table.header.to:table.after.from], "@pp")
 		for r := range in.rows(table, commit, strings.Join(announced.of(""), ",")) {
 			t := llamaBenchTest{row: row{table: table.header.to, spans: append(slices.Clip(spans), r.span), retyped: table.tabbed}}
-			t.line, t.devices = r.line, announced.of(mainBackend(r.get("backend")))
+			t.line, t.fork, t.devices = r.line, fork, announced.of(mainBackend(r.get("backend")))
 			t.columns, t.cells = []string{"build_commit", "build_number"}, []string{commit, number}
 			t.addTableRow(in, r)
 		}
@@ -136,7 +159,7 @@ func (t llamaBenchTest) addTableRow(in *reading, r tableRow) {
 	for i, column := range r.columns {
 		if isRateColumn(column) {
 			rates = append(rates, column)
-		} else if column != "speedup" {
+		} else if !isComparison(column) && !slices.Contains(spreadColumns, column) {
 			t.columns, t.cells = append(t.columns, cmp.Or(shortColumns[column], column)), append(t.cells, r.cells[i])
 		}
 	}
@@ -148,15 +171,21 @@ func (t llamaBenchTest) addTableRow(in *reading, r tableRow) {
 		return
 	}
 	for _, column := range rates {
-		mean, spread, ok := meanAndSpread(r.get(column))
+		cell := r.get(column)
+		mean, spread, ok := meanAndSpread(cell)
+		remarked := !ok
+		if remarked {
+			mean, spread, ok = meanAndSpread(rateRemark.ReplaceAllString(cell, ""))
+		}
 		if !ok {
 			in.warn("%v: left out: %.40q is not a rate", in.line(r.from), r.get(column))
 			continue
 		}
 		one := t
+		one.median = strings.Contains(column, "median")
 		one.columns = slices.Concat(t.columns, []string{"n_prompt", "n_gen", "n_depth", "avg_ts", "stddev_ts"})
 		one.cells = slices.Concat(t.cells, []string{cmp.Or(m[1], m[4], "0"), cmp.Or(m[2], "0"), m[5], statedText(mean), statedText(spread)})
-		if one.retyped = t.retyped || len(rates) > 1 || spread < 0 || !hasAll(r.columns, "model", "backend", "t/s"); len(rates) > 1 {
+		if one.retyped = t.retyped || remarked || len(rates) > 1 || spread < 0 || !hasAll(r.columns, "model", "backend", "t/s"); len(rates) > 1 {
 			one.setting("column", column)
 		}
 		one.add(in, 0)
@@ -173,17 +202,21 @@ func (t *llamaBenchTest) add(in *reading, samples int) {
 		PromptTokens: t.number("n_prompt"), OutputTokens: t.number("n_gen"), ContextDepth: count(t.number("n_depth")), Concurrency: 1, Samples: samples,
 	}}
 	rate, spread := t.number("avg_ts"), numberOr(t.get("stddev_ts"), -1)
+	statistic := run.Mean
+	if t.median {
+		statistic = run.Median
+	}
 	switch {
 	case w.OutputTokens == 0:
-		w.state(run.Mean, run.Prefill, rate)
+		w.state(statistic, run.Prefill, rate)
 		w.state("std", run.Prefill, spread)
 	case w.PromptTokens == 0 || strings.Contains(t.get("test"), "@pp"): // ik_llama.cpp times decode alone after a prompt
-		w.state(run.Mean, run.Decode, rate)
+		w.state(statistic, run.Decode, rate)
 		w.state("std", run.Decode, spread)
 	default:
 		w.Note = "llama-bench -pg: one rate for both phases, " + t.get("avg_ts") + " tokens/s"
 		w.state(run.Mean, run.E2E, t.number("avg_ns")/1e6)
-		w.derive(run.Mean, run.E2E, 1000*(w.PromptTokens+w.OutputTokens)/rate)
+		w.derive(statistic, run.E2E, 1000*(w.PromptTokens+w.OutputTokens)/rate)
 	}
 	if t.Results = w.results(); len(t.Results) == 0 {
 		in.fail("%v: the test gives no speed: it failed, or made one output token", in.line(t.from))

@@ -18,7 +18,7 @@ var (
 		"n_batch", "n_ubatch", "n_threads", "type_k", "type_v", "n_gpu_layers", "flash_attn", "n_prompt", "n_gen", "n_depth", "test", "test_time",
 		"avg_ns", "stddev_ns", "avg_ts", "stddev_ts", "cuda", "vulkan", "metal", "sycl", "opencl", "kompute", "rpc", "blas", "gpu_blas",
 	}
-	figureFields = []string{"n_prompt", "n_gen", "n_depth", "test_time", "avg_ns", "stddev_ns", "avg_ts", "stddev_ts"}
+	figureFields = []string{"n_prompt", "n_gen", "n_depth", "test", "test_time", "avg_ns", "stddev_ns", "avg_ts", "stddev_ts"}
 	// usualValues are left out of the settings, as the tool's table leaves them out.
 	usualValues = map[string]string{
 		"cpu_mask": "0x0", "poll": "50", "split_mode": "layer", "devices": "auto", "tensor_split": "0.00", "tensor_buft_overrides": "none",
@@ -30,6 +30,7 @@ var (
 // describe states the configuration, which it takes from the last test if that
 // had the same: an audit reads thousands of these files.
 func (t *llamaBenchTest) describe(last *llamaBenchTest) {
+	t.fork = t.fork || strings.Contains(t.get("test"), "@pp")
 	if t.hasSettingsOf(last) {
 		t.Model, t.Hardware, t.Runtime, t.Method, t.Notes = last.Model, last.Hardware, last.Runtime, last.Method, last.Notes
 		t.suggestions, t.encoded = last.suggestions, last.encoded
@@ -45,7 +46,7 @@ func (t *llamaBenchTest) describe(last *llamaBenchTest) {
 }
 
 func (t *llamaBenchTest) hasSettingsOf(other *llamaBenchTest) bool {
-	if t.retyped || t.table != other.table || !slices.Equal(t.columns, other.columns) {
+	if t.retyped || t.table != other.table || t.fork != other.fork || !slices.Equal(t.columns, other.columns) {
 		return false
 	}
 	for i, cell := range t.cells {
@@ -57,7 +58,7 @@ func (t *llamaBenchTest) hasSettingsOf(other *llamaBenchTest) bool {
 }
 
 func (t *llamaBenchTest) engine() {
-	isFork := strings.Contains(t.get("test"), "@pp") || slices.ContainsFunc(forkColumns, func(name string) bool { return slices.Contains(t.columns, name) })
+	isFork := t.fork || slices.ContainsFunc(forkColumns, func(name string) bool { return slices.Contains(t.columns, name) })
 	r := &t.Runtime
 	r.Name, r.Version = "llama.cpp", buildVersion(t.get("build_commit"), count(t.number("build_number")), isFork)
 	if isFork {

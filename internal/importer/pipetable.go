@@ -30,7 +30,7 @@ func (in *reading) pipeTables(wanted func(columns []string) bool) iter.Seq[*pipe
 			if strings.Count(l.text, "|") < 2 || t != nil && tabbed && !t.tabbed && !strings.Contains(l.text, "t/s") {
 				continue
 			}
-			if !isRule(l.text) && !strings.Contains(l.text, "±") {
+			if !isRule(l.text) && (!strings.Contains(l.text, "±") || strings.Contains(l.text, "/s")) {
 				if columns := splitCells(strings.ToLower(l.text)); wanted(columns) {
 					before := span{0, l.from}
 					if t != nil {
@@ -56,7 +56,7 @@ func (in *reading) pipeTables(wanted func(columns []string) bool) iter.Seq[*pipe
 func (t *pipeTable) take(l line) {
 	switch {
 	case !isRule(l.text):
-		if len(t.lines) < maxResults*20 {
+		if len(t.lines) < maxResults*50 {
 			t.lines = append(t.lines, l)
 		}
 		if strings.Count(l.text, "|") >= len(t.columns)-1 && isFigureRow(l.text) {
@@ -68,6 +68,19 @@ func (t *pipeTable) take(l line) {
 	default:
 		t.closed = len(splitCells(l.text)) != len(t.columns)
 	}
+}
+
+// opening is the text between the header and the first row of figures.
+func (t *pipeTable) opening() span {
+	if at := slices.IndexFunc(t.lines, func(l line) bool { return isFigureRow(l.text) }); at >= 0 {
+		return span{t.header.to, t.lines[at].from}
+	}
+	return span{}
+}
+
+// isComparison reports whether a person added the column to set figures side by side.
+func isComparison(column string) bool {
+	return containsAny(column, "speedup", "speed-up", "delta", "δ", "diff", "change", "gain", "%", "vs ", "vs.")
 }
 
 func (t *pipeTable) lastIsHeader() bool { return !isFigureRow(t.lines[len(t.lines)-1].text) }

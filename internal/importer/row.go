@@ -9,6 +9,8 @@ import (
 	"speedsheet/internal/tomlfile"
 )
 
+var errTooMany = fmt.Errorf("the file holds more than the limit of %d runs or %d results; split it", MaxRuns, maxResults)
+
 // row is a configuration with the results of one workload, or of several.
 type row struct {
 	run.Run
@@ -79,7 +81,7 @@ func (in *reading) add(r row) {
 		in.used = append(in.used, in.format)
 	}
 	if in.results += len(r.Results); len(in.drafts) > MaxRuns || in.results > maxResults {
-		in.limit = fmt.Errorf("the file holds more than the limit of %d runs or %d results; split it", MaxRuns, maxResults)
+		in.limit = errTooMany
 	}
 }
 

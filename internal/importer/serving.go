@@ -57,12 +57,17 @@ func (s *serving) add(in *reading, keys []string) {
 		w.RequestedPromptTokens, w.RequestedOutputTokens = count(s.or("random_input_len", 0)), count(s.or("random_output_len", 0))
 	}
 	w.state(run.Mean, run.Aggregate, s.or("output_throughput", 0))
+	// With no gaps between chunks, TPOT is only the time to close the connection.
+	unstreamed := s.or("mean_itl_ms", -1) == 0 && w.OutputTokens > 1
+	if unstreamed {
+		in.warn("%v: the replies were not streamed, so they give no time per token and no decode speed", in.line(s.at))
+	}
 	for _, key := range keys {
 		if !strings.Contains(key, "_ttft") && !containsAny(key, "_tpot", "_itl", "_e2e") {
 			continue
 		}
 		m := servingFigure.FindStringSubmatch(key)
-		if m == nil {
+		if m == nil || unstreamed && (m[2] == "tpot" || m[2] == "itl") {
 			continue
 		}
 		value := s.or(key, -1)

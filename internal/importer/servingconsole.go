@@ -36,6 +36,9 @@ func readServingBlocks(in *reading) {
 			if tail := in.text[from:]; from > 0 && containsAny(tail, "Namespace(", "Starting main benchmark run") {
 				in.warn("a later benchmark started, but the output is cut off (truncated) before its results")
 			}
+			if from == 0 && len(in.drafts) == 0 && in.holds("Mean TTFT (ms):") {
+				in.fail("these look like vLLM's or SGLang's figures without their first line, %q; include the whole block", servingBanner)
+			}
 			return
 		}
 		banner := from + next

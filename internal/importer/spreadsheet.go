@@ -56,6 +56,10 @@ func readSpreadsheet(in *reading) {
 	if sheet == nil {
 		return
 	}
+	if len(sheet.Rows) > maxResults {
+		in.limit = errTooMany
+		return
+	}
 	warnOfUnknownColumns(in, sheet)
 	order := provenDayOrder(sheet)
 	var rows []row
@@ -70,9 +74,7 @@ func readSpreadsheet(in *reading) {
 		if err != nil {
 			in.fail("line %d: %v", cells.Line, err)
 		}
-		if rows = append(rows, r); len(rows) > maxResults {
-			break // and add names the limit
-		}
+		rows = append(rows, r)
 		if strings.EqualFold(cells.Text("evidence"), run.Measured) {
 			in.warn("rows marked measured become reported: a spreadsheet is not a tool's raw output")
 		}
