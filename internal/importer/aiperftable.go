@@ -18,12 +18,7 @@ func readAIPerfTables(in *reading) {
 	if !in.holds("Request Latency", "Request latency", "Error Request Count", "Metric,avg", "Metric ┃", "Statistic ┃") {
 		return
 	}
-	separator := ','
-	if in.holds("Metric;avg", `"Metric";"avg"`) {
-		separator = ';'
-	} else if in.holds("Metric\tavg", "\"Metric\"\t\"avg\"") {
-		separator = '\t'
-	}
+	separator := profileSeparator(in)
 	var p *profile
 	var columns []string
 	var rows []tableRow
@@ -65,6 +60,17 @@ func readAIPerfTables(in *reading) {
 		p.spans = append(p.spans, l.span)
 	}
 	finish()
+}
+
+// profileSeparator is a comma, unless a spreadsheet saved the CSV again.
+func profileSeparator(in *reading) rune {
+	switch {
+	case in.holds("Metric;avg", `"Metric";"avg"`):
+		return ';'
+	case in.holds("Metric\tavg", "\"Metric\"\t\"avg\""):
+		return '\t'
+	}
+	return ','
 }
 
 // profileCells splits a row of either table; whole is false if its last number may be cut.
