@@ -70,6 +70,9 @@ func (a *app) build(folder siteFolder, out, baseURL string) (site.Summary, error
 	if err != nil {
 		return summary, fmt.Errorf("%w\n%s is unchanged", err, out)
 	}
+	if summary.OutgrewBadges {
+		a.notef("Past %d runs, badges are in the run pages and have no files. If others link to them, set badges = true in %s.", site.MostBadgeFiles, site.SettingsPath)
+	}
 	kept, err := stage.Commit()
 	if len(kept) > 0 {
 		a.notef("Kept what no build wrote in %s: %s", out, strings.Join(kept[:min(len(kept), 10)], ", "))

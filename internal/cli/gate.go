@@ -3,8 +3,6 @@ package cli
 import (
 	"fmt"
 	"io"
-	"os"
-	"runtime/debug"
 	"slices"
 
 	"speedsheet/internal/audit"
@@ -16,10 +14,6 @@ import (
 // mostWarningsShown keeps a large site's old warnings from burying a build's
 // messages. Errors are always shown.
 const mostWarningsShown = 20
-
-// gateGCPercent collects less often while verifying, which makes far more
-// garbage than it keeps. A build's memory peaks later, so this does not raise it.
-const gateGCPercent = 200
 
 // gate checks a whole site for a command that needs its runs, and prints what it
 // found. It fails if anything is refused.
@@ -45,9 +39,7 @@ func (a *app) check(site siteFolder, options audit.Options) (*audit.Report, *cat
 	if err != nil {
 		return nil, nil, err
 	}
-	if os.Getenv("GOGC") == "" {
-		defer debug.SetGCPercent(debug.SetGCPercent(gateGCPercent))
-	}
+	collectLessOften()
 	progress, finish := a.progress("Verifying")
 	defer finish()
 	options.Progress = progress

@@ -79,7 +79,7 @@ func startSite(dir string) error {
 func starterFiles() (map[string][]byte, error) {
 	files := map[string][]byte{
 		"public/.gitkeep": nil,
-		".gitignore":      []byte("/public/*\n!/public/.gitkeep\n/.public.*\n*.key\n"),
+		".gitignore":      []byte("/public/*\n!/public/.gitkeep\n/.public.*\n*.key\n.speedsheet-*.tmp\n"),
 	}
 	for _, top := range []string{"content", "runs/README.md", trust.SignersDir + "/README.md", trust.RootPath, ".gitattributes", ".github", "CONTRIBUTING.md"} {
 		err := fs.WalkDir(speedsheet.Builtin, top, func(name string, entry fs.DirEntry, err error) error {

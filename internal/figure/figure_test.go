@@ -37,3 +37,12 @@ func TestRoundStaysCloseAndSettles(t *testing.T) {
 		}
 	})
 }
+
+func TestTheQuickTextIsTheGeneralOne(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		value := float64(rapid.IntRange(990, 10_010).Draw(t, "digits")) * math.Pow10(rapid.IntRange(-4, 9).Draw(t, "power"))
+		if Text(value) != anyText(value) {
+			t.Fatalf("%s, not %s", Text(value), anyText(value))
+		}
+	})
+}

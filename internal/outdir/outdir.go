@@ -11,7 +11,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"sync"
 
 	"speedsheet/internal/safefile"
 )
@@ -20,7 +19,7 @@ import (
 type Stage struct {
 	target, staged string
 	unlock         func()
-	folders        sync.Map // the ones made so far
+	folders        folders
 }
 
 // Begin starts a site that will replace target. If another build is writing
@@ -36,7 +35,7 @@ func Begin(target string, waiting func()) (*Stage, error) {
 	if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
 		return nil, err
 	}
-	s := &Stage{target: target, staged: sibling(target, "new")}
+	s := &Stage{target: target, staged: sibling(target, "new"), folders: folders{made: map[string]folder{}}}
 	if s.unlock, err = lock(sibling(target, "lock"), waiting); err != nil {
 		return nil, fmt.Errorf("cannot write beside %s: %w; choose an --out whose parent folder you may write to", target, safefile.Cause(err))
 	}
@@ -72,15 +71,12 @@ func (s *Stage) Create(name string) (io.WriteCloser, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%q is not a path inside the site", name)
 	}
-	path := s.staged + string(filepath.Separator) + local
-	folder := filepath.Dir(path)
-	if _, made := s.folders.Load(folder); !made {
-		if err := os.MkdirAll(folder, 0o755); err != nil {
-			return nil, err
-		}
-		s.folders.Store(folder, true)
+	dir, base := filepath.Split(local)
+	within, err := s.folders.at(s.staged, dir)
+	if err != nil {
+		return nil, err
 	}
-	return createNew(path)
+	return within.createNew(base)
 }
 
 // Commit puts the new site in the old one's place. It carries over, and
@@ -103,6 +99,7 @@ func (s *Stage) Commit() (kept []string, err error) {
 
 // Close removes the site that is not in place, old or unfinished, and lets the next build start.
 func (s *Stage) Close() {
+	s.folders.close()
 	_ = os.RemoveAll(s.staged) // the next build clears what is left
 	s.unlock()
 }

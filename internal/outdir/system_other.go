@@ -2,11 +2,4 @@
 
 package outdir
 
-import (
-	"io"
-	"os"
-)
-
-func createNew(path string) (io.WriteCloser, error) {
-	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-}
+func holdOpen(path string) (folder, error) { return folderPath(path), nil }

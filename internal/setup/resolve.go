@@ -102,6 +102,8 @@ func (rs *Resolver) resolve(s stated) *Setup {
 		c.Variants = append(c.Variants, "FA "+c.FlashAttention)
 	}
 
+	c.title = c.Model.Label + " " + c.Quantization.Label + " on " + c.Hardware()
+	c.detail = strings.Join(append([]string{c.Engine()}, c.Variants...), ", ")
 	readable := []string{c.Model.ID, c.Quantization.Label, c.Device.ID, c.Runtime.Label}
 	identity := []string{c.Model.ID, c.Quantization.ID, c.Device.ID, c.Runtime.ID, c.Backend.ID, strconv.Itoa(c.Count), s.offloadSettings}
 	for _, variant := range c.Variants {

@@ -63,6 +63,8 @@ type Setup struct {
 	ModelFacts        *catalog.Model
 	DeviceFacts       *catalog.Device
 	QuantizationFacts *catalog.Quantization
+
+	title, detail string
 }
 
 // Hardware words the device and its count: "2× RTX 3090".
@@ -78,12 +80,12 @@ func (s *Setup) Engine() string { return strings.TrimSpace(s.Runtime.Label + " "
 
 // Title words the model and the hardware: "Llama 2 7B Q4_0 on RTX 3090".
 func (s *Setup) Title() string {
-	return s.Model.Label + " " + s.Quantization.Label + " on " + s.Hardware()
+	return s.title
 }
 
 // Detail words all that Title leaves out: "llama.cpp CUDA, FA on".
 func (s *Setup) Detail() string {
-	return strings.Join(append([]string{s.Engine()}, s.Variants...), ", ")
+	return s.detail
 }
 
 // Voice names who gets one vote when runs disagree. Each publisher that a

@@ -3,6 +3,7 @@ package site
 import (
 	"html/template"
 	"slices"
+	"strconv"
 
 	"speedsheet/internal/chart"
 	"speedsheet/internal/run"
@@ -17,6 +18,25 @@ type plot struct {
 	Table       template.HTML
 
 	drawn map[*sheet.Figure]bool
+}
+
+// HTML writes the plot. Each chart's options stand in a JSON script element.
+func (p *plot) HTML() template.HTML {
+	return fragment(func(m *markup) {
+		m.put(`<section class="plot">`+"\n"+`<h2>$</h2>`, p.Title)
+		if p.Note != "" {
+			m.put(`<p class="muted">$</p>`, p.Note)
+		}
+		m.put(`<div class="plot-body" data-charts="$">`+"\n", strconv.Itoa(len(p.Charts)))
+		for _, c := range p.Charts {
+			m.put(`<figure><figcaption class="$">$</figcaption><div class="chart" role="img" aria-label="Chart of $; the table beside it has the figures" `+
+				`data-tone="$" data-rows="$"><script type="application/json">`, string(c.Tone), c.Title, c.Title, string(c.Tone), strconv.Itoa(c.Rows))
+			m.Write(c.Option)
+			m.put("</script></div></figure>\n")
+		}
+		m.WriteString(string(p.Table))
+		m.put("</div></section>")
+	})
 }
 
 func toneOf(m run.Metric) chart.Tone {

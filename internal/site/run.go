@@ -3,6 +3,7 @@ package site
 import (
 	"cmp"
 	"html/template"
+	"strings"
 	"sync"
 
 	"speedsheet/internal/audit"
@@ -47,7 +48,8 @@ func (b *builder) writeRuns() error {
 }
 
 func (b *builder) writeRunPage(e *audit.Entry) error {
-	title, headline := e.Setup.Title(), headlineOf(e)
+	title, figures := e.Setup.Title(), headlineFigures(e)
+	headline := setupText(e) + ": " + strings.Join(figures, "; ") + "."
 	return b.page(page{
 		Path: runPath(e.ID), Template: "run", Title: title + ", run " + e.ID, Description: headline, Scripts: runScripts,
 		Data: &runView{
@@ -57,7 +59,7 @@ func (b *builder) writeRunPage(e *audit.Entry) error {
 			Disclosure: fragment(func(m *markup) { m.disclosure(e) }),
 			Vouching:   fragment(func(m *markup) { m.vouching(e) }),
 			Check:      fragment(func(m *markup) { m.runCheck(e) }),
-			Citation:   fragment(func(m *markup) { b.citation(m, e, headline) }),
+			Citation:   fragment(func(m *markup) { b.citation(m, e, headline, figures) }),
 			HasNotices: e.Status() != audit.Current || len(e.Problems)+len(e.Supersedes)+len(e.Reproductions) > 0 || e.Original != nil,
 		},
 	})

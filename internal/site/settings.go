@@ -21,7 +21,7 @@ type Settings struct {
 	BaseURL       string `toml:"base_url"` // ends in a slash, or is empty
 	RepositoryURL string `toml:"repository_url"`
 	DataLicence   string `toml:"data_licence"`
-	Badges        *bool  `toml:"badges"` // written unless false
+	Badges        *bool  `toml:"badges"` // as files; see MostBadgeFiles
 }
 
 // LoadSettings reads a site's settings. A baseURL replaces the file's.

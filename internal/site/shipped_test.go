@@ -2,6 +2,7 @@ package site
 
 import (
 	"bytes"
+	"io/fs"
 	"os"
 	"slices"
 	"strconv"
@@ -13,6 +14,14 @@ import (
 	"speedsheet/internal/catalog"
 	"speedsheet/internal/testenv"
 )
+
+func TestTheShippedSiteKeepsItsBadgeAddresses(t *testing.T) {
+	settings, err := LoadSettings(speedsheet.Builtin, "")
+	runs, _ := fs.Glob(speedsheet.Builtin, "runs/*/*.toml")
+	if err != nil || settings.Badges == nil && len(runs) > MostBadgeFiles*9/10 {
+		t.Errorf("the site is about to outgrow its badge files: set badges = true in %s (%v)", SettingsPath, err)
+	}
+}
 
 func TestEveryPublishedFigureIsCitedWithItsSourceAndNote(t *testing.T) {
 	read := func(name string) []map[string]string {

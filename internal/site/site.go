@@ -35,7 +35,12 @@ type Output interface {
 }
 
 // Summary counts what was built.
-type Summary struct{ Runs, Configs, Files int }
+type Summary struct {
+	Runs, Configs, Files int
+
+	// OutgrewBadges says that badge files were left out for the site's size alone.
+	OutgrewBadges bool
+}
 
 // builder is what every stage shares. Stages run in any order, and only read it.
 type builder struct {
@@ -81,7 +86,10 @@ func Build(in Input, out Output) (Summary, error) {
 	if err := b.writeIndexes(); err != nil {
 		return Summary{}, err
 	}
-	return Summary{Runs: len(in.Set.Entries()), Configs: len(b.sheet.Configs), Files: len(b.written)}, nil
+	return Summary{
+		Runs: len(in.Set.Entries()), Configs: len(b.sheet.Configs), Files: len(b.written),
+		OutgrewBadges: b.settings.Badges == nil && !b.hasBadgeFiles(),
+	}, nil
 }
 
 // each calls work for every item, on all cores, and stops at an error.

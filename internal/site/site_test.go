@@ -211,7 +211,7 @@ func TestASitesOwnTemplatesAndSettingsApply(t *testing.T) {
 	site := mustBuild(t, source)
 	site.want(t, NotFoundPath, "Lost at Ours<", `<base href="/speed/">`)
 	site.want(t, stylesPath, "--prefill", ".ours {}")
-	if site.want(t, runPath(id), "!badges/"); site.files[badgePath(id)] != nil {
+	if site.want(t, runPath(id), "!badges/", "data:image/svg+xml;base64,"); site.files[badgePath(id)] != nil {
 		t.Error("wrote a badge")
 	}
 }
