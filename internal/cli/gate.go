@@ -39,10 +39,14 @@ func (a *app) check(site siteFolder, options audit.Options) (*audit.Report, *cat
 	if err != nil {
 		return nil, nil, err
 	}
-	collectLessOften()
 	progress, finish := a.progress("Verifying")
 	defer finish()
-	options.Progress = progress
+	options.Progress = func(done, total int) {
+		if done == 1 && total >= largeSite {
+			collectLessOften()
+		}
+		progress(done, total)
+	}
 	report, err := audit.Check(site.files, cat, options)
 	return report, cat, err
 }
