@@ -124,3 +124,19 @@ func TestNamesAndNotesStayText(t *testing.T) {
 	p.Do(`for (const dataIndex of [0, 1]) echarts.getInstanceByDom(document.querySelectorAll(".chart")[dataIndex]).dispatchAction({type: "showTip", seriesIndex: 0, dataIndex})`)
 	p.Wait(`[...document.querySelectorAll(".chart")].every((chart) => chart.textContent.includes("<img src=x onerror") && !chart.querySelector("img"))`)
 }
+
+func TestCheatsheetReadsWithoutScriptAndOnPaper(t *testing.T) {
+	p := browsertest.New(t, browsertest.Disk(shippedSite(t)))
+	for _, view := range []browsertest.View{{NoScript: true}, {Print: true, Dark: true, Width: 720}} {
+		p.SetView(view)
+		p.Go("index.html")
+		shown := browsertest.Eval[int](p, `[...document.querySelectorAll("#sheet td.decode > a")].filter((a) => a.checkVisibility()).length`)
+		overflow := browsertest.Eval[int](p, `document.documentElement.scrollWidth - document.documentElement.clientWidth`)
+		if paper := browsertest.Eval[string](p, `getComputedStyle(document.body).backgroundColor`); shown < 100 || overflow > 0 || paper != "rgb(255, 255, 255)" {
+			t.Errorf("%+v: %d figures on %s, %d px too wide", view, shown, paper, overflow)
+		}
+	}
+	if browsertest.Eval[bool](p, `[...document.querySelectorAll("input, select, button")].some((control) => control.checkVisibility())`) {
+		t.Error("a control would be printed")
+	}
+}

@@ -126,6 +126,8 @@ func TestEachFaultGetsOneLocatedError(t *testing.T) {
 		{`"RTX 3090"`, `“RTX 3090”`, "toml.syntax", "", 10, "curly"},
 		{`"RTX 3090"`, `RTX 3090`, "toml.syntax", "", 10, "double quotes"},
 		{`"RTX 3090"`, "\"caf\xe9\"", "toml.encoding", "", 10, "UTF-8"},
+		{"\n", "\r", "toml.syntax", "", 1, "carriage return"},
+		{"format = 1", "```toml\nformat = 1", "toml.syntax", "", 1, "fence"},
 		{`"9222"`, "0.10", "value.type", "runtime.version", 14, "quotes"},
 		{"[[result]]", "[result]", "value.type", "result", 20, "[[result]]"},
 		{"format = 1", "format = 2\nnovelty = true", "format.version", "format", 1, "upgrade"},

@@ -104,7 +104,7 @@ func runTable(root string, entries []*audit.Entry, withSetup bool) template.HTML
 			if withSetup {
 				m.put(`<td><a href="$$">$</a> <small>$</small></td>`, root, configPath(e.Setup.Key), e.Setup.Title(), e.Setup.Detail())
 			}
-			m.put(`<td>$</td><td>$</td><td>$`, cmp.Or(string(e.Date), notStated), cmp.Or(e.Runtime.Version, notStated), e.Evidence.Kind)
+			m.put(`<td class="date">$</td><td>$</td><td>$`, cmp.Or(string(e.Date), notStated), cmp.Or(e.Runtime.Version, notStated), e.Evidence.Kind)
 			if e.Evidence.Kind == run.Cited {
 				m.put(` from $`, e.Evidence.Publisher)
 			}

@@ -40,6 +40,9 @@ func devicesPlot(root string, contest *sheet.Contest) (*plot, error) {
 		}
 		p.Charts, p.Note = append(p.Charts, picture), "Prefill: "+contest.Prefill.String()+". "+p.Note
 	}
+	if len(p.Charts) > 0 && slices.ContainsFunc(prefills, func(point chart.Point) bool { return point.Y == 0 }) {
+		p.Note += " A missing bar was not measured at that length."
+	}
 	if contest.Omitted > 0 {
 		p.Note += " " + figure.Plural(contest.Omitted, "slower configuration") + " left out."
 	}

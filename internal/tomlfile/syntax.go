@@ -16,6 +16,8 @@ var slips = []struct {
 	line *regexp.Regexp
 	hint string
 }{
+	{regexp.MustCompile(`\r`), "the lines end in a lone carriage return; save the file with LF or CRLF line ends"},
+	{regexp.MustCompile("^```"), "remove the Markdown fence around the text"},
 	{regexp.MustCompile(`=\s*\d{1,2}[/.-]\d{1,2}[/.-]\d{2,4}\s*(#|$)`), "the order of day and month is ambiguous; write the date as YYYY-MM-DD"},
 	{regexp.MustCompile(`=\s*\d{4}[/.-]\d{1,2}[/.-]\d{1,2}`), "write the date as YYYY-MM-DD"},
 	{regexp.MustCompile(`=\s*[\d.]+,\d`), "a comma in a number is ambiguous; write no thousands separator, and a point for decimals"},
