@@ -1,6 +1,7 @@
 package site
 
 import (
+	"html/template"
 	"slices"
 	"strings"
 
@@ -17,6 +18,11 @@ type accuracyView struct {
 	*predict.Accuracy
 	Charts []chart.Chart
 	Misses []miss
+}
+
+// ChartsHTML writes the charts.
+func (v accuracyView) ChartsHTML() template.HTML {
+	return fragment(func(m *markup) { m.charts(v.Charts, "the table above sums it up") })
 }
 
 type miss struct {

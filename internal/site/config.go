@@ -25,7 +25,6 @@ type configView struct {
 	Plots       []*plot
 	Runs        template.HTML
 	Pager       pager
-	Paged       bool
 }
 
 func (b *builder) writeConfig(c *sheet.Config) error {
@@ -43,7 +42,7 @@ func (b *builder) writeConfig(c *sheet.Config) error {
 		m.put(` · <a href="../compare/index.html?with=$">Compare</a>`, c.Key)
 	})
 	return paged(configPath(c.Key), c.Entries, runsPerPage, func(path string, entries []*audit.Entry, at pager) error {
-		view := configView{Config: c, Lead: lead, Runs: runTable("../", entries, false), Pager: at, Paged: at.Pages > 1}
+		view := configView{Config: c, Lead: lead, Runs: runTable("../", entries, false), Pager: at}
 		if at.Number == 1 && len(c.Figures) > 0 {
 			view.Differences, view.Plots = differences(c), plots(users, depth)
 			// A concurrency sweep has its own table, beside its charts.

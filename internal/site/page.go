@@ -115,13 +115,6 @@ func (b *builder) head(m *markup, p *page) {
 	}
 }
 
-// part renders a template of templates/parts by its defined name.
-func (b *builder) part(name string, data any) (template.HTML, error) {
-	var m markup
-	err := b.theme.shared.ExecuteTemplate(&m, name, data)
-	return m.html(), err
-}
-
 // pager places one page among those of a long list, for the "pager" part.
 type pager struct {
 	Number, Pages  int

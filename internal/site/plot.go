@@ -10,8 +10,7 @@ import (
 	"speedsheet/internal/sheet"
 )
 
-// plot is the dot of the "plot" part: charts beside the table of their
-// figures. A page that shows one loads chartScripts.
+// plot is charts beside the table of their figures. A page that shows one loads chartScripts.
 type plot struct {
 	Title, Note string
 	Charts      []chart.Chart
@@ -20,7 +19,7 @@ type plot struct {
 	drawn map[*sheet.Figure]bool
 }
 
-// HTML writes the plot. Each chart's options stand in a JSON script element.
+// HTML writes the plot.
 func (p *plot) HTML() template.HTML {
 	return fragment(func(m *markup) {
 		m.put(`<section class="plot">`+"\n"+`<h2>$</h2>`, p.Title)
@@ -28,15 +27,21 @@ func (p *plot) HTML() template.HTML {
 			m.put(`<p class="muted">$</p>`, p.Note)
 		}
 		m.put(`<div class="plot-body" data-charts="$">`+"\n", strconv.Itoa(len(p.Charts)))
-		for _, c := range p.Charts {
-			m.put(`<figure><figcaption class="$">$</figcaption><div class="chart" role="img" aria-label="Chart of $; the table beside it has the figures" `+
-				`data-tone="$" data-rows="$"><script type="application/json">`, string(c.Tone), c.Title, c.Title, string(c.Tone), strconv.Itoa(c.Rows))
-			m.Write(c.Option)
-			m.put("</script></div></figure>\n")
-		}
+		m.charts(p.Charts, "the table beside it has the figures")
 		m.WriteString(string(p.Table))
 		m.put("</div></section>")
 	})
+}
+
+// charts writes each chart, with its options in a JSON script element. A screen
+// reader hears its title and where the figures are.
+func (m *markup) charts(charts []chart.Chart, figuresAre string) {
+	for _, c := range charts {
+		m.put(`<figure><figcaption class="$">$</figcaption><div class="chart" role="img" aria-label="Chart of $; $" `+
+			`data-tone="$" data-rows="$"><script type="application/json">`, string(c.Tone), c.Title, c.Title, figuresAre, string(c.Tone), strconv.Itoa(c.Rows))
+		m.Write(c.Option)
+		m.put("</script></div></figure>\n")
+	}
 }
 
 func toneOf(m run.Metric) chart.Tone {

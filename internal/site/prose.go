@@ -114,7 +114,7 @@ func (b *builder) proseChart(draw configsPlot) prose.Chart {
 		if drawn == nil || err != nil {
 			return "", err
 		}
-		return b.part("plot", drawn)
+		return drawn.HTML(), nil
 	}
 }
 
