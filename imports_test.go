@@ -15,29 +15,28 @@ import (
 
 // layers lists the packages from the bottom up. One may import only those of earlier layers.
 var layers = []string{
-	"figure problem safefile textfile redact preview sumfit",
-	"tomlfile table disk outdir chart",
-	"run catalog trust correction",
-	"physics setup timing reproduction modelconfig",
-	"importer plausible",
+	"numfmt problem parallel importer/redact site/preview predict/sumfit",
+	"files",
+	"tomlfile csvfile site/outdir site/chart",
+	"run catalog trust run/correction",
+	"physics run/config bench/timing audit/reproduction catalog/hfconfig",
+	"importer audit/plausible",
 	"audit predict draft bench",
-	"sheet pullrequest",
-	"prose",
+	"site/sheet site/scripts audit/pullrequest",
+	"site/prose",
 	"site",
-	"rebuild",
+	"site/rebuild",
 	"cli",
 }
-
-// forTests are imported by tests alone.
-var forTests = []string{"testenv", "browsertest", "audit/audittest", "bench/benchtest", "synthetic"}
 
 // onlyImporters keeps each library's vocabulary, and each power, in one place.
 var onlyImporters = map[string][]string{
 	"github.com/sigstore/":       {"trust"},
-	"github.com/go-echarts/":     {"chart"},
+	"github.com/go-echarts/":     {"site/chart"},
+	"github.com/evanw/esbuild":   {"site/scripts"},
 	"github.com/BurntSushi/toml": {"tomlfile"},
-	"github.com/yuin/goldmark":   {"prose"},
-	"net/http":                   {"bench", "preview", "cli"},
+	"github.com/yuin/goldmark":   {"site/prose"},
+	"net/http":                   {"bench", "site/preview", "cli"},
 }
 
 func layerOf(pkg string) int {
@@ -47,7 +46,7 @@ func layerOf(pkg string) int {
 func TestImportsPointOneWay(t *testing.T) {
 	err := fs.WalkDir(os.DirFS("."), "internal", func(name string, _ fs.DirEntry, err error) error {
 		pkg := strings.TrimPrefix(path.Dir(name), "internal/")
-		if err != nil || path.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go") || slices.Contains(forTests, pkg) {
+		if err != nil || path.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go") || strings.HasPrefix(pkg, "testkit") {
 			return err
 		}
 		if layerOf(pkg) < 0 {

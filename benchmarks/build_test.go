@@ -14,8 +14,8 @@ import (
 	"syscall"
 	"testing"
 
-	"speedsheet/internal/synthetic"
-	"speedsheet/internal/testenv"
+	"speedsheet/internal/testkit"
+	"speedsheet/internal/testkit/synthetic"
 )
 
 // cost is what one process took.
@@ -27,7 +27,7 @@ func measure(b *testing.B, args ...string) cost {
 	b.Helper()
 	report := filepath.Join(b.TempDir(), "time")
 	syscall.Sync() // so that the last command's writes don't slow this one
-	command := exec.Command(testenv.Program(b, "time"), slices.Concat([]string{"-o", report, "-f", "%e %U %S %M"}, args)...)
+	command := exec.Command(testkit.Program(b, "time"), slices.Concat([]string{"-o", report, "-f", "%e %U %S %M"}, args)...)
 	if output, err := command.CombinedOutput(); err != nil {
 		b.Fatalf("%s: %v\n%.2000s", strings.Join(args, " "), err, output)
 	}
@@ -84,7 +84,7 @@ func benchmarkBuild(b *testing.B, program, root string) {
 	medianOf(costs).report(b, "")
 }
 
-func BenchmarkShippedSite(b *testing.B) { benchmarkBuild(b, compile(b), testenv.Root(b)) }
+func BenchmarkShippedSite(b *testing.B) { benchmarkBuild(b, compile(b), testkit.Root(b)) }
 
 func BenchmarkScale(b *testing.B) {
 	program := compile(b)

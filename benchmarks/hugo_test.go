@@ -12,15 +12,15 @@ import (
 	"testing/fstest"
 
 	"speedsheet/internal/run"
-	"speedsheet/internal/synthetic"
-	"speedsheet/internal/testenv"
+	"speedsheet/internal/testkit"
+	"speedsheet/internal/testkit/synthetic"
 )
 
 // BenchmarkAgainstHugo has both programs publish the same runs, by turns. Hugo
 // verifies nothing, and writes a small page per run, model and device, one
 // index, and each run's two files.
 func BenchmarkAgainstHugo(b *testing.B) {
-	hugo, program := testenv.Program(b, "hugo"), compile(b)
+	hugo, program := testkit.Program(b, "hugo"), compile(b)
 	for _, size := range []struct {
 		name  string
 		shape synthetic.Shape

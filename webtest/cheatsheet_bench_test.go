@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
-	"speedsheet/internal/browsertest"
-	"speedsheet/internal/synthetic"
+	"speedsheet/internal/testkit/browsertest"
+	"speedsheet/internal/testkit/synthetic"
 )
 
 // timeEdits gives the milliseconds from each edit of a filter to the end of the layout that it causes.

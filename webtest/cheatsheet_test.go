@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"speedsheet/internal/audit/audittest"
-	"speedsheet/internal/browsertest"
 	"speedsheet/internal/run"
+	"speedsheet/internal/testkit/audittest"
+	"speedsheet/internal/testkit/browsertest"
 )
 
 const sheetRowSelector = "#sheet tbody tr:not(.band)"

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"speedsheet/internal/browsertest"
+	"speedsheet/internal/testkit/browsertest"
 )
 
 func TestClaimJudgesTheWorkedCase(t *testing.T) {
@@ -56,6 +56,7 @@ func TestClaimVerdicts(t *testing.T) {
 func TestClaimReadsOnlyWhatIsPlainlyStated(t *testing.T) {
 	t.Parallel()
 	p := openShipped(t, "claim/index.html")
+	expose(t, p, "ClaimText", "claim/text.js")
 	for text, fields := range map[string]string{
 		"Qwen2.5-Coder-7B on an RTX 3090: 3,300 prefill, 135 decode": "model=Qwen2.5-Coder-7B|device=RTX 3090|prefill=3300|decode=135",
 		"RTX 3090 prefill 3300 decode 135":                           "device=RTX 3090|prefill=3300|decode=135",
@@ -103,6 +104,7 @@ func TestClaimReadsOnlyWhatIsPlainlyStated(t *testing.T) {
 func TestClaimReadingSurvivesJumbles(t *testing.T) {
 	t.Parallel()
 	p := openShipped(t, "claim/index.html")
+	expose(t, p, "ClaimText", "claim/text.js")
 	faults := browsertest.Eval[[]string](p, `(() => {
 		const parts = ["7", "135", "3,300", "tok/s", "prefill", "decode", "RTX", "3090", "x", "Qwen3-8B", "users", "-", ",", "\n", "(", "😀", "\0", "constructor", "in", "out", "total"];
 		let seed = 1;

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"speedsheet/internal/audit/audittest"
-	"speedsheet/internal/browsertest"
 	"speedsheet/internal/run"
+	"speedsheet/internal/testkit/audittest"
+	"speedsheet/internal/testkit/browsertest"
 )
 
 func TestCompareJudgesFairnessAndNoise(t *testing.T) {
@@ -60,7 +60,7 @@ func TestCompareJudgesFairnessAndNoise(t *testing.T) {
 	p.WantText("#answer", "withdrawn is left out")
 	wantRow(t, p, "Decode per user", "100", "!130")
 
-	compare(s.Accepted().Entries()[0].Setup.Key, card)
+	compare(s.Accepted().Entries()[0].Config.Key, card)
 	wantRow(t, p, "Decode per user", "104", "median of 2 runs, 100 to 108")
 
 	compare(strings.ToUpper(base), base, "0123456789ab", "../x", card, mac, two)

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"speedsheet/internal/audit/audittest"
+	"speedsheet/internal/testkit/audittest"
 )
 
 func TestDiagnosisOrdersCausesBySymptom(t *testing.T) {

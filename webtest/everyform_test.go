@@ -1,12 +1,13 @@
 package webtest
 
 import (
+	"bytes"
 	"net/url"
 	"path"
-	"slices"
+	"path/filepath"
 	"testing"
 
-	"speedsheet/internal/browsertest"
+	"speedsheet/internal/testkit/browsertest"
 )
 
 // Every tool gets senseless and extreme values in each of its number fields,
@@ -15,7 +16,7 @@ func TestEveryToolSurvivesBadValues(t *testing.T) {
 	dir := shippedSite(t)
 	pages, site := crawl(t, dir), browsertest.Loopback(t, dir)
 	for _, name := range pageKinds(pages) {
-		if !slices.ContainsFunc(pages[name].loads, func(file string) bool { return path.Base(file) == "form.js" }) {
+		if !bytes.Contains(readFile(t, filepath.Join(dir, name)), []byte(`<div class="field`)) {
 			continue
 		}
 		t.Run(path.Dir(name), func(t *testing.T) {

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"speedsheet/internal/browsertest"
-	"speedsheet/internal/testenv"
+	"speedsheet/internal/testkit"
+	"speedsheet/internal/testkit/browsertest"
 )
 
 // pageKinds returns a page of each kind in a built site: each folder's index,
@@ -33,9 +33,9 @@ func pageKinds(pages map[string]*document) []string {
 
 func axeSource(t testing.TB) string {
 	t.Helper()
-	source, err := os.ReadFile(filepath.Join(testenv.Root(t), "webtest", "node_modules", "axe-core", "axe.min.js"))
+	source, err := os.ReadFile(filepath.Join(testkit.Root(t), "webtest", "node_modules", "axe-core", "axe.min.js"))
 	if err != nil {
-		testenv.Missing(t, "axe-core is not installed: run npm ci in webtest")
+		testkit.Missing(t, "axe-core is not installed: run npm ci in webtest")
 	}
 	return string(source)
 }

@@ -3,15 +3,15 @@ package webtest
 import (
 	"testing"
 
-	"speedsheet/internal/browsertest"
-	"speedsheet/internal/testenv"
+	"speedsheet/internal/testkit"
+	"speedsheet/internal/testkit/browsertest"
 )
 
 const formPage = "webtest/testdata/form.html"
 
 func openForm(t *testing.T, query string) *browsertest.Page {
 	t.Helper()
-	return browsertest.Open(t, browsertest.Disk(testenv.Root(t)), formPage+query)
+	return browsertest.Open(t, browsertest.Disk(testkit.Root(t)), formPage+query)
 }
 
 func wantPath(t *testing.T, p *browsertest.Page, want string) {

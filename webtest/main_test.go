@@ -7,9 +7,13 @@ import (
 	"sync"
 	"testing"
 
-	"speedsheet/internal/browsertest"
+	"speedsheet"
+
 	"speedsheet/internal/cli"
-	"speedsheet/internal/testenv"
+	"speedsheet/internal/site"
+	"speedsheet/internal/site/scripts"
+	"speedsheet/internal/testkit"
+	"speedsheet/internal/testkit/browsertest"
 )
 
 var shipped struct {
@@ -30,7 +34,7 @@ func TestMain(m *testing.M) {
 // that all tests share. They must not change it.
 func shippedSite(t testing.TB) string {
 	t.Helper()
-	root := testenv.Root(t)
+	root := testkit.Root(t)
 	shipped.once.Do(func() {
 		shipped.status = 1
 		var err error
@@ -59,4 +63,18 @@ func buildSite(t testing.TB, root string) string {
 		t.Fatal("the site did not build")
 	}
 	return out
+}
+
+// expose gives a page's tests one module of templates/assets, under a global name.
+func expose(t testing.TB, p *browsertest.Page, global, module string) {
+	t.Helper()
+	sources, err := site.Templates(speedsheet.Builtin)
+	if err != nil {
+		t.Fatal(err)
+	}
+	bundles, err := scripts.Bundle(sources, []string{"assets/" + module}, "exposed")
+	if err != nil {
+		t.Fatal(err)
+	}
+	p.Do("(() => {" + string(bundles["assets/"+module]) + "\nglobalThis." + global + " = exposed})()")
 }

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"speedsheet/internal/audit/audittest"
-	"speedsheet/internal/browsertest"
+	"speedsheet/internal/testkit/audittest"
+	"speedsheet/internal/testkit/browsertest"
 )
 
 // walkSite checks every link, and loads each kind of page on a phone.

@@ -4,9 +4,9 @@ import (
 	"strings"
 	"testing"
 
-	"speedsheet/internal/audit/audittest"
-	"speedsheet/internal/browsertest"
 	"speedsheet/internal/run"
+	"speedsheet/internal/testkit/audittest"
+	"speedsheet/internal/testkit/browsertest"
 )
 
 // sweepRun has means at 1 to 32 users, and a p95 at 4 and 8.

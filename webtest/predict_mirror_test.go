@@ -2,19 +2,23 @@ package webtest
 
 import (
 	"encoding/json"
+	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
+	"strings"
 	"testing"
 
 	"speedsheet/internal/audit"
-	"speedsheet/internal/audit/audittest"
-	"speedsheet/internal/browsertest"
 	"speedsheet/internal/catalog"
-	"speedsheet/internal/modelconfig"
+	"speedsheet/internal/catalog/hfconfig"
 	"speedsheet/internal/predict"
-	"speedsheet/internal/testenv"
+	"speedsheet/internal/testkit"
+	"speedsheet/internal/testkit/audittest"
+	"speedsheet/internal/testkit/browsertest"
 )
 
 // asJSON returns a value as a script would see it.
@@ -30,81 +34,123 @@ func asJSON[T any](t *testing.T, value any) (decoded T) {
 	return decoded
 }
 
-// wantSamePredictions asks the page each vector's case, and compares every other field.
-func wantSamePredictions(t *testing.T, p *browsertest.Page, vectors []map[string]any) {
-	t.Helper()
-	var cases []any
-	for _, vector := range vectors {
-		cases = append(cases, vector["case"])
+// question is what a reader asks, with nothing filled in or looked up.
+type question map[string]any
+
+func randomQuestions(cat *catalog.Catalog, count int) (questions []question) {
+	random := rand.New(rand.NewPCG(3, 4))
+	spelling := func(names ...string) string { return names[random.IntN(len(names))] }
+	optional := []struct {
+		field  string
+		values []any
+	}{
+		{"count", []any{2, 8}}, {"memory_gb", []any{512}}, {"ubatch", []any{256}},
+		{"runtime", []any{"vllm 0.21", "ollama", "mlx-lm", "LM Studio", "llama-server", "other"}}, {"runtime_version", []any{"b2824", "b6000", "8e672ef"}},
+		{"backend", []any{"Vulkan (RADV)", "cuda", "HIP", "BLAS", "other"}}, {"flash_attention", []any{"on", "OFF"}}, {"kv_cache", []any{"Q8_0", "f16/q4_0"}},
+		{"prompt_tokens", []any{0, 1, 30000}}, {"output_tokens", []any{1, 4000}}, {"context_depth", []any{9000}},
+		{"concurrency", []any{2, 40}}, {"load", []any{predict.Steady, predict.Batch}},
 	}
-	p.Do(`window.mirror = Predictor.from(PredictorData)`)
-	got := browsertest.Eval[[]map[string]any](p, string(asJSON[json.RawMessage](t, cases))+`.map((c) => ({...mirror.predict(c).prediction, case: c}))`)
-	if len(got) != len(vectors) || len(got) == 0 {
-		t.Fatalf("%d answers to %d cases", len(got), len(vectors))
-	}
-	for i, vector := range vectors {
-		for field, want := range vector {
-			if !reflect.DeepEqual(got[i][field], want) {
-				t.Fatalf("%v: %s is %v in the page, and %v in Go", vector["case"], field, got[i][field], want)
+	for range count {
+		m, d, z := cat.Models[random.IntN(len(cat.Models))], cat.Devices[random.IntN(len(cat.Devices))], cat.Quantizations[random.IntN(len(cat.Quantizations))]
+		q := question{
+			"model": spelling(m.ID, m.Name, "owner/"+m.ID+"-GGUF"), "device": spelling(d.ID, d.Name, fmt.Sprintf("%s %vGB", d.ShortName, d.MemoryGB)),
+			"quantization": spelling(z.ID, strings.ToLower(z.ID)),
+		}
+		for _, o := range optional {
+			if random.IntN(3) == 0 {
+				q[o.field] = o.values[random.IntN(len(o.values))]
 			}
 		}
+		questions = append(questions, q)
+	}
+	return questions
+}
+
+// answerInGo returns nil for a question that is refused.
+func answerInGo(t *testing.T, cat *catalog.Catalog, predictor *predict.Predictor, q question) map[string]any {
+	c := predict.Case{Count: 1, Concurrency: 1, PromptTokens: predict.UsualPrompt, OutputTokens: predict.UsualOutput}
+	if err := json.Unmarshal(asJSON[json.RawMessage](t, q), &c); err != nil {
+		t.Fatal(err)
+	}
+	if c.Resolve(cat, asJSON[predict.Names](t, q)) != nil {
+		return nil
+	}
+	prediction, _ := predictor.Predict(c)
+	return asJSON[map[string]any](t, prediction)
+}
+
+func TestThePageAndGoAnswerRawQuestionsAlike(t *testing.T) {
+	empty := audittest.New(t).Dir()
+	for root, built := range map[string]string{testkit.Root(t): shippedSite(t), empty: buildSite(t, empty)} {
+		cat, err := catalog.Load(os.DirFS(root))
+		if err != nil {
+			t.Fatal(err)
+		}
+		report, err := audit.Check(os.DirFS(root), cat, audit.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		predictor, questions := predict.Fit(cat, report.Accepted().Current()), randomQuestions(cat, 500)
+		for _, r := range report.Entries {
+			questions = append(questions, question{"model": r.Model.Name, "device": r.Hardware.Device, "quantization": r.Model.Quantization, "runtime": r.Runtime.Name})
+		}
+		p := browsertest.Open(t, browsertest.Disk(built), "predict/index.html")
+		expose(t, p, "Predictor", "estimate/prediction.js")
+		answers := browsertest.Eval[[]map[string]any](p, `(questions) => {
+			const predictor = Predictor.from(PredictorData);
+			return questions.map((q) => predictor.predict(q).prediction).map((a) => a &&
+				{...a, case: {...a.case, model: a.case.model.id, device: a.case.device.id, quantization: a.case.quantization.id}});
+		}`, questions)
+		answered := 0
+		for i, q := range questions {
+			want := answerInGo(t, cat, predictor, q)
+			if (want == nil) != (answers[i] == nil) {
+				t.Fatalf("%v: the page gives %v, and Go %v", q, answers[i], want)
+			} else if want == nil {
+				continue
+			}
+			answered++
+			// Go leaves out of a case what is not stated.
+			maps.DeleteFunc(answers[i]["case"].(map[string]any), func(field string, value any) bool {
+				return want["case"].(map[string]any)[field] == nil && (value == "" || value == 0.0)
+			})
+			for field := range want {
+				if !reflect.DeepEqual(answers[i][field], want[field]) {
+					t.Fatalf("%v: %s is %v in the page, and %v in Go", q, field, answers[i][field], want[field])
+				}
+			}
+		}
+		if answered < len(questions)/2 {
+			t.Errorf("only %d of %d questions were answered", answered, len(questions))
+		}
 	}
 }
 
-func TestThePagePassesThePredictorsVectors(t *testing.T) {
-	data, err := os.ReadFile(filepath.Join(testenv.Root(t), "internal/predict/testdata/vectors.json"))
+func TestThePageAndGoSuggestTheSameNames(t *testing.T) {
+	cat, err := catalog.Load(os.DirFS(testkit.Root(t)))
 	if err != nil {
 		t.Fatal(err)
 	}
-	p := browsertest.Open(t, browsertest.Disk(buildSite(t, audittest.New(t).Dir())), "predict/index.html")
-	p.WantText("#caveats", "stated priors")
-	wantSamePredictions(t, p, asJSON[[]map[string]any](t, json.RawMessage(data)))
-}
-
-func TestThePageAndGoAgreeOnRandomCases(t *testing.T) {
-	files := os.DirFS(testenv.Root(t))
-	cat, err := catalog.Load(files)
-	if err != nil {
-		t.Fatal(err)
-	}
-	report, err := audit.Check(files, cat, audit.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	runs := report.Accepted().Current()
-	predictor, random := predict.Fit(cat, runs), rand.New(rand.NewPCG(3, 4))
-	word := func(words ...string) string { return words[random.IntN(len(words))] }
-	number := func(numbers ...int) int { return numbers[random.IntN(len(numbers))] }
-	var vectors []*predict.Prediction
-	for range 600 {
-		a, problems := predictor.Predict(predict.Case{
-			Model: cat.Models[random.IntN(len(cat.Models))], Device: cat.Devices[random.IntN(len(cat.Devices))],
-			Quantization: cat.Quantizations[random.IntN(len(cat.Quantizations))],
-			Count:        number(1, 1, 1, 2, 8), MemoryGB: float64(number(0, 0, 512)), UBatch: number(0, 0, 256),
-			Runtime: word("", "", "", "vLLM", "Ollama", "MLX", "other"), RuntimeVersion: word("", "", "b2824", "b6000"),
-			Backend: word("", "", "", "Vulkan", "CUDA"), FlashAttention: word("", "on", "off"), KVCache: word("", "q8_0", "f16/q4_0"),
-			PromptTokens: float64(number(0, 1, 512, 30000)), OutputTokens: float64(number(1, 128, 4000)), ContextDepth: float64(number(0, 0, 9000)),
-			Concurrency: number(1, 1, 2, 40), Load: word(predict.Steady, predict.Batch),
-		})
-		if problems != nil {
-			t.Fatal(problems)
-		}
-		vectors = append(vectors, a)
-	}
-	for _, r := range runs[:min(len(runs), 400)] {
-		if a, ok := predictor.Result(r, 0); ok {
-			vectors = append(vectors, a)
+	p := openShipped(t, "predict/index.html")
+	expose(t, p, "Names", "estimate/names.js")
+	for _, name := range []string{"4t", "M4 Max", "rtx 3009", "NVIDIA h10", "qwen3", "lama-3.1-8b", "q4km", "Q4_", "", "nothing like it"} {
+		got := browsertest.Eval[[][]string](p, `(name) => {
+			const names = Names.from(PredictorData);
+			return [names.nearDevices, names.nearModels, names.nearQuantizations].map((near) => near(name).map((entry) => entry.id));
+		}`, name)
+		if want := [][]string{cat.NearDevices(name), cat.NearModels(name), cat.NearQuantizations(name)}; !slices.EqualFunc(got, want, slices.Equal) {
+			t.Errorf("%q suggests %v in the page, and %v in Go", name, got, want)
 		}
 	}
-	wantSamePredictions(t, openShipped(t, "predict/index.html"), asJSON[[]map[string]any](t, vectors))
 }
 
 func TestThePageAndGoReadConfigsAlike(t *testing.T) {
 	p := openShipped(t, "predict/index.html")
-	paths, _ := filepath.Glob(filepath.Join(testenv.Root(t), "internal/modelconfig/testdata/*.json"))
+	expose(t, p, "ModelConfig", "estimate/hfconfig.js")
+	paths := testkit.Glob(t, testkit.Root(t), "internal/catalog/hfconfig/testdata/*.json")
 	for _, path := range paths {
 		data, _ := os.ReadFile(path)
-		model, err := modelconfig.Parse(data)
+		model, err := hfconfig.Parse(data)
 		if err != nil {
 			t.Fatal(err)
 		}

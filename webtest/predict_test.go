@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"speedsheet/internal/browsertest"
-	"speedsheet/internal/testenv"
+	"speedsheet/internal/testkit"
+	"speedsheet/internal/testkit/browsertest"
 )
 
 func TestPredictorPageAnswersAndKeepsItsState(t *testing.T) {
@@ -37,7 +37,7 @@ func TestPredictorPageAnswersAndKeepsItsState(t *testing.T) {
 }
 
 func TestPredictorPageTakesAPastedConfigAndATypedDevice(t *testing.T) {
-	config, err := os.ReadFile(filepath.Join(testenv.Root(t), "internal/modelconfig/testdata/gpt-oss-20b.json"))
+	config, err := os.ReadFile(filepath.Join(testkit.Root(t), "internal/catalog/hfconfig/testdata/gpt-oss-20b.json"))
 	if err != nil {
 		t.Fatal(err)
 	}

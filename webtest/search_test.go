@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"speedsheet/internal/browsertest"
+	"speedsheet/internal/testkit/browsertest"
 )
 
 func TestSearchFromAnyPage(t *testing.T) {
@@ -53,7 +53,7 @@ func TestSearchFindsNamesAsPeopleTypeThem(t *testing.T) {
 // The index is data, so the crawl of links does not see it.
 func TestSearchIndexLeadsToPages(t *testing.T) {
 	pages := crawl(t, shippedSite(t))
-	for _, address := range browsertest.Eval[[]string](openShipped(t, "search/index.html"), `Dom.data("index").map(e => e.path)`) {
+	for _, address := range browsertest.Eval[[]string](openShipped(t, "search/index.html"), `JSON.parse(document.getElementById("index").text).map(e => e.path)`) {
 		file, anchor, _ := strings.Cut(address, "#")
 		if pages[file] == nil || anchor != "" && !pages[file].ids[anchor] {
 			t.Errorf("the search leads to %s, which does not exist", address)

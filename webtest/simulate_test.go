@@ -9,7 +9,7 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/page"
 
-	"speedsheet/internal/browsertest"
+	"speedsheet/internal/testkit/browsertest"
 )
 
 const simulator = "simulate/index.html"

@@ -117,5 +117,5 @@ interface Answer {
   shown?: () => unknown;
 }
 
-type FormState = ReturnType<typeof Form.bind>;
+type FormState = ReturnType<typeof import("../templates/assets/lib/form.js").bind>;
 type Content = Node | string;

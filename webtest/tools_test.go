@@ -4,9 +4,9 @@ import (
 	"strings"
 	"testing"
 
-	"speedsheet/internal/audit/audittest"
-	"speedsheet/internal/browsertest"
 	"speedsheet/internal/run"
+	"speedsheet/internal/testkit/audittest"
+	"speedsheet/internal/testkit/browsertest"
 )
 
 const isAnswered = `document.querySelector("#answer")?.ariaBusy === "false"`

@@ -1,2 +1,2 @@
 /** verify/trust.js, which the build writes. */
-declare const SiteTrust: Parameters<typeof DroppedFiles.judge>[1];
+declare const SiteTrust: Parameters<typeof import("../templates/assets/verify/dropped-files.js").judge>[1];

@@ -11,10 +11,10 @@ import (
 	"strings"
 	"testing"
 
-	"speedsheet/internal/audit/audittest"
-	"speedsheet/internal/browsertest"
 	"speedsheet/internal/run"
-	"speedsheet/internal/testenv"
+	"speedsheet/internal/testkit"
+	"speedsheet/internal/testkit/audittest"
+	"speedsheet/internal/testkit/browsertest"
 	"speedsheet/internal/trust"
 )
 
@@ -103,7 +103,7 @@ func TestRunPageChecksItself(t *testing.T) {
 
 // The script's reading and rounding must agree with Go's on every real run.
 func TestEveryShippedRunPagePassesItsCheck(t *testing.T) {
-	paths, _ := filepath.Glob(filepath.Join(shippedSite(t), "runs", "*.html"))
+	paths := testkit.Glob(t, shippedSite(t), "runs", "*.html")
 	embedded := regexp.MustCompile(`data-key="([^"]*)" data-run="([^"]*)" data-bundle="([^"]*)"`)
 	marked := regexp.MustCompile(`data-field="([^"]*)"[^>]*>([^<]*)`)
 	var pages [][]any
@@ -117,7 +117,10 @@ func TestEveryShippedRunPagePassesItsCheck(t *testing.T) {
 			pages = append(pages, []any{parts[1], parts[2], parts[3], shown})
 		}
 	}
-	faults := browsertest.Eval[[]string](openShipped(t, "verify/index.html"), `async (pages) => {
+	p := openShipped(t, "verify/index.html")
+	expose(t, p, "Signature", "verify/signature.js")
+	expose(t, p, "SignedRun", "verify/signed-run.js")
+	faults := browsertest.Eval[[]string](p, `async (pages) => {
 		const faults = [];
 		for (const [key, run, bundle, shown] of pages) {
 			const bytes = Signature.fromBase64(run);
@@ -198,7 +201,7 @@ func TestRunPageCommandsWorkAsPrinted(t *testing.T) {
 	downloads := browsertest.Eval[[]string](p, `[...document.querySelector("#with-cosign").previousElementSibling.querySelectorAll("a")].map((a) => a.getAttribute("href"))`)
 	for _, tool := range []string{"cosign", "openssl"} {
 		t.Run(tool, func(t *testing.T) {
-			testenv.Program(t, tool)
+			testkit.Program(t, tool)
 			for _, spoil := range []struct {
 				name string
 				data []byte

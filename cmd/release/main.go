@@ -13,13 +13,13 @@ import (
 	"regexp"
 	"strings"
 
-	"speedsheet/internal/safefile"
+	"speedsheet/internal/files"
 )
 
 const allTargets = "linux/amd64,linux/arm64,darwin/amd64,darwin/arm64,windows/amd64,windows/arm64"
 
 // documents go into each archive beside the program.
-var documents = []string{"README.md", "third_party/echarts/LICENSE", "third_party/echarts/NOTICE", "third_party/echarts/LICENSE-d3"}
+var documents = []string{"README.md", "LICENSE", "third_party/echarts/LICENSE", "third_party/echarts/NOTICE", "third_party/echarts/LICENSE-d3"}
 
 func main() {
 	version := flag.String("version", "devel", "what --version prints, and the archives' names hold")
@@ -61,13 +61,13 @@ func release(version, out string, targets []string) error {
 			return err
 		}
 		file := "speedsheet_" + version + "_" + system + "_" + architecture + extension
-		if err := safefile.Replace(filepath.Join(out, file), archive, 0o644); err != nil {
+		if err := files.Replace(filepath.Join(out, file), archive, 0o644); err != nil {
 			return err
 		}
 		sums = fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(archive), file)
 		fmt.Println(filepath.Join(out, file))
 	}
-	return safefile.Replace(filepath.Join(out, "SHA256SUMS"), sums, 0o644)
+	return files.Replace(filepath.Join(out, "SHA256SUMS"), sums, 0o644)
 }
 
 func compile(version, system, architecture string) ([]byte, error) {

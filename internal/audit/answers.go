@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"speedsheet/internal/audit/reproduction"
 	"speedsheet/internal/problem"
-	"speedsheet/internal/reproduction"
 	"speedsheet/internal/run"
 )
 
@@ -91,7 +91,7 @@ func (e *Entry) disclosureComplete() (string, string) {
 	switch {
 	case missing != nil:
 		return No, "missing: " + strings.Join(missing, ", ")
-	case e.Setup == nil:
+	case e.Config == nil:
 		return No, "the run breaks the format's rules"
 	}
 	for _, item := range e.Disclosure() {
@@ -111,7 +111,7 @@ func (e *Entry) figuresRecomputed() (string, string) {
 		return Yes, "every stated figure follows from the raw output of " + e.Evidence.Tool
 	case problem.Refused(faults):
 		return No, faults[0].Message
-	case e.Setup == nil:
+	case e.Config == nil:
 		return Unchecked, notRead
 	case e.Evidence.Kind == run.Cited:
 		return Unchecked, "there is no raw output: the signer transcribed figures that " + e.Evidence.Publisher + " published at " + e.Evidence.URL
@@ -122,12 +122,12 @@ func (e *Entry) figuresRecomputed() (string, string) {
 }
 
 func (e *Entry) physicallyPlausible() (string, string) {
-	switch doubts := e.Found(plausibleRules); {
-	case doubts != nil:
-		return No, doubts[0].Message
-	case e.Setup == nil:
+	switch flags := e.Found(plausibleRules); {
+	case flags != nil:
+		return No, flags[0].Message
+	case e.Config == nil:
 		return Unchecked, notRead
-	case e.Setup.ModelFacts == nil || e.Setup.DeviceFacts == nil:
+	case e.Config.ModelFacts == nil || e.Config.DeviceFacts == nil:
 		return Unchecked, "the catalog lacks the model or the device; the figures do agree with each other"
 	}
 	const sound = "no figure passes a ceiling that the catalog's facts set, or contradicts another"
@@ -143,7 +143,7 @@ func (e *Entry) independentlyReproduced() (string, string) {
 	switch {
 	case e.Downloaded:
 		return Unchecked, "that takes the other signers' runs: verify the run's id in the site's source"
-	case e.Setup == nil:
+	case e.Config == nil:
 		return Unchecked, notRead
 	case disputing != nil && agreeing != nil:
 		return No, fmt.Sprintf("disputed by %s, though reproduced within %s by %s", strings.Join(disputing, ", "), tolerance, strings.Join(agreeing, ", "))

@@ -16,9 +16,10 @@ import (
 	"sync/atomic"
 
 	"speedsheet/internal/catalog"
+	"speedsheet/internal/parallel"
 	"speedsheet/internal/problem"
 	"speedsheet/internal/run"
-	"speedsheet/internal/setup"
+	"speedsheet/internal/run/config"
 	"speedsheet/internal/tomlfile"
 )
 
@@ -36,14 +37,14 @@ type Options struct {
 // gate is one check in progress.
 type gate struct {
 	catalog  *catalog.Catalog
-	resolver *setup.Resolver
+	resolver *config.Resolver
 	listing  *listing
 	trust    *trustStore
 	near     sync.Map // unknown name to its near matches, which are slow to find
 }
 
 func newGate(cat *catalog.Catalog) *gate {
-	return &gate{catalog: cat, resolver: setup.NewResolver(cat)}
+	return &gate{catalog: cat, resolver: config.NewResolver(cat)}
 }
 
 // Check judges a site's runs. Bad files are findings in the report; the error is
@@ -55,28 +56,24 @@ func Check(site fs.FS, cat *catalog.Catalog, options Options) (*Report, error) {
 	g.listing.listRuns()
 	g.trust = newTrustStore(g.listing)
 	notes := g.readNotes()
-	if len(options.Paths)+len(options.IDs) > 0 && !slices.Contains(options.Paths, ".") {
-		return g.checkPart(notes, options)
-	}
-	entries := g.readRuns(g.listing.runs, nil, options.Progress)
+	entries := g.readRuns(g.listing.runs, options.Progress)
 	g.checkEvidence(entries)
 	g.checkUnusedEvidence(entries)
-	set := &Set{site: site, entries: entries, corrections: relate(entries, notes, true)}
+	set := &Set{site: site, entries: entries, corrections: relate(entries, notes)}
 	set.signers, set.trustFiles = g.trust.all()
-	return &Report{Entries: entries, Notes: notes, Others: g.others(notes, func(string) bool { return true }), TrustFiles: set.trustFiles, set: set}, nil
+	report := &Report{Entries: entries, Notes: notes, Others: g.others(notes), TrustFiles: set.trustFiles, set: set}
+	if len(options.Paths)+len(options.IDs) > 0 && !slices.Contains(options.Paths, ".") {
+		return narrow(site, report, options)
+	}
+	return report, nil
 }
 
-// readRuns judges each run by itself. Contents, if not nil, holds the bytes of
-// those that have been read already.
-func (g *gate) readRuns(paths []signedPath, contents [][]byte, progress func(done, total int)) []*Entry {
+// readRuns judges each run by itself.
+func (g *gate) readRuns(paths []signedPath, progress func(done, total int)) []*Entry {
 	entries := make([]*Entry, len(paths))
 	var done atomic.Int64
-	inParallel(len(paths), func(i int) {
-		var data []byte
-		if contents != nil {
-			data = contents[i]
-		}
-		entries[i] = g.parse(g.readSigned(paths[i], data))
+	parallel.Times(len(paths), func(i int) {
+		entries[i] = g.parse(g.readSigned(paths[i]))
 		if progress != nil {
 			progress(int(done.Add(1)), len(paths))
 		}
@@ -99,28 +96,28 @@ func (g *gate) parse(f File) *Entry {
 	if e.add(problems...); parsed == nil {
 		return e
 	}
-	e.Run.Run, e.Maintainer = parsed, e.SignedBy != nil && e.SignedBy.Maintainer
+	e.Run, e.Maintainer = parsed, e.SignedBy != nil && e.SignedBy.Maintainer
 	e.checkSigner(parsed.Signer)
 	if !problem.Refused(problems) {
-		e.Setup = g.resolver.Resolve(parsed)
+		e.Config = g.resolver.Resolve(parsed)
 		g.checkNames(e)
 	}
 	return e
 }
 
 // relate applies the checks that look at several runs, and returns the notes in
-// force. HasPeers says that no run of their configurations was left unread.
-func relate(entries []*Entry, notes []*Correction, hasPeers bool) []*Correction {
+// force.
+func relate(entries []*Entry, notes []*Correction) []*Correction {
 	byID := indexByID(entries)
 	inForce := applyNotes(notes, byID)
 	var current []*Entry
 	for _, e := range entries {
-		if e.Setup != nil && e.Status() == Current {
+		if e.Config != nil && e.Status() == Current {
 			current = append(current, e)
 		}
 	}
 	isCopy := checkDuplicates(current)
-	checkPlausible(entries, func(e *Entry) bool { return hasPeers && e.Status() == Current && !isCopy[e] })
+	checkPlausible(entries, func(e *Entry) bool { return e.Status() == Current && !isCopy[e] })
 	for e := range isCopy {
 		e.Flagged = slices.Repeat([]bool{true}, len(e.Results))
 	}
@@ -131,8 +128,8 @@ func relate(entries []*Entry, notes []*Correction, hasPeers bool) []*Correction 
 	return inForce
 }
 
-// others gathers the problems that belong to no run, of the paths that wanted picks.
-func (g *gate) others(notes []*Correction, wanted func(path string) bool) []problem.FileError {
+// others gathers the problems that belong to no run.
+func (g *gate) others(notes []*Correction) []problem.FileError {
 	faults := maps.Clone(g.listing.faults)
 	for _, at := range g.listing.runs {
 		if len(faults) > 0 {
@@ -142,8 +139,6 @@ func (g *gate) others(notes []*Correction, wanted func(path string) bool) []prob
 	for _, note := range notes {
 		faults[note.Path] = note.Problems
 	}
-	maps.DeleteFunc(faults, func(path string, _ []problem.Problem) bool { return !wanted(path) })
-	// The store has read only what bears on the runs that were checked.
 	for path, problems := range g.trust.faults {
 		faults[path] = append(faults[path], problems...)
 	}

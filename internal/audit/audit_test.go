@@ -9,10 +9,10 @@ import (
 	"testing"
 
 	"speedsheet/internal/audit"
-	"speedsheet/internal/audit/audittest"
 	"speedsheet/internal/catalog"
 	"speedsheet/internal/importer"
 	"speedsheet/internal/run"
+	"speedsheet/internal/testkit/audittest"
 	"speedsheet/internal/tomlfile"
 	"speedsheet/internal/trust"
 )

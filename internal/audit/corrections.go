@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"speedsheet/internal/correction"
+	"speedsheet/internal/parallel"
 	"speedsheet/internal/problem"
+	"speedsheet/internal/run/correction"
 	"speedsheet/internal/trust"
 )
 
@@ -20,7 +21,7 @@ func revocation(f *File, effect string) problem.Problem {
 // readNotes judges each note by itself, and returns them oldest first.
 func (g *gate) readNotes() []*Correction {
 	notes := make([]*Correction, len(g.listing.notes))
-	inParallel(len(notes), func(i int) { notes[i] = parseNote(g.readSigned(g.listing.notes[i], nil)) })
+	parallel.Times(len(notes), func(i int) { notes[i] = parseNote(g.readSigned(g.listing.notes[i])) })
 	sortNotes(notes)
 	return notes
 }

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"speedsheet/internal/audit"
-	"speedsheet/internal/audit/audittest"
 	"speedsheet/internal/run"
+	"speedsheet/internal/testkit/audittest"
 	"speedsheet/internal/trust"
 )
 

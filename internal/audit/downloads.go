@@ -7,12 +7,13 @@ import (
 	"path"
 	"strings"
 
+	"speedsheet/internal/audit/plausible"
 	"speedsheet/internal/catalog"
-	"speedsheet/internal/correction"
 	"speedsheet/internal/importer"
-	"speedsheet/internal/plausible"
+	"speedsheet/internal/parallel"
 	"speedsheet/internal/problem"
 	"speedsheet/internal/run"
+	"speedsheet/internal/run/correction"
 	"speedsheet/internal/tomlfile"
 	"speedsheet/internal/trust"
 )
@@ -45,7 +46,7 @@ func CheckDownloads(runs, extras []Download, by Authority, cat *catalog.Catalog)
 	d := &downloads{gate: newGate(cat), judges: newJudges(by), extras: extras}
 	report := &Report{Entries: make([]*Entry, len(runs))}
 	notes := make([][]*Correction, len(runs))
-	inParallel(len(runs), func(i int) { report.Entries[i], notes[i] = d.check(runs[i]) })
+	parallel.Times(len(runs), func(i int) { report.Entries[i], notes[i] = d.check(runs[i]) })
 	report.Others = d.judges.findings()
 	for i := range notes {
 		for _, c := range notes[i] {
@@ -74,10 +75,10 @@ func (d *downloads) check(at Download) (*Entry, []*Correction) {
 			}
 		}
 	}
-	if e.Setup == nil {
+	if e.Config == nil {
 		return e, nil
 	}
-	e.add(plausible.CheckRun(&e.Run)...)
+	e.add(plausible.CheckRun(&e.Resolved)...)
 	d.checkEvidence(e, at)
 	notes := d.applyNotes(e, at)
 	tomlfile.Sorted(e.Problems)
@@ -135,7 +136,7 @@ func (d *downloads) checkEvidence(e *Entry, at Download) {
 			return
 		}
 	}
-	published, stored := EvidenceAddress(e.Run.Run), path.Base(strings.ReplaceAll(e.Evidence.File, `\`, "/"))
+	published, stored := EvidenceAddress(e.Run), path.Base(strings.ReplaceAll(e.Evidence.File, `\`, "/"))
 	for _, name := range []string{path.Base(published), "../" + published, published, stored, evidenceDir + "/" + stored} {
 		if near := path.Join(path.Dir(at.Path), name); at.has(near) {
 			data, unreadable := at.read(near, importer.MaxEvidenceBytes)

@@ -2,16 +2,16 @@ package audit
 
 import (
 	"cmp"
-	"fmt"
 	"hash/maphash"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"speedsheet/internal/catalog"
 	"speedsheet/internal/problem"
 	"speedsheet/internal/run"
-	"speedsheet/internal/setup"
+	"speedsheet/internal/run/config"
 )
 
 // The rules for runs that repeat another's configuration and figures.
@@ -37,7 +37,7 @@ func indexByID(entries []*Entry) map[string]*Entry {
 		}
 	}
 	for _, group := range shared {
-		blame(group, func(e, other *Entry) problem.Problem {
+		reportPairs(group, func(e, other *Entry) problem.Problem {
 			if e.Digest == other.Digest {
 				return problem.Errorf("duplicate.file", "", "a duplicate: the file is byte for byte the same as %s", other.Path).Hintf("keep one")
 			}
@@ -47,17 +47,17 @@ func indexByID(entries []*Entry) map[string]*Entry {
 	return byID
 }
 
-// blame gives each of a group a problem that names another. Nothing signed says
+// reportPairs gives each of a group a problem that names another. Nothing signed says
 // which came first, so both sides hear of it, except that a validly signed run
 // is not blamed for a copy that nobody vouches for.
-func blame(group []*Entry, describe func(e, other *Entry) problem.Problem) {
-	witnesses := slices.DeleteFunc(slices.Clone(group), func(e *Entry) bool { return e.Verdict != Valid })
-	if len(witnesses) == 0 {
-		witnesses = group
+func reportPairs(group []*Entry, describe func(e, other *Entry) problem.Problem) {
+	signed := slices.DeleteFunc(slices.Clone(group), func(e *Entry) bool { return e.Verdict != Valid })
+	if len(signed) == 0 {
+		signed = group
 	}
 	for _, e := range group {
-		if at := slices.IndexFunc(witnesses, func(other *Entry) bool { return other != e }); at >= 0 {
-			e.add(describe(e, witnesses[at]))
+		if at := slices.IndexFunc(signed, func(other *Entry) bool { return other != e }); at >= 0 {
+			e.add(describe(e, signed[at]))
 		}
 	}
 }
@@ -66,22 +66,22 @@ func blame(group []*Entry, describe func(e, other *Entry) problem.Problem) {
 // such group it returns all but the first by path.
 func checkDuplicates(entries []*Entry) (isCopy map[*Entry]bool) {
 	seed := maphash.MakeSeed()
-	withoutCatalog := setup.NewResolver(&catalog.Catalog{})
-	asSpelt := func(e *Entry) string { return spelling(withoutCatalog, *e.Run.Run) + tuning(e.Run.Run) }
-	asCatalogued := func(e *Entry) string { return e.Setup.Key + tuning(e.Run.Run) }
+	withoutCatalog := config.NewResolver(&catalog.Catalog{})
+	asSpelt := func(e *Entry) string { return spelling(withoutCatalog, *e.Run) + settings(*e.Run) }
+	asCatalogued := func(e *Entry) string { return e.Config.Key + settings(*e.Run) }
 	isCopy = map[*Entry]bool{}
 	for _, sameFigures := range repeated(entries, func(e *Entry) uint64 { return hashFigures(seed, e.Results) }) {
 		for _, group := range repeated(sameFigures, asCatalogued) {
 			for _, e := range group[1:] {
 				isCopy[e] = true
 			}
-			blame(distinct(group, asSpelt), func(_, other *Entry) problem.Problem {
+			reportPairs(distinct(group, asSpelt), func(_, other *Entry) problem.Problem {
 				return problem.Warningf(RuleAliasDuplicate, "", "a duplicate: %s has the same figures, and the catalog says that it is the same configuration; only one of them counts", other.Path).
 					Hintf("keep one, or withdraw one with 'speedsheet withdraw'")
 			})
 		}
 		for _, group := range repeated(sameFigures, asSpelt) {
-			blame(distinct(group, func(e *Entry) string { return e.ID }), func(_, other *Entry) problem.Problem {
+			reportPairs(distinct(group, func(e *Entry) string { return e.ID }), func(_, other *Entry) problem.Problem {
 				return problem.Errorf(RuleDuplicate, "", "a duplicate: %s has the same configuration and figures", other.Path).
 					Hintf("keep one; to replace a merged run, withdraw it with 'speedsheet withdraw --superseded-by'")
 			})
@@ -138,20 +138,22 @@ func hashFigures(seed maphash.Seed, results []run.Result) (sum uint64) {
 	return sum
 }
 
-// tuning words the settings within one configuration by which two honest runs
-// can differ and still print the same figure.
-func tuning(r *run.Run) string {
-	t := &r.Runtime
-	layers := -1
-	if t.GPULayers != nil {
-		layers = *t.GPULayers
+var runtimeConditions = run.FieldsWhere(func(f *run.Field) bool { return f.Role == run.Condition && strings.HasPrefix(f.Key, "runtime.") })
+
+// settings words the runtime's settings within one configuration, by which two
+// honest runs can differ and still print the same figure.
+func settings(r run.Run) string {
+	r.Runtime.Version = bare(r.Runtime.Version)
+	text := ""
+	for _, f := range runtimeConditions {
+		text += " " + strconv.Quote(f.Text(&r))
 	}
-	return fmt.Sprintf(" %q %d %d %d %d %d %q", bare(t.Version), t.Batch, t.UBatch, t.Slots, t.Threads, layers, t.Settings)
+	return text
 }
 
 // spelling is the key that a run's configuration has in an empty catalog, once
 // its names are bare.
-func spelling(withoutCatalog *setup.Resolver, r run.Run) string {
+func spelling(withoutCatalog *config.Resolver, r run.Run) string {
 	if owned := ownedModel.FindStringSubmatch(r.Model.Name); owned != nil {
 		r.Model.Name = owned[1]
 	}

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"speedsheet/internal/correction"
 	"speedsheet/internal/problem"
-	"speedsheet/internal/setup"
+	"speedsheet/internal/run/config"
+	"speedsheet/internal/run/correction"
 	"speedsheet/internal/tomlfile"
 	"speedsheet/internal/trust"
 )
@@ -69,7 +69,7 @@ func (f *File) add(problems ...problem.Problem) {
 
 // Entry is one run file and the gate's verdict on it.
 type Entry struct {
-	setup.Run // Run.Run is nil when the file could not be parsed, and Setup unless it is well formed
+	config.Resolved // Run is nil when the file could not be parsed, and Config unless it is well formed
 	File
 
 	Downloaded    bool // judged outside any site, so with no knowledge of other runs

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"speedsheet/internal/importer"
+	"speedsheet/internal/parallel"
 	"speedsheet/internal/problem"
 	"speedsheet/internal/run"
 	"speedsheet/internal/trust"
@@ -19,12 +20,12 @@ import (
 func (g *gate) checkEvidence(entries []*Entry) {
 	users := map[string][]*Entry{}
 	for _, e := range entries {
-		if e.Run.Run != nil && e.Evidence.File != "" && g.locateEvidence(e) {
+		if e.Run != nil && e.Evidence.File != "" && g.locateEvidence(e) {
 			users[e.EvidencePath] = append(users[e.EvidencePath], e)
 		}
 	}
 	paths := slices.Sorted(maps.Keys(users))
-	inParallel(len(paths), func(i int) {
+	parallel.Times(len(paths), func(i int) {
 		data, unreadable := readFile(g.listing.site, paths[i], importer.MaxEvidenceBytes)
 		if unreadable == nil {
 			judgeEvidence(paths[i], data, users[paths[i]])
@@ -75,8 +76,8 @@ func judgeEvidence(at string, data []byte, users []*Entry) {
 		switch {
 		case e.Evidence.SHA256 != digest:
 			e.add(explainEvidence(at, data, digest, e.Evidence.SHA256))
-		case e.Evidence.Kind == run.Measured && e.Setup != nil:
-			problems := parsed().Recompute(e.Run.Run)
+		case e.Evidence.Kind == run.Measured && e.Config != nil:
+			problems := parsed().Recompute(e.Run)
 			e.add(problems...)
 			e.Recomputed = !problem.Refused(problems)
 		}
@@ -96,7 +97,7 @@ func (g *gate) checkUnusedEvidence(entries []*Entry) {
 	unused := maps.Clone(g.listing.evidence)
 	unsure := map[string]bool{} // signers with a run whose evidence is not known
 	for _, e := range entries {
-		if delete(unused, e.EvidencePath); e.Run.Run == nil || e.Evidence.File != "" && e.EvidencePath == "" {
+		if delete(unused, e.EvidencePath); e.Run == nil || e.Evidence.File != "" && e.EvidencePath == "" {
 			unsure[e.Folder] = true
 		}
 	}

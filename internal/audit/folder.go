@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"path"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 
+	"speedsheet/internal/files"
 	"speedsheet/internal/problem"
 )
 
@@ -22,7 +22,7 @@ func (l *listing) entries(dir string) []fs.DirEntry {
 	if refusal != nil {
 		l.fault(dir, refusal...)
 	}
-	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return isLitter(entry.Name()) })
+	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return files.IsLitter(entry.Name()) })
 	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
 	folded := map[string]string{} // only the few names that folding changes
 	for _, entry := range entries {
@@ -79,18 +79,6 @@ func readDir(site fs.FS, dir string) ([]fs.DirEntry, []problem.Problem) {
 	}
 	return nil, []problem.Problem{problem.Errorf("limit.count", "", "the folder holds more than %d files, which is the limit", MaxFolderEntries).
 		Hintf("remove what does not belong there")}
-}
-
-// isLitter knows what file managers, editors and an interrupted write leave behind.
-func isLitter(name string) bool {
-	switch name {
-	case ".DS_Store", "Thumbs.db", "desktop.ini", ".directory", ".gitkeep", ".keep":
-		return true
-	}
-	if name[0] == '.' {
-		return strings.HasPrefix(name, "._") || strings.HasPrefix(name, ".#") || slices.Contains([]string{".tmp", ".swp", ".swo", ".lock"}, path.Ext(name))
-	}
-	return strings.HasSuffix(name, "~") || name[0] == '#' && strings.HasSuffix(name, "#")
 }
 
 // isPlain quickly passes the usual names, which are portable and fold to

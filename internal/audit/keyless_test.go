@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"speedsheet/internal/audit"
-	"speedsheet/internal/audit/audittest"
 	"speedsheet/internal/site"
-	"speedsheet/internal/testenv"
+	"speedsheet/internal/testkit"
+	"speedsheet/internal/testkit/audittest"
 	"speedsheet/internal/trust"
 )
 
@@ -24,7 +24,7 @@ subject = "https://github.com/sigstore-conformance/extremely-dangerous-public-oi
 // keylessSite holds a file that Sigstore's public services really signed. It is
 // no run, but the signature is judged before the file is parsed.
 func keylessSite(t *testing.T) *audittest.Site {
-	s, cases := audittest.New(t), filepath.Join(testenv.Samples(t, "sigstore-conformance"), "bundle-verify")
+	s, cases := audittest.New(t), filepath.Join(testkit.Samples(t, "sigstore-conformance"), "bundle-verify")
 	for path, source := range map[string]string{runPath: "a.txt", bundlePath: "happy-path-v0.3/bundle.sigstore.json"} {
 		data, err := os.ReadFile(filepath.Join(cases, source))
 		if err != nil {

@@ -8,9 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"speedsheet/internal/correction"
+	"speedsheet/internal/parallel"
 	"speedsheet/internal/problem"
 	"speedsheet/internal/run"
+	"speedsheet/internal/run/correction"
 	"speedsheet/internal/trust"
 )
 
@@ -63,7 +64,7 @@ func (l *listing) listRuns() {
 		}
 	}
 	parts := make([]*listing, len(signers))
-	inParallel(len(signers), func(i int) {
+	parallel.Times(len(signers), func(i int) {
 		parts[i] = newListing(l.site)
 		parts[i].runs = parts[i].signedFolder(RunsDir+"/"+signers[i], signers[i], true)
 	})

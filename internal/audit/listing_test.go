@@ -6,7 +6,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"speedsheet/internal/audit/audittest"
+	"speedsheet/internal/testkit/audittest"
 )
 
 func TestNoFileIsPassedOverInSilence(t *testing.T) {

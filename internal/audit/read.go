@@ -4,14 +4,11 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
 
-	"speedsheet/internal/disk"
+	"speedsheet/internal/files"
 	"speedsheet/internal/problem"
-	"speedsheet/internal/safefile"
 )
 
 // Limits of the gate's own, well above real use. Those on a TOML file's size
@@ -24,12 +21,11 @@ const (
 )
 
 // readFile reads a file that a listing showed to be regular.
-func readFile(files fs.FS, path string, limit int) ([]byte, []problem.Problem) {
-	var data []byte
-	if peek(files, path, func(small []byte) { data = slices.Clone(small) }) {
+func readFile(site fs.FS, path string, limit int) ([]byte, []problem.Problem) {
+	if data, ok := readSmall(site, path); ok {
 		return data, nil
 	}
-	file, err := files.Open(path)
+	file, err := site.Open(path)
 	if err != nil {
 		return nil, cannotRead(err)
 	}
@@ -41,9 +37,9 @@ func readFile(files fs.FS, path string, limit int) ([]byte, []problem.Problem) {
 	case !info.Mode().IsRegular():
 		return nil, []problem.Problem{irregular(info.Mode())}
 	case info.Size() > int64(limit):
-		return nil, []problem.Problem{disk.TooLarge(info.Size(), limit)}
+		return nil, []problem.Problem{files.TooLarge(info.Size(), limit)}
 	}
-	data = make([]byte, info.Size())
+	data := make([]byte, info.Size())
 	if _, err := io.ReadFull(file, data); err != nil {
 		return nil, cannotRead(err)
 	}
@@ -55,25 +51,22 @@ const smallFileBytes = 32 << 10
 
 var smallBuffers = sync.Pool{New: func() any { return new([smallFileBytes]byte) }}
 
-// peek lends a small file's bytes to use, if files has a cheap way to them.
-func peek(files fs.FS, path string, use func(data []byte)) bool {
-	cheap, ok := files.(interface {
+// readSmall reads a small file, if the site has a cheap way to.
+func readSmall(site fs.FS, path string) ([]byte, bool) {
+	cheap, ok := site.(interface {
 		ReadSmall(path string, buffer []byte) (length int, ok bool)
 	})
 	if !ok {
-		return false
+		return nil, false
 	}
 	buffer := smallBuffers.Get().(*[smallFileBytes]byte)
 	defer smallBuffers.Put(buffer)
 	length, ok := cheap.ReadSmall(path, buffer[:])
-	if ok {
-		use(buffer[:length])
-	}
-	return ok
+	return slices.Clone(buffer[:length]), ok
 }
 
 func cannotRead(err error) []problem.Problem {
-	p := problem.Errorf("file.unreadable", "", "cannot be read: %v", safefile.Cause(err))
+	p := problem.Errorf("file.unreadable", "", "cannot be read: %v", files.Cause(err))
 	if errors.Is(err, fs.ErrPermission) {
 		return []problem.Problem{p.Hintf("give yourself permission to read it")}
 	}
@@ -88,18 +81,4 @@ func irregular(mode fs.FileMode) problem.Problem {
 		return problem.Errorf("file.special", "", "this is a folder where a file belongs").Hintf("remove or rename it")
 	}
 	return problem.Errorf("file.special", "", "this is a pipe, socket or device, not a regular file").Hintf("remove it")
-}
-
-// inParallel calls step for 0 to count-1 on every core.
-func inParallel(count int, step func(index int)) {
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(count, runtime.GOMAXPROCS(0)) {
-		workers.Go(func() {
-			for index := int(next.Add(1)) - 1; index < count; index = int(next.Add(1)) - 1 {
-				step(index)
-			}
-		})
-	}
-	workers.Wait()
 }

@@ -10,7 +10,7 @@ import (
 
 	"speedsheet/internal/importer"
 	"speedsheet/internal/problem"
-	"speedsheet/internal/setup"
+	"speedsheet/internal/run/config"
 	"speedsheet/internal/trust"
 )
 
@@ -104,11 +104,11 @@ type TrustFile struct {
 func (s *Set) Entries() []*Entry { return s.entries }
 
 // Current returns the runs that still stand: those for tables and the fit.
-func (s *Set) Current() []*setup.Run {
-	runs := make([]*setup.Run, 0, len(s.entries))
+func (s *Set) Current() []*config.Resolved {
+	runs := make([]*config.Resolved, 0, len(s.entries))
 	for _, e := range s.entries {
 		if e.Status() == Current {
-			runs = append(runs, &e.Run)
+			runs = append(runs, &e.Resolved)
 		}
 	}
 	return runs

@@ -3,8 +3,8 @@ package audit
 import (
 	"slices"
 
+	"speedsheet/internal/audit/reproduction"
 	"speedsheet/internal/problem"
-	"speedsheet/internal/reproduction"
 	"speedsheet/internal/run"
 	"speedsheet/internal/trust"
 )
@@ -47,7 +47,7 @@ func (e *Entry) Reproducibility() string {
 
 func linkReproductions(entries []*Entry, byID map[string]*Entry) {
 	for _, e := range entries {
-		if e.Setup == nil || e.Reproduces == "" {
+		if e.Config == nil || e.Reproduces == "" {
 			continue
 		}
 		original := byID[e.Reproduces]
@@ -55,8 +55,8 @@ func linkReproductions(entries []*Entry, byID map[string]*Entry) {
 			e.add(problem.Warningf("reproduces.unknown", "reproduces", "the site has no run %s", e.Reproduces).Hintf("give the id of a run of this site"))
 			continue
 		}
-		if e.Original = original; original.Setup != nil && e.OK() {
-			r := &Reproduction{Repeat: e, Comparison: reproduction.Compare(original.Run.Run, e.Run.Run, reproduction.Tolerance)}
+		if e.Original = original; original.Config != nil && e.OK() {
+			r := &Reproduction{Repeat: e, Comparison: reproduction.Compare(original.Run, e.Run, reproduction.Tolerance)}
 			r.Uncounted = r.whyUncounted(original)
 			original.Reproductions = append(original.Reproductions, r)
 		}
@@ -73,7 +73,7 @@ func (r *Reproduction) whyUncounted(original *Entry) string {
 		return "it was signed with a key or identity of the same signer"
 	case repeat.Evidence.Kind == run.Cited:
 		return "its signer cites it and did not run it"
-	case repeat.Setup.Key != original.Setup.Key:
+	case repeat.Config.Key != original.Config.Key:
 		return "it has another configuration"
 	case len(repeat.Found(RuleAliasDuplicate)) > 0:
 		return "it duplicates another run"

@@ -7,14 +7,14 @@ import (
 	"slices"
 	"sync"
 
+	"speedsheet/internal/parallel"
 	"speedsheet/internal/problem"
 	"speedsheet/internal/run"
 	"speedsheet/internal/tomlfile"
 	"speedsheet/internal/trust"
 )
 
-// trustStore reads each file of a site's trust/ when it is first needed, so
-// that checking one run costs the same however many signers there are.
+// trustStore reads each file of a site's trust/ once, when it is first needed.
 type trustStore struct {
 	listing *listing
 	signers map[string]func() *trust.Signer // nil result: the file is refused
@@ -59,7 +59,7 @@ func load[T any](s *trustStore, path string, parse func([]byte) (*T, []problem.P
 func (s *trustStore) all() (signers []*trust.Signer, files []TrustFile) {
 	ids := slices.Sorted(maps.Keys(s.signers))
 	signers = make([]*trust.Signer, len(ids))
-	inParallel(len(ids), func(i int) { signers[i] = s.signers[ids[i]]() })
+	parallel.Times(len(ids), func(i int) { signers[i] = s.signers[ids[i]]() })
 	s.root()
 	for _, path := range slices.Sorted(maps.Keys(s.files)) {
 		files = append(files, TrustFile{path, s.files[path]})
@@ -84,15 +84,14 @@ func unusable(signerFile string) problem.Problem {
 	return problem.Errorf("signer.unusable", "", "the signature cannot be judged, since %s is refused", signerFile).Hintf("mend that file")
 }
 
-// readSigned reads a file and its bundle, and judges the signature. Data is the
-// file's bytes if they have been read already.
-func (g *gate) readSigned(at signedPath, data []byte) File {
+// readSigned reads a file and its bundle, and judges the signature.
+func (g *gate) readSigned(at signedPath) File {
 	l := g.listing
-	f := File{Path: at.path, Folder: at.folder, Bytes: data, Verdict: Missing, Problems: slices.Clone(l.faults[at.path])}
+	f := File{Path: at.path, Folder: at.folder, Verdict: Missing, Problems: slices.Clone(l.faults[at.path])}
 	if at.hasBundle {
 		f.Verdict = Invalid
 	}
-	if data == nil && !l.unopenable[at.path] {
+	if !l.unopenable[at.path] {
 		var unreadable []problem.Problem
 		f.Bytes, unreadable = readFile(l.site, at.path, tomlfile.MaxBytes)
 		f.add(unreadable...)

@@ -6,14 +6,14 @@ import (
 	"testing"
 
 	"speedsheet/internal/audit"
-	"speedsheet/internal/audit/audittest"
-	"speedsheet/internal/disk"
+	"speedsheet/internal/files"
+	"speedsheet/internal/testkit/audittest"
 )
 
 const benchmarkRuns = 10_000
 
 // largeSite holds key-signed runs of four results, from 100 signers.
-func largeSite(b *testing.B) (site *audittest.Site, files fs.FS, lastID string) {
+func largeSite(b *testing.B) (site *audittest.Site, folder fs.FS, lastID string) {
 	site = audittest.New(b)
 	cat := site.Catalog()
 	for i := range benchmarkRuns {
@@ -27,11 +27,11 @@ func largeSite(b *testing.B) (site *audittest.Site, files fs.FS, lastID string) 
 		}
 		lastID = site.Add(fmt.Sprintf("run-%d", i), r)
 	}
-	return site, disk.Open(site.Dir()), lastID
+	return site, files.Open(site.Dir()), lastID
 }
 
 func BenchmarkCheck(b *testing.B) {
-	site, files, lastID := largeSite(b)
+	site, folder, lastID := largeSite(b)
 	cat := site.Catalog()
 	site.Files = nil
 	for _, c := range []struct {
@@ -45,7 +45,7 @@ func BenchmarkCheck(b *testing.B) {
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			for b.Loop() {
-				if report, err := audit.Check(files, cat, c.options); err != nil || !report.OK() || len(report.Entries) != c.want {
+				if report, err := audit.Check(folder, cat, c.options); err != nil || !report.OK() || len(report.Entries) != c.want {
 					b.Fatal("the site was not accepted:", err)
 				}
 			}

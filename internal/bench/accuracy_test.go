@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"speedsheet/internal/bench/benchtest"
-	"speedsheet/internal/timing"
+	"speedsheet/internal/bench/timing"
+	"speedsheet/internal/testkit/benchtest"
 )
 
 // Each benchmark is one measurement by each client: run them with -benchtime 1x.

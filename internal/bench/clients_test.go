@@ -12,9 +12,9 @@ import (
 	"syscall"
 	"testing"
 
-	"speedsheet/internal/bench/benchtest"
-	"speedsheet/internal/testenv"
-	"speedsheet/internal/timing"
+	"speedsheet/internal/bench/timing"
+	"speedsheet/internal/testkit"
+	"speedsheet/internal/testkit/benchtest"
 )
 
 // report is what a client made of a server, as means, and what that cost.
@@ -80,7 +80,7 @@ func runSpeedsheet(b *testing.B, url string, plan timing.Plan) report {
 func tokenizerFolder(b *testing.B) string {
 	folder := filepath.Join(filepath.Dir(os.Getenv("SPEEDSHEET_MODEL")), "tokenizer")
 	if _, err := os.Stat(folder); err != nil {
-		testenv.Missing(b, "set SPEEDSHEET_MODEL to a file that .ci/make-model.py wrote")
+		testkit.Missing(b, "set SPEEDSHEET_MODEL to a file that .ci/make-model.py wrote")
 	}
 	return folder
 }
@@ -96,7 +96,7 @@ func runLlamaBenchy(b *testing.B, url string, plan timing.Plan) report {
 			TTFT   average `json:"e2e_ttft"`
 		}
 	}
-	r := execute(b, testenv.Program(b, "llama-benchy"), fmt.Sprintf(
+	r := execute(b, testkit.Program(b, "llama-benchy"), fmt.Sprintf(
 		"--base-url %s --model m --tokenizer %s --book-url %s --pp %d --tg %d --concurrency %d --runs %d --exact-tg --no-cache --skip-coherence --format json --save-result result.json",
 		url, tokenizerFolder(b), book, plan.PromptTokens, plan.OutputTokens, plan.Concurrency, plan.Repetitions), &result)
 	r.decodeTPS, r.ttftMs = result.Benchmarks[0].Decode.Mean, result.Benchmarks[0].TTFT.Mean
@@ -113,7 +113,7 @@ func runGuideLLM(b *testing.B, url string, plan timing.Plan) report {
 			}
 		}
 	}
-	r := execute(b, testenv.Program(b, "guidellm"), fmt.Sprintf(
+	r := execute(b, testkit.Program(b, "guidellm"), fmt.Sprintf(
 		"run --backend kind=openai_http,target=%s,model=m,validate_backend=false --tokenizer kind=huggingface_auto,model=%s "+
 			"--data kind=synthetic_text,prompt_tokens=%d,output_tokens=%d --profile kind=concurrent,streams=%d --constraint kind=max_requests,count=%d "+
 			"--output kind=json,path=result.json --disable-console",

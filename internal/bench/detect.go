@@ -14,8 +14,8 @@ import (
 	"strings"
 	"time"
 
-	"speedsheet/internal/figure"
-	"speedsheet/internal/timing"
+	"speedsheet/internal/bench/timing"
+	"speedsheet/internal/numfmt"
 	"speedsheet/internal/tomlfile"
 )
 
@@ -138,7 +138,7 @@ func (f *Facts) setCount(key string, value int) {
 
 func (f *Facts) setAmount(key string, value float64) {
 	if value > 0 {
-		f.set(key, figure.Exact(figure.Round(value, 4)))
+		f.set(key, numfmt.Exact(numfmt.Round(value, 4)))
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"speedsheet/internal/bench/benchtest"
+	"speedsheet/internal/testkit/benchtest"
 )
 
 func wantFields(t *testing.T, name string, got map[string]string, want string) {
@@ -71,16 +71,21 @@ func TestDeviceIsNamedOnlyWhenThereIsOne(t *testing.T) {
 		"a Mac":          {"darwin", "dev/null", "", "device=Apple M4 Max memory_gb=64"},
 		"no way to tell": {"windows", "dev/null", "", ""},
 	} {
-		root := fstest.MapFS{"proc/cpuinfo": {Data: []byte("processor\t: 0\nmodel name\t: AMD EPYC\n")}, test.file: {}}
 		f := &Facts{Fields: map[string]string{}, Suggestions: map[string][]string{}}
-		f.machine = inspect(test.system, root, func(_ string, args ...string) string {
-			return map[string]string{
-				"--format=csv,noheader,nounits": test.gpus, "machdep.cpu.brand_string": "Apple M4 Max", "hw.memsize": "68719476736",
-			}[args[1]]
-		})
+		f.machine = &Machine{System: systemNames[test.system], CPU: "AMD EPYC", MemoryGB: 64, GPUs: nvidiaCards(test.gpus)}
+		if test.system == "darwin" {
+			f.machine.CPU = "Apple M4 Max"
+		}
+		f.machine.OnlyCPU = f.machine.hasOnlyCPU(fstest.MapFS{test.file: {}})
 		f.addMachine()
 		wantFields(t, name, f.Fields, test.want)
 		f.Declare("hardware.device", "H100")
 		wantFields(t, name+", declared otherwise", f.Fields, "")
+	}
+}
+
+func TestThisMachineHasAProcessorAndMemory(t *testing.T) {
+	if m := ThisMachine(t.Context()); m.Threads < 1 || m.MemoryGB < 1 || m.System == "" {
+		t.Errorf("got %+v", m)
 	}
 }

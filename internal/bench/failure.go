@@ -10,7 +10,7 @@ import (
 	"regexp"
 	"strings"
 
-	"speedsheet/internal/timing"
+	"speedsheet/internal/bench/timing"
 )
 
 // Failure says why a request failed and what to do about it. The record keeps

@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"speedsheet/internal/bench/benchtest"
-	"speedsheet/internal/timing"
+	"speedsheet/internal/bench/timing"
+	"speedsheet/internal/testkit/benchtest"
 )
 
 type responder func(http.ResponseWriter, *benchtest.Request)

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"speedsheet/internal/timing"
+	"speedsheet/internal/bench/timing"
 )
 
 // maxTimeouts in a row end a stream, since each takes so long.

@@ -1,16 +1,20 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
 	"math"
 	"os"
 	"os/exec"
-	"regexp"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/shirou/gopsutil/v4/cpu"
+	"github.com/shirou/gopsutil/v4/mem"
 )
 
 // Machine is the hardware that this program runs on.
@@ -31,55 +35,44 @@ type GPU struct {
 	MemoryGB float64
 }
 
-// ThisMachine looks at the hardware.
+var systemNames = map[string]string{"linux": "Linux", "darwin": "macOS", "windows": "Windows"}
+
+// ThisMachine looks at the hardware. What can't be read stays unknown.
 func ThisMachine(ctx context.Context) *Machine {
-	return inspect(runtime.GOOS, os.DirFS("/"), func(program string, args ...string) string {
-		ctx, cancel := context.WithTimeout(ctx, questionTimeout)
-		defer cancel()
-		output, err := exec.CommandContext(ctx, program, args...).Output()
-		if err != nil {
-			return ""
-		}
-		return strings.TrimSpace(string(output))
-	})
+	ctx, cancel := context.WithTimeout(ctx, questionTimeout)
+	defer cancel()
+	m := &Machine{Threads: runtime.NumCPU(), System: cmp.Or(systemNames[runtime.GOOS], runtime.GOOS)}
+	if processors, err := cpu.InfoWithContext(ctx); err == nil && len(processors) > 0 {
+		m.CPU = strings.TrimSpace(processors[0].ModelName)
+	}
+	if memory, err := mem.VirtualMemoryWithContext(ctx); err == nil {
+		m.MemoryGB = math.Round(float64(memory.Total) / gibibyte)
+	}
+	if cards, err := exec.CommandContext(ctx, "nvidia-smi", "--query-gpu=name,memory.total", "--format=csv,noheader,nounits").Output(); err == nil {
+		m.GPUs = nvidiaCards(string(cards))
+	}
+	m.OnlyCPU = m.hasOnlyCPU(os.DirFS("/"))
+	return m
 }
 
-var (
-	cpuLine    = regexp.MustCompile(`(?m)^model name\s*:\s*(.+)$`)
-	memoryLine = regexp.MustCompile(`(?m)^MemTotal:\s*(\d+) kB`)
-)
-
-func inspect(system string, root fs.FS, output func(program string, args ...string) string) *Machine {
-	m := &Machine{Threads: runtime.NumCPU(), System: system}
-	for line := range strings.Lines(output("nvidia-smi", "--query-gpu=name,memory.total", "--format=csv,noheader,nounits")) {
+func nvidiaCards(listing string) (cards []GPU) {
+	for line := range strings.Lines(strings.TrimSpace(listing)) {
 		name, mebibytes, _ := strings.Cut(line, ",")
-		m.GPUs = append(m.GPUs, GPU{strings.TrimSpace(name), math.Round(amount(mebibytes) / 1024)})
+		cards = append(cards, GPU{strings.TrimSpace(name), math.Round(amount(mebibytes) / 1024)})
 	}
-	find := func(file string, pattern *regexp.Regexp) string {
-		data, _ := fs.ReadFile(root, file) // what can't be read stays unknown
-		if match := pattern.FindSubmatch(data); match != nil {
-			return string(match[1])
-		}
-		return ""
+	return cards
+}
+
+// hasOnlyCPU is false wherever an accelerator can't be ruled out.
+func (m *Machine) hasOnlyCPU(root fs.FS) bool {
+	if m.System != "Linux" {
+		return strings.HasPrefix(m.CPU, "Apple")
 	}
-	switch system {
-	case "linux":
-		m.System, m.CPU = "Linux", find("proc/cpuinfo", cpuLine)
-		m.MemoryGB = math.Round(amount(find("proc/meminfo", memoryLine)) / (1 << 20))
-		m.OnlyCPU = len(m.GPUs) == 0
-		for _, accelerator := range []string{"dev/dri/renderD*", "dev/nvidia*", "dev/kfd", "dev/dxg", "dev/accel*", "sys/class/drm/renderD*"} {
-			if found, _ := fs.Glob(root, accelerator); len(found) > 0 {
-				m.OnlyCPU = false
-			}
-		}
-	case "darwin":
-		m.System, m.CPU = "macOS", output("sysctl", "-n", "machdep.cpu.brand_string")
-		m.MemoryGB = math.Round(amount(output("sysctl", "-n", "hw.memsize")) / gibibyte)
-		m.OnlyCPU = strings.HasPrefix(m.CPU, "Apple")
-	case "windows":
-		m.System = "Windows"
-	}
-	return m
+	accelerators := []string{"dev/dri/renderD*", "dev/nvidia*", "dev/kfd", "dev/dxg", "dev/accel*", "sys/class/drm/renderD*"}
+	return len(m.GPUs) == 0 && !slices.ContainsFunc(accelerators, func(pattern string) bool {
+		found, _ := fs.Glob(root, pattern) // the patterns are well formed
+		return len(found) > 0
+	})
 }
 
 func amount(text string) float64 {

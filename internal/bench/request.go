@@ -10,7 +10,7 @@ import (
 	"slices"
 	"time"
 
-	"speedsheet/internal/timing"
+	"speedsheet/internal/bench/timing"
 )
 
 // Request fields that a server may refuse, by the names that it would use.

@@ -11,9 +11,9 @@ import (
 	"testing/synctest"
 	"time"
 
-	"speedsheet/internal/bench/benchtest"
+	"speedsheet/internal/bench/timing"
 	"speedsheet/internal/run"
-	"speedsheet/internal/timing"
+	"speedsheet/internal/testkit/benchtest"
 )
 
 // The usual pace of these tests: 200 ms to the first token, then 50 tok/s.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"speedsheet/internal/timing"
+	"speedsheet/internal/bench/timing"
 )
 
 // saturationGain is what more streams must add to the aggregate speed for a

@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"speedsheet/internal/bench/benchtest"
+	"speedsheet/internal/bench/timing"
 	"speedsheet/internal/run"
-	"speedsheet/internal/timing"
+	"speedsheet/internal/testkit/benchtest"
 )
 
 func with(change func(*timing.Plan)) timing.Plan {

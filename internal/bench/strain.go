@@ -1,9 +1,12 @@
 package bench
 
 import (
+	"os"
 	"runtime"
 	"slices"
 	"time"
+
+	"github.com/shirou/gopsutil/v4/process"
 )
 
 const strainInterval = 20 * time.Millisecond
@@ -38,4 +41,13 @@ func watchStrain() (stop func() (lagMicroseconds int64, busyPercent int)) {
 		available := time.Since(start) * time.Duration(runtime.GOMAXPROCS(0))
 		return lags[(len(lags)-1)*9/10].Microseconds(), int(100 * (cpuTime() - startCPU) / available)
 	}
+}
+
+// cpuTime returns what this process has used, or 0 if the system won't say.
+func cpuTime() time.Duration {
+	times, err := (&process.Process{Pid: int32(os.Getpid())}).Times()
+	if err != nil {
+		return 0
+	}
+	return time.Duration((times.User + times.System) * float64(time.Second))
 }

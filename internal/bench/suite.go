@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
-	"speedsheet/internal/reproduction"
+	"speedsheet/internal/bench/timing"
 	"speedsheet/internal/run"
-	"speedsheet/internal/timing"
 )
 
 // Suite is a list of workloads. A named one never changes: a change is a new name.
@@ -75,7 +74,7 @@ func (s Suite) Check(maxEvidenceBytes int) error {
 // those that no chat request can be: the ones with no prompt or no output.
 func Repeat(original *run.Run) Suite {
 	var suite Suite
-	for _, workload := range reproduction.Workloads(original) {
+	for _, workload := range original.ByRequests() {
 		r := &original.Results[workload[0]]
 		if r.PromptTokens < 1 || r.OutputTokens < 1 {
 			continue

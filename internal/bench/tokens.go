@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"speedsheet/internal/timing"
+	"speedsheet/internal/bench/timing"
 )
 
 // tokensPerWord is typical of English under today's tokenizers. It stands in

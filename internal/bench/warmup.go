@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"speedsheet/internal/timing"
+	"speedsheet/internal/bench/timing"
 )
 
 const (

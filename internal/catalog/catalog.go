@@ -5,6 +5,8 @@
 // it, and it is safe for concurrent use.
 package catalog
 
+import "speedsheet/internal/problem"
+
 // Values of Device.Kind.
 const (
 	GPU     = "gpu"     // has memory of its own
@@ -98,6 +100,7 @@ type Catalog struct {
 	Devices       []*Device
 	Models        []*Model
 	Quantizations []*Quantization
+	Warnings      []problem.FileError // on files that loaded all the same
 
 	devices       index[Device]
 	models        index[Model]

@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
-	"speedsheet/internal/disk"
+	"speedsheet/internal/csvfile"
+	"speedsheet/internal/files"
 	"speedsheet/internal/problem"
-	"speedsheet/internal/table"
 )
 
 const (
@@ -36,8 +36,8 @@ func columnsOf[T any]() (columns []column) {
 }
 
 // readFile reads one entry from each row, and lets admit check it.
-func readFile[T any](site fs.FS, path string, admit func(*T) []problem.Problem) ([]*T, error) {
-	data, err := disk.ReadRegular(site, path, maxFileBytes)
+func readFile[T any](c *Catalog, site fs.FS, path string, admit func(*T) []problem.Problem) ([]*T, error) {
+	data, err := files.ReadRegular(site, path, maxFileBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -45,6 +45,9 @@ func readFile[T any](site fs.FS, path string, admit func(*T) []problem.Problem) 
 		return nil, err
 	}
 	entries, problems := readEntries(data, admit)
+	if problems != nil && !problem.Refused(problems) {
+		c.Warnings = append(c.Warnings, problem.FileError{File: path, Problems: problems})
+	}
 	return entries, problem.AsError(path, problems)
 }
 
@@ -57,13 +60,16 @@ func readEntries[T any](data []byte, admit func(*T) []problem.Problem) (entries 
 			required = append(required, c.name)
 		}
 	}
-	rows, problems := table.Read(data, required...)
+	rows, problems := csvfile.Read(data, required...)
 	if rows == nil {
 		return nil, problems
 	}
+	if rows.Damage != "" {
+		problems = append(problems, problem.Warningf("file.encoding", "", "%s", rows.Damage).Hintf(files.SaveAsUTF8))
+	}
 	// A site may keep columns of its own, but a slip would lose a fact silently.
 	for _, heading := range rows.Header {
-		if near := problem.Near(table.Key(heading), names, 1); near != nil && !rows.Has(near[0]) && !slices.Contains(names, table.Key(heading)) {
+		if near := problem.Near(csvfile.Key(heading), names, 1); near != nil && !rows.Has(near[0]) && !slices.Contains(names, csvfile.Key(heading)) {
 			problems = append(problems, problem.Errorf("catalog.column", heading, "is no column of this file").Hintf("did you mean %s?", near[0]).At(rows.HeaderLine))
 		}
 	}
@@ -81,7 +87,7 @@ func readEntries[T any](data []byte, admit func(*T) []problem.Problem) (entries 
 	return entries, problems
 }
 
-func fill(entry reflect.Value, columns []column, row table.Row) (problems []problem.Problem) {
+func fill(entry reflect.Value, columns []column, row csvfile.Row) (problems []problem.Problem) {
 	if row.Err != nil {
 		return []problem.Problem{invalid("", "%v", row.Err)}
 	}
@@ -96,7 +102,7 @@ func fill(entry reflect.Value, columns []column, row table.Row) (problems []prob
 	return problems
 }
 
-func readCell(field any, row table.Row, name string) (err error) {
+func readCell(field any, row csvfile.Row, name string) (err error) {
 	switch field := field.(type) {
 	case *string:
 		*field = problem.Plain(row.Text(name))

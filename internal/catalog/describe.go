@@ -7,8 +7,8 @@ import (
 	"reflect"
 	"slices"
 
+	"speedsheet/internal/csvfile"
 	"speedsheet/internal/problem"
-	"speedsheet/internal/table"
 )
 
 // Facts are texts under the names of the catalog's columns.
@@ -87,7 +87,7 @@ func setFacts[T any](entry *T, facts Facts) (problems []problem.Problem) {
 		}
 		var file bytes.Buffer
 		_ = csv.NewWriter(&file).WriteAll([][]string{{"id", name}, {"given", facts[name]}}) // a buffer takes anything
-		rows, _ := table.Read(file.Bytes(), "id", name)
+		rows, _ := csvfile.Read(file.Bytes(), "id", name)
 		if rows == nil || len(rows.Rows) != 1 {
 			problems = append(problems, invalid(name, "can't be read"))
 		} else if err := readCell(reflect.ValueOf(entry).Elem().Field(field).Addr().Interface(), rows.Rows[0], name); err != nil {

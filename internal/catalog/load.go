@@ -26,13 +26,13 @@ var pageID = regexp.MustCompile(`^[a-z0-9]([a-z0-9._-]{0,78}[a-z0-9])?$`)
 func Load(site fs.FS) (*Catalog, error) {
 	c := &Catalog{}
 	var errs [3]error
-	c.Devices, errs[0] = readFile(site, DevicesFile, func(d *Device) []problem.Problem {
+	c.Devices, errs[0] = readFile(c, site, DevicesFile, func(d *Device) []problem.Problem {
 		return append(d.complete(), c.devices.register(d, deviceKey, pageID, append([]string{d.ID, d.Name, d.ShortName}, d.Aliases...))...)
 	})
-	c.Models, errs[1] = readFile(site, ModelsFile, func(m *Model) []problem.Problem {
+	c.Models, errs[1] = readFile(c, site, ModelsFile, func(m *Model) []problem.Problem {
 		return append(m.complete(), c.models.register(m, plainKey, pageID, append([]string{m.ID, m.Name}, m.Aliases...))...)
 	})
-	c.Quantizations, errs[2] = readFile(site, QuantizationsFile, func(q *Quantization) []problem.Problem {
+	c.Quantizations, errs[2] = readFile(c, site, QuantizationsFile, func(q *Quantization) []problem.Problem {
 		return append(q.check(), c.quantizations.register(q, plainKey, quantizationID, append([]string{q.ID}, q.Aliases...))...)
 	})
 	if err := errors.Join(errs[:]...); err != nil {

@@ -11,11 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"speedsheet/internal/bench"
+	"speedsheet/internal/bench/timing"
 	"speedsheet/internal/importer"
-	"speedsheet/internal/timing"
 )
-
-func init() { subcommands = append(subcommands, (*app).benchCommand) }
 
 // requestsAtRate is the default --repetitions under a request rate.
 const requestsAtRate = 50

@@ -20,11 +20,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"speedsheet/internal/bench"
+	"speedsheet/internal/bench/timing"
 	"speedsheet/internal/draft"
+	"speedsheet/internal/files"
 	"speedsheet/internal/importer"
 	"speedsheet/internal/run"
-	"speedsheet/internal/safefile"
-	"speedsheet/internal/timing"
 )
 
 // measureFlags are the flags of both commands that measure a server.
@@ -67,7 +67,8 @@ func (s *seconds) Set(text string) error {
 
 // measuring takes a suite from a server to a table, a preview or a saved run.
 type measuring struct {
-	*drafting
+	*app
+	drafts *draft.Session
 	flags  *measureFlags
 	server *bench.Server
 	// original is the run being repeated, and likelyModels its model's names.
@@ -103,12 +104,12 @@ func (a *app) startMeasuring(flags *measureFlags) (*measuring, error) {
 	if drafts.preview && !flags.preview {
 		a.notef("Without --signer, nothing is saved.")
 	}
-	return &measuring{drafting: d, flags: flags, server: server}, nil
+	return &measuring{app: a, drafts: d, flags: flags, server: server}, nil
 }
 
 // declare states a fact that --set may override.
 func (m *measuring) declare(key, value string) {
-	m.facts = slices.Insert(m.facts, 0, draft.Fact{Key: key, Value: value})
+	m.drafts.Facts = slices.Insert(m.drafts.Facts, 0, draft.Fact{Key: key, Value: value})
 }
 
 // gatherFacts detects what it can and asks for the rest, before any measuring.
@@ -124,7 +125,7 @@ func (m *measuring) gatherFacts(ctx context.Context) (*bench.Facts, error) {
 	for _, warning := range facts.Warnings {
 		m.notef("warning: %s", warning)
 	}
-	for _, fact := range m.facts {
+	for _, fact := range m.drafts.Facts {
 		facts.Declare(fact.Key, fact.Value)
 	}
 	planned := timing.Facts(facts.Fields)
@@ -145,7 +146,7 @@ func (m *measuring) gatherFacts(ctx context.Context) (*bench.Facts, error) {
 			facts.Suggestions[field.Key] = append(facts.Suggestions[field.Key], field.Text)
 		}
 	}
-	return facts, m.askAhead(planned, facts.Suggestions)
+	return facts, m.drafts.AskAhead(planned, facts.Suggestions)
 }
 
 // measure runs the suite and prints the table. It fails if there is no result.
@@ -189,7 +190,7 @@ func (m *measuring) measure(ctx context.Context, suite bench.Suite) error {
 	m.run = m.imported.Drafts[0].Run
 	m.run.Hardware.Count = 1 // as a file that omits it is read
 	printMeasured(m.tables(), &m.run)
-	return draft.ApplyTo(&m.run, m.facts)
+	return draft.ApplyTo(&m.run, m.drafts.Facts)
 }
 
 // tables is standard output, unless a preview needs that for its JSON.
@@ -202,11 +203,11 @@ func (m *measuring) tables() io.Writer {
 
 // finish previews or saves the run.
 func (m *measuring) finish() error {
-	if m.folder == nil && !m.flags.preview {
+	if m.drafts.Folder == nil && !m.flags.preview {
 		for _, warning := range m.imported.Warnings {
 			m.notef("warning: %s", warning)
 		}
-	} else if err := m.drafting.finish(source{name: "bench", imported: m.imported}); err != nil {
+	} else if err := m.drafts.Finish(draft.Source{Name: "bench", Imported: m.imported}); err != nil {
 		return m.rescue(m.imported.Evidence, err)
 	}
 	if m.flags.preview {
@@ -218,7 +219,7 @@ func (m *measuring) finish() error {
 // rescue keeps a measurement that could not be saved as a run.
 func (m *measuring) rescue(evidence []byte, cause error) error {
 	path := filepath.Join(os.TempDir(), "speedsheet-"+run.ID(evidence)+".json")
-	if m.folder == nil || safefile.Create(path, evidence, 0o600) != nil {
+	if m.drafts.Folder == nil || files.Create(path, evidence, 0o600) != nil {
 		return cause
 	}
 	return fmt.Errorf("%w\nThe timings are kept: 'speedsheet import %s' makes the run from them", cause, path)

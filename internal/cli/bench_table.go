@@ -6,8 +6,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"speedsheet/internal/figure"
-	"speedsheet/internal/reproduction"
+	"speedsheet/internal/numfmt"
 	"speedsheet/internal/run"
 )
 
@@ -15,26 +14,26 @@ import (
 func printMeasured(out io.Writer, r *run.Run) {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprintln(table, "prompt\toutput\tdepth\tstreams\tok\tfailed\tTTFT ms\tprefill tok/s\tdecode tok/s\t±\taggregate tok/s\t")
-	for _, workload := range reproduction.Workloads(r) {
+	for _, workload := range r.ByRequests() {
 		totals := &r.Results[workload[0]]
 		typical := &r.Results[workload[min(1, len(workload)-1)]]
-		streams, spread := figure.Count(float64(totals.Concurrency)), "-"
+		streams, spread := numfmt.Count(float64(totals.Concurrency)), "-"
 		if totals.RequestRate > 0 {
-			streams += " at " + figure.Exact(totals.RequestRate) + "/s"
+			streams += " at " + numfmt.Exact(totals.RequestRate) + "/s"
 		}
 		if totals.DecodeStddev != nil {
 			spread = fmt.Sprintf("%.1f%%", 100**totals.DecodeStddev/totals.DecodeTPS)
 		}
 		fmt.Fprintln(table, strings.Join([]string{
-			figure.Count(totals.PromptTokens), figure.Count(totals.OutputTokens), figure.Count(float64(totals.ContextDepth)), streams,
-			figure.Count(float64(totals.Samples)), figure.Count(float64(*totals.Failed)),
+			numfmt.Count(totals.PromptTokens), numfmt.Count(totals.OutputTokens), numfmt.Count(float64(totals.ContextDepth)), streams,
+			numfmt.Count(float64(totals.Samples)), numfmt.Count(float64(*totals.Failed)),
 			figureOrDash(typical.TTFTMs), figureOrDash(typical.PrefillTPS), figureOrDash(typical.DecodeTPS), spread, figureOrDash(totals.AggregateTPS), "",
 		}, "\t"))
 	}
 	_ = table.Flush() // as with any other message, there is nobody to tell
 	fmt.Fprint(out, "TTFT, prefill and decode are medians; ± is decode's standard deviation.")
 	if r.ColdStart.TTFTMs > 0 {
-		fmt.Fprintf(out, " The cold request's TTFT was %s.", figure.Duration(r.ColdStart.TTFTMs))
+		fmt.Fprintf(out, " The cold request's TTFT was %s.", numfmt.Duration(r.ColdStart.TTFTMs))
 	}
 	fmt.Fprintln(out)
 }
@@ -43,5 +42,5 @@ func figureOrDash(value float64) string {
 	if value == 0 {
 		return "-"
 	}
-	return figure.Text(value)
+	return numfmt.Text(value)
 }

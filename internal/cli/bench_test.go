@@ -11,7 +11,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"speedsheet/internal/bench/benchtest"
+	"speedsheet/internal/testkit/benchtest"
 )
 
 func init() {

@@ -8,12 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"speedsheet/internal/figure"
-	"speedsheet/internal/outdir"
+	"speedsheet/internal/numfmt"
 	"speedsheet/internal/site"
+	"speedsheet/internal/site/outdir"
 )
-
-func init() { subcommands = append(subcommands, (*app).buildCommand) }
 
 func (a *app) buildCommand() *cobra.Command {
 	var out, baseURL string
@@ -39,7 +37,7 @@ or an earlier build; files that others put in an earlier build are kept.`,
 			summary, err := a.build(folder, out, baseURL)
 			if err == nil {
 				fmt.Fprintf(a.stdout, "Built %s from %s in %s: %s.\n", out,
-					figure.Plural(summary.Runs, "verified run"), figure.Plural(summary.Configs, "configuration"), figure.Plural(summary.Files, "file"))
+					numfmt.Plural(summary.Runs, "verified run"), numfmt.Plural(summary.Configs, "configuration"), numfmt.Plural(summary.Files, "file"))
 			}
 			return err
 		},
@@ -69,6 +67,9 @@ func (a *app) build(folder siteFolder, out, baseURL string) (site.Summary, error
 	finish()
 	if err != nil {
 		return summary, fmt.Errorf("%w\n%s is unchanged", err, out)
+	}
+	for _, warning := range summary.Warnings {
+		a.notef("%s", warning)
 	}
 	if summary.OutgrewBadges {
 		a.notef("Past %d runs, badges are in the run pages and have no files. If others link to them, set badges = true in %s.", site.MostBadgeFiles, site.SettingsPath)

@@ -1,6 +1,5 @@
-// Package cli is the command line: a file per subcommand, holding its flags,
-// messages and exit status, and no logic that a page or another command could
-// need. Results go to standard output, everything else to standard error.
+// Package cli is the command line: flags, messages and exit status, and no logic
+// that a page or another command could need. Results go to standard output, everything else to standard error.
 package cli
 
 import (
@@ -15,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"speedsheet/internal/draft"
 	"speedsheet/internal/problem"
 )
 
@@ -36,14 +36,15 @@ type app struct {
 	rootFlag       string
 }
 
-// subcommands is filled by each subcommand's file.
-var subcommands []func(*app) *cobra.Command
-
 // errReported fails a command whose reasons have been printed already.
 var errReported = errors.New("failed")
 
 // usageError is a mistake in the command line.
 type usageError struct{ error }
+
+func isWrongUsage(err error) bool {
+	return errors.As(err, new(usageError)) || errors.As(err, new(draft.UsageError))
+}
 
 func usagef(format string, args ...any) error {
 	return usageError{fmt.Errorf(format, args...)}
@@ -72,7 +73,7 @@ func Main(args []string) int {
 	if !errors.Is(err, errReported) {
 		a.notef("speedsheet: %v", strings.TrimSpace(err.Error()))
 	}
-	if _, wrongUsage := errors.AsType[usageError](err); wrongUsage || !started {
+	if isWrongUsage(err) || !started {
 		a.notef("See '%s --help'.", command.CommandPath())
 		return exitUsage
 	}
@@ -94,9 +95,20 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	root.PersistentFlags().StringVar(&a.rootFlag, "root", "", "the site `folder` (default: the nearest one that holds content/site.toml)")
-	for _, subcommand := range subcommands {
-		root.AddCommand(subcommand(a))
-	}
+	root.AddCommand(
+		a.initCommand(),
+		a.keygenCommand(),
+		a.importCommand(),
+		a.benchCommand(),
+		a.reproduceCommand(),
+		a.signCommand(),
+		a.withdrawCommand(),
+		a.verifyCommand(),
+		a.predictCommand(),
+		a.buildCommand(),
+		a.serveCommand(),
+		a.rebuildCommand(),
+	)
 	return root
 }
 

@@ -8,17 +8,17 @@ import (
 	"strings"
 	"testing"
 
-	"speedsheet/internal/testenv"
+	"speedsheet/internal/testkit"
 )
 
 // scratchShell runs a script in a home folder of its own, and returns its output.
 func scratchShell(t *testing.T, home, script string, variables ...string) (string, error) {
 	t.Helper()
-	testenv.Program(t, "git")
-	shell := exec.CommandContext(t.Context(), testenv.Program(t, "sh"), "-ec", script)
+	testkit.Program(t, "git")
+	shell := exec.CommandContext(t.Context(), testkit.Program(t, "sh"), "-ec", script)
 	shell.Dir = home
 	shell.Env = variables
-	shell.Env = append(shell.Env, "PATH="+os.Getenv("PATH"), "HOME="+home, "REPO="+testenv.Root(t), "SPEEDSHEET_PASSWORD=only for tests",
+	shell.Env = append(shell.Env, "PATH="+os.Getenv("PATH"), "HOME="+home, "REPO="+testkit.Root(t), "SPEEDSHEET_PASSWORD=only for tests",
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com")
 	output, err := shell.CombinedOutput()
 	return string(output), err
@@ -26,7 +26,7 @@ func scratchShell(t *testing.T, home, script string, variables ...string) (strin
 
 func repositoryFile(t *testing.T, name string) string {
 	t.Helper()
-	data, err := os.ReadFile(filepath.Join(testenv.Root(t), name))
+	data, err := os.ReadFile(filepath.Join(testkit.Root(t), name))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -73,7 +73,7 @@ func TestContributingLeadsToAPullRequestThatTheWorkflowsPass(t *testing.T) {
 }
 
 func TestWorkflowsPassActionlint(t *testing.T) {
-	testenv.Program(t, "actionlint")
+	testkit.Program(t, "actionlint")
 	if output, err := scratchShell(t, t.TempDir(), `cd "$REPO" && actionlint .github/workflows/*.yml`); err != nil {
 		t.Errorf("%v\n%s", err, output)
 	}
@@ -83,7 +83,7 @@ func TestWorkflowsPassActionlint(t *testing.T) {
 }
 
 func TestASiteWithoutSourceBuildsThePinnedCommit(t *testing.T) {
-	cache, err := exec.CommandContext(t.Context(), testenv.Program(t, "go"), "env", "GOCACHE").Output()
+	cache, err := exec.CommandContext(t.Context(), testkit.Program(t, "go"), "env", "GOCACHE").Output()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,7 +7,7 @@ import (
 
 	"speedsheet/internal/audit"
 	"speedsheet/internal/catalog"
-	"speedsheet/internal/figure"
+	"speedsheet/internal/numfmt"
 	"speedsheet/internal/problem"
 )
 
@@ -24,7 +24,7 @@ func (a *app) gate(site siteFolder) (*audit.Set, *catalog.Catalog, error) {
 	}
 	findings, repeats := withoutRepeatedWarnings(report.Findings())
 	if hidden := repeats + printFindings(a.stderr, findings, mostWarningsShown); hidden > 0 {
-		a.notef("And %s; 'speedsheet verify' shows all.", figure.Plural(hidden, "more warning"))
+		a.notef("And %s; 'speedsheet verify' shows all.", numfmt.Plural(hidden, "more warning"))
 	}
 	if !report.OK() {
 		a.notef("%s", tally(report))
@@ -39,6 +39,7 @@ func (a *app) check(site siteFolder, options audit.Options) (*audit.Report, *cat
 	if err != nil {
 		return nil, nil, err
 	}
+	printFindings(a.stderr, cat.Warnings, mostWarningsShown)
 	progress, finish := a.progress("Verifying")
 	defer finish()
 	options.Progress = func(done, total int) {
@@ -106,18 +107,18 @@ func tally(report *audit.Report) string {
 			}
 		}
 	}
-	text := "OK: " + figure.Plural(len(report.Entries), "run") + " verified"
+	text := "OK: " + numfmt.Plural(len(report.Entries), "run") + " verified"
 	if !report.OK() {
-		text = fmt.Sprintf("Refused: %d of %s", refused, figure.Plural(len(report.Entries), "run"))
+		text = fmt.Sprintf("Refused: %d of %s", refused, numfmt.Plural(len(report.Entries), "run"))
 	}
 	if otherFiles > 0 {
-		text += ", and " + figure.Plural(otherFiles, "other file")
+		text += ", and " + numfmt.Plural(otherFiles, "other file")
 	}
 	if withdrawn > 0 {
 		text += fmt.Sprintf("; %d withdrawn or superseded", withdrawn)
 	}
 	if warnings > 0 {
-		text += "; " + figure.Plural(warnings, "warning")
+		text += "; " + numfmt.Plural(warnings, "warning")
 	}
 	return text + "."
 }

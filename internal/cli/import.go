@@ -1,26 +1,20 @@
 package cli
 
 import (
-	"bytes"
 	"errors"
-	"fmt"
-	"io"
-	"os"
 	"runtime/debug"
-	"strings"
 
 	"github.com/spf13/cobra"
 
+	"speedsheet/internal/draft"
 	"speedsheet/internal/importer"
-	"speedsheet/internal/safefile"
 )
 
 const importHeapBytes = 200 << 20
 
-func init() { subcommands = append(subcommands, (*app).importCommand) }
-
 func (a *app) importCommand() *cobra.Command {
 	var flags draftFlags
+	var stated encodingFlag
 	command := &cobra.Command{
 		Use:   "import FILE...",
 		Short: "Turn a benchmark tool's output into runs",
@@ -37,14 +31,15 @@ The format is recognised by content:
   llama-bench -m Qwen3-8B-Q4_K_M.gguf -o json | speedsheet import - --signer my-lab
   speedsheet import vllm.log --part 2 --signer my-lab --set runtime.name=vLLM \
     --set model.quantization=FP8 --set hardware.device="RTX 4090"`,
-		RunE: func(_ *cobra.Command, paths []string) error { return a.importFiles(paths, &flags) },
+		RunE: func(_ *cobra.Command, paths []string) error { return a.importFiles(paths, &flags, stated) },
 	}
 	flags.register(command)
+	stated.register(command)
 	command.Flags().IntSliceVar(&flags.parts, "part", nil, "import only these `runs` of the file, counted from 1 as --preview lists them")
 	return command
 }
 
-func (a *app) importFiles(paths []string, flags *draftFlags) error {
+func (a *app) importFiles(paths []string, flags *draftFlags, stated encodingFlag) error {
 	noFile := usagef("give a file to import, or - for standard input")
 	unnamed := len(paths) == 0
 	if unnamed {
@@ -59,51 +54,21 @@ func (a *app) importFiles(paths []string, flags *draftFlags) error {
 	}
 	// A large log is copied as it is decoded and cleaned; collect the copies early.
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(importHeapBytes))
-	// Without these, the patterns still find most.
-	hostName, _ := os.Hostname()
-	home, _ := os.UserHomeDir()
-	shortName, _, _ := strings.Cut(hostName, ".")
-	var sources []source
+	var sources []draft.Source
 	var refusals []error
 	for _, path := range paths {
-		s := source{name: path}
-		if path == "-" {
-			s.name = "standard input"
-		}
-		data, err := a.readImport(path)
+		data, err := a.readInput(path, importer.MaxInputBytes, stated)
 		if unnamed && len(data) == 0 {
 			return noFile
 		}
+		var source draft.Source
 		if err == nil {
-			s.imported, err = importer.Read(data, hostName, shortName, home)
+			source, err = draft.ReadSource(inputName(path), data)
 		}
-		if err != nil {
-			refusals = append(refusals, fmt.Errorf("%s: %w", s.name, safefile.Cause(err)))
-		}
-		sources = append(sources, s)
+		sources, refusals = append(sources, source), append(refusals, err)
 	}
-	if len(refusals) > 0 {
-		return errors.Join(refusals...)
+	if err := errors.Join(refusals...); err != nil {
+		return err
 	}
-	return d.finish(sources...)
-}
-
-// readImport stops one byte past the limit, which the importer then names.
-func (a *app) readImport(path string) ([]byte, error) {
-	file := a.stdin
-	if path != "-" {
-		var err error
-		if file, err = os.Open(path); err != nil {
-			return nil, err
-		}
-		defer file.Close()
-	}
-	var data bytes.Buffer
-	if info, err := file.Stat(); err == nil && info.IsDir() {
-		return nil, errors.New("it is a folder; name the files in it")
-	} else if err == nil && info.Mode().IsRegular() {
-		data.Grow(int(min(info.Size(), importer.MaxInputBytes)) + 2*bytes.MinRead)
-	}
-	_, err := data.ReadFrom(io.LimitReader(file, importer.MaxInputBytes+1))
-	return data.Bytes(), err
+	return d.Finish(sources...)
 }

@@ -14,12 +14,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"speedsheet"
-	"speedsheet/internal/safefile"
+	"speedsheet/internal/files"
 	"speedsheet/internal/site"
 	"speedsheet/internal/trust"
 )
-
-func init() { subcommands = append(subcommands, (*app).initCommand) }
 
 func (a *app) initCommand() *cobra.Command {
 	return &cobra.Command{
@@ -51,25 +49,25 @@ func startSite(dir string) error {
 	if holdsSite(dir) {
 		return fmt.Errorf("%s is a site already; choose a new folder", dir)
 	}
-	files, err := starterFiles()
+	starter, err := starterFiles()
 	if err != nil {
 		return err
 	}
 	// The settings make the folder a site, so they come last.
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(files)), func(name string) bool { return name == site.SettingsPath })
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(starter)), func(name string) bool { return name == site.SettingsPath })
 	var absent []string
 	for _, name := range append(names, site.SettingsPath) {
 		switch old, err := os.ReadFile(filepath.Join(dir, name)); {
 		case errors.Is(err, fs.ErrNotExist):
 			absent = append(absent, name)
 		case err != nil:
-			return fmt.Errorf("cannot start a site in %s: %w", dir, safefile.Cause(err))
-		case !bytes.Equal(old, files[name]):
+			return fmt.Errorf("cannot start a site in %s: %w", dir, files.Cause(err))
+		case !bytes.Equal(old, starter[name]):
 			return fmt.Errorf("%s exists, and init overwrites nothing; move it away, or choose a new folder", filepath.Join(dir, name))
 		}
 	}
 	for _, name := range absent {
-		if err := safefile.Create(filepath.Join(dir, name), files[name], 0o644); err != nil {
+		if err := files.Create(filepath.Join(dir, name), starter[name], 0o644); err != nil {
 			return err
 		}
 	}
@@ -77,14 +75,14 @@ func startSite(dir string) error {
 }
 
 func starterFiles() (map[string][]byte, error) {
-	files := map[string][]byte{
+	starter := map[string][]byte{
 		"public/.gitkeep": nil,
 		".gitignore":      []byte("/public/*\n!/public/.gitkeep\n/.public.*\n*.key\n.speedsheet-*.tmp\n"),
 	}
 	for _, top := range []string{"content", "runs/README.md", trust.SignersDir + "/README.md", trust.RootPath, ".gitattributes", ".github", "CONTRIBUTING.md"} {
 		err := fs.WalkDir(speedsheet.Builtin, top, func(name string, entry fs.DirEntry, err error) error {
 			if err == nil && !entry.IsDir() {
-				files[name], err = speedsheet.Builtin.ReadFile(name)
+				starter[name], err = speedsheet.Builtin.ReadFile(name)
 			}
 			return err
 		})
@@ -92,5 +90,5 @@ func starterFiles() (map[string][]byte, error) {
 			return nil, err
 		}
 	}
-	return files, nil
+	return starter, nil
 }

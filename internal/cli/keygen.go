@@ -12,19 +12,17 @@ import (
 	"github.com/spf13/cobra"
 
 	"speedsheet/internal/audit"
+	"speedsheet/internal/files"
 	"speedsheet/internal/problem"
-	"speedsheet/internal/safefile"
 	"speedsheet/internal/trust"
 )
-
-func init() { subcommands = append(subcommands, keygenCommand) }
 
 type keygenFlags struct {
 	signer, key, name string
 	maintainer        bool
 }
 
-func keygenCommand(a *app) *cobra.Command {
+func (a *app) keygenCommand() *cobra.Command {
 	var flags keygenFlags
 	command := &cobra.Command{
 		Use:   "keygen --signer ID --key FILE",
@@ -81,7 +79,7 @@ func (a *app) keygen(flags keygenFlags) error {
 	if err := os.MkdirAll(filepath.Dir(flags.key), 0o700); err != nil {
 		return err
 	}
-	if err := safefile.Create(flags.key, keyFile, 0o600); err != nil {
+	if err := files.Create(flags.key, keyFile, 0o600); err != nil {
 		return err
 	}
 	existed, err := listKey(site, key.Public, flags)
@@ -103,7 +101,7 @@ func (a *app) keygen(flags keygenFlags) error {
 func checkNewKeyPath(site siteFolder, path string) error {
 	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
 		if err != nil {
-			return fmt.Errorf("cannot write %s: %w", path, safefile.Cause(err))
+			return fmt.Errorf("cannot write %s: %w", path, files.Cause(err))
 		}
 		return fmt.Errorf("%s already exists, and a key is never overwritten; give --key another name", path)
 	}
@@ -125,7 +123,7 @@ func listKey(site siteFolder, key *trust.PublicKey, flags keygenFlags) (existed 
 	if err != nil {
 		return false, err
 	}
-	return existed, safefile.Replace(filepath.Join(site.dir, trust.SignerPath(flags.signer)), file, 0o644)
+	return existed, files.Replace(filepath.Join(site.dir, trust.SignerPath(flags.signer)), file, 0o644)
 }
 
 // signerFileWith returns what the signer's file will hold.

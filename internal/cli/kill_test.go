@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"speedsheet/internal/synthetic"
+	"speedsheet/internal/testkit/synthetic"
 )
 
 func TestAKilledBuildLeavesTheOldSiteWhole(t *testing.T) {

@@ -4,24 +4,20 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"speedsheet/internal/audit"
 	"speedsheet/internal/catalog"
-	"speedsheet/internal/figure"
-	"speedsheet/internal/modelconfig"
+	"speedsheet/internal/catalog/hfconfig"
+	"speedsheet/internal/csvfile"
+	"speedsheet/internal/files"
+	"speedsheet/internal/numfmt"
 	"speedsheet/internal/predict"
 	"speedsheet/internal/problem"
-	"speedsheet/internal/safefile"
-	"speedsheet/internal/table"
-	"speedsheet/internal/textfile"
 )
-
-func init() { subcommands = append(subcommands, predictCommand) }
 
 type predictFlags struct {
 	predict.Case
@@ -30,9 +26,10 @@ type predictFlags struct {
 	facts                 []string
 	configFile, casesFile string
 	json                  bool
+	encoding              encodingFlag
 }
 
-func predictCommand(a *app) *cobra.Command {
+func (a *app) predictCommand() *cobra.Command {
 	var f predictFlags
 	command := &cobra.Command{
 		Use:   "predict {--model M --quantization Q --device D | --csv FILE}",
@@ -54,10 +51,10 @@ can't be answered says why in its basis column.`,
 			switch given := command.Flags(); {
 			case !given.Changed("csv"):
 				return a.predictOne(&f)
-			case given.NFlag() > 2 || given.NFlag() == 2 && !given.Changed("root"):
-				return usagef("--csv takes everything from its file's columns, and no other flag but --root")
+			case given.NFlag() > len(slices.DeleteFunc([]string{"csv", "root", "encoding"}, func(name string) bool { return !given.Changed(name) })):
+				return usagef("--csv takes everything from its file's columns, and no other flag but --root and --encoding")
 			}
-			return a.predictTable(f.casesFile)
+			return a.predictTable(f.casesFile, f.encoding)
 		},
 	}
 	flags := command.Flags()
@@ -83,6 +80,7 @@ can't be answered says why in its basis column.`,
 	flags.StringArrayVar(&f.facts, "set", nil, "a `fact` under a catalog column's name, as model.layers=32 or device.bandwidth_gb_s=900")
 	flags.BoolVar(&f.json, "json", false, "print the prediction as JSON")
 	flags.StringVar(&f.casesFile, "csv", "", "a `file` of cases, or - for standard input")
+	f.encoding.register(command)
 	return command
 }
 
@@ -100,32 +98,16 @@ func (a *app) fitPredictor(site siteFolder) (*predict.Predictor, error) {
 	return predict.Fit(cat, report.Accepted().Current()), nil
 }
 
-// readAtMost reads a file, or standard input for "-", up to one byte past a limit.
-func (a *app) readAtMost(name string, limit int64) ([]byte, error) {
-	file := a.stdin
-	if name != "-" {
-		var err error
-		if file, err = os.Open(name); err != nil {
-			return nil, fmt.Errorf("cannot read %s: %w", name, safefile.Cause(err))
-		}
-		defer file.Close()
-	}
-	data, err := io.ReadAll(io.LimitReader(file, limit+1))
-	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", name, safefile.Cause(err))
-	}
-	return data, nil
-}
-
-func (a *app) predictTable(name string) error {
-	data, err := a.readAtMost(name, table.MaxBytes)
+func (a *app) predictTable(name string, stated encodingFlag) error {
+	data, err := a.readInput(name, csvfile.MaxBytes, stated)
 	if err != nil {
 		return err
 	}
-	cases, problems := table.Read(data, predict.TableColumns...)
+	cases, problems := csvfile.Read(data, predict.TableColumns...)
 	if cases == nil {
 		return problem.AsError(name, problems)
 	}
+	a.warnOfDamage(name, cases.Damage)
 	for _, heading := range predict.Misspelt(cases) {
 		a.notef("%s", heading.In(name))
 	}
@@ -139,7 +121,7 @@ func (a *app) predictTable(name string) error {
 	}
 	unanswered, err := predictor.WriteTable(a.stdout, cases)
 	if err == nil && unanswered > 0 {
-		a.notef("%d of %s got no speed; the basis column says why.", unanswered, figure.Plural(len(cases.Rows), "row"))
+		a.notef("%d of %s got no speed; the basis column says why.", unanswered, numfmt.Plural(len(cases.Rows), "row"))
 	}
 	return err
 }
@@ -195,7 +177,7 @@ func (a *app) describeCase(site siteFolder, f *predictFlags, modelFacts, deviceF
 	c.PromptTokens, c.OutputTokens, c.ContextDepth = float64(f.prompt), float64(f.output), float64(f.depth)
 	var problems []problem.Problem
 	if f.names.Model == "" {
-		config, err := a.readModelConfig(f.configFile)
+		config, err := a.readModelConfig(f.configFile, f.encoding)
 		if err != nil {
 			return c, err
 		}
@@ -214,16 +196,17 @@ func (a *app) describeCase(site siteFolder, f *predictFlags, modelFacts, deviceF
 	return c, nil
 }
 
-func (a *app) readModelConfig(name string) (m catalog.Model, err error) {
+func (a *app) readModelConfig(name string, stated encodingFlag) (m catalog.Model, err error) {
 	if name == "" {
 		return m, nil
 	}
-	data, err := a.readAtMost(name, modelconfig.MaxBytes)
+	data, err := a.readInput(name, hfconfig.MaxBytes, stated)
 	if err != nil {
 		return m, err
 	}
-	if data, err = textfile.Decode(data); err == nil {
-		m, err = modelconfig.Parse(data)
+	text, damage, err := files.Decode(data, nil)
+	if a.warnOfDamage(name, damage); err == nil {
+		m, err = hfconfig.Parse(text)
 	}
 	if err != nil {
 		return m, fmt.Errorf("%s: %w", name, err)

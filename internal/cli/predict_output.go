@@ -6,7 +6,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"speedsheet/internal/figure"
+	"speedsheet/internal/numfmt"
 	"speedsheet/internal/predict"
 	"speedsheet/internal/problem"
 )
@@ -37,7 +37,7 @@ func printPrediction(out io.Writer, a *predict.Prediction) error {
 
 	c := &a.Case
 	line(c.Title() + ", " + c.Runtime + " " + c.Backend)
-	line(fmt.Sprintf("%s in, %s out, depth %s, %s", figure.Count(c.PromptTokens), figure.Count(c.OutputTokens), figure.Count(c.ContextDepth), figure.Plural(c.Concurrency, "user")))
+	line(fmt.Sprintf("%s in, %s out, depth %s, %s", numfmt.Count(c.PromptTokens), numfmt.Count(c.OutputTokens), numfmt.Count(c.ContextDepth), numfmt.Plural(c.Concurrency, "user")))
 	evidence("Measured", a.Measured)
 	line()
 	if a.Prefill != nil || a.Decode != nil {
@@ -53,7 +53,7 @@ func printPrediction(out io.Writer, a *predict.Prediction) error {
 	line()
 	line("Memory", memoryLine(a))
 	if m := a.Memory; a.Fits != nil && *a.Fits {
-		line("Room for", figure.Count(m.LongestContext)+" tokens of context, or "+figure.Plural(int(m.MostUsers), "user")+" at this one")
+		line("Room for", numfmt.Count(m.LongestContext)+" tokens of context, or "+numfmt.Plural(int(m.MostUsers), "user")+" at this one")
 	}
 	for i, split := range []*predict.Split{a.PrefillSplit, a.DecodeSplit} {
 		if split != nil {
@@ -67,9 +67,9 @@ func printPrediction(out io.Writer, a *predict.Prediction) error {
 func memoryLine(a *predict.Prediction) string {
 	m, usable := a.Memory, ""
 	if a.Fits != nil {
-		usable = " of " + figure.Text(m.Usable)
+		usable = " of " + numfmt.Text(m.Usable)
 	}
-	return fmt.Sprintf("%s%s GiB (weights %s, KV cache %s, overhead %s)", figure.Text(m.Needed), usable, figure.Text(m.Weights), figure.Text(m.Cache), figure.Text(m.Overhead))
+	return fmt.Sprintf("%s%s GiB (weights %s, KV cache %s, overhead %s)", numfmt.Text(m.Needed), usable, numfmt.Text(m.Weights), numfmt.Text(m.Cache), numfmt.Text(m.Overhead))
 }
 
 func splitLine(split *predict.Split) string {
@@ -80,7 +80,7 @@ func splitLine(split *predict.Split) string {
 	var shares []string
 	for _, part := range split.Parts {
 		if share := 100 * part.Ms / total; share >= 0.5 {
-			shares = append(shares, strings.ToLower(part.Label[:1])+part.Label[1:]+" "+figure.Count(share)+"%")
+			shares = append(shares, strings.ToLower(part.Label[:1])+part.Label[1:]+" "+numfmt.Count(share)+"%")
 		}
 	}
 	return split.Limit + " (" + strings.Join(shares, ", ") + ")"

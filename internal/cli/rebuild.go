@@ -9,13 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"speedsheet/internal/figure"
+	"speedsheet/internal/numfmt"
 	"speedsheet/internal/problem"
-	"speedsheet/internal/rebuild"
 	"speedsheet/internal/site"
+	"speedsheet/internal/site/rebuild"
 )
-
-func init() { subcommands = append(subcommands, (*app).rebuildCommand) }
 
 func (a *app) rebuildCommand() *cobra.Command {
 	var baseURL string
@@ -101,12 +99,12 @@ func (a *app) printDifferences(differences []rebuild.Difference, files int, asJS
 			Differences []rebuild.Difference `json:"differences"`
 		}{len(differences) == 0, files, append([]rebuild.Difference{}, differences...)})
 	case len(differences) == 0:
-		fmt.Fprintf(a.stdout, "OK: all %s are what the source builds.\n", figure.Plural(files, "file"))
+		fmt.Fprintf(a.stdout, "OK: all %s are what the source builds.\n", numfmt.Plural(files, "file"))
 	default:
 		for _, d := range differences {
 			fmt.Fprintf(a.stdout, "%-8s %s\n", d.Kind+":", problem.Plain(d.Path))
 		}
-		fmt.Fprintf(a.stdout, "Not the same: %s. The source builds %s.\n", figure.Plural(len(differences), "difference"), figure.Plural(files, "file"))
+		fmt.Fprintf(a.stdout, "Not the same: %s. The source builds %s.\n", numfmt.Plural(len(differences), "difference"), numfmt.Plural(files, "file"))
 	}
 	if len(differences) > files/2 {
 		a.notef("So many differences suggest another commit, program version or base address.")

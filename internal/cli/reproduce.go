@@ -10,16 +10,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"speedsheet/internal/audit/reproduction"
 	"speedsheet/internal/bench"
-	"speedsheet/internal/figure"
+	"speedsheet/internal/bench/timing"
 	"speedsheet/internal/importer"
+	"speedsheet/internal/numfmt"
 	"speedsheet/internal/problem"
-	"speedsheet/internal/reproduction"
 	"speedsheet/internal/run"
-	"speedsheet/internal/timing"
 )
-
-func init() { subcommands = append(subcommands, (*app).reproduceCommand) }
 
 func (a *app) reproduceCommand() *cobra.Command {
 	var (
@@ -83,7 +81,7 @@ func (a *app) reproduce(ctx context.Context, name string, flags *measureFlags, t
 	m.original, m.likelyModels = original.Run, []string{original.servedModel, original.Model.Name}
 	m.declare("reproduces", original.id)
 	for _, plan := range suite.Plans {
-		a.notef("To repeat: %s, %s.", plan, figure.Plural(plan.Concurrency*plan.Repetitions, "request"))
+		a.notef("To repeat: %s, %s.", plan, numfmt.Plural(plan.Concurrency*plan.Repetitions, "request"))
 	}
 	if err := m.measure(ctx, suite); err != nil {
 		return err
@@ -137,7 +135,7 @@ func printComparison(out io.Writer, original *run.Run, c reproduction.Comparison
 			verdict, differing = "DIFFERS", differing+1
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%+.1f%%\t%s\n",
-			timing.PlanOf(result), f.Metric.Key(), result.Statistic, figure.Text(f.Original), figure.Text(f.Repeat), 100*f.Change, verdict)
+			timing.PlanOf(result), f.Metric.Key(), result.Statistic, numfmt.Text(f.Original), numfmt.Text(f.Repeat), 100*f.Change, verdict)
 	}
 	_ = table.Flush()
 	fmt.Fprintln(out)

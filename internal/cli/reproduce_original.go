@@ -12,11 +12,11 @@ import (
 	"strings"
 
 	"speedsheet/internal/audit"
+	"speedsheet/internal/bench/timing"
+	"speedsheet/internal/files"
 	"speedsheet/internal/importer"
 	"speedsheet/internal/problem"
 	"speedsheet/internal/run"
-	"speedsheet/internal/safefile"
-	"speedsheet/internal/timing"
 	"speedsheet/internal/tomlfile"
 )
 
@@ -33,13 +33,13 @@ var wholeRunID = regexp.MustCompile(`^[0-9a-fA-F]{12}$`)
 // findOriginal reads a run's file, or finds its id in the site. Repeating a run
 // takes no trust in it, so its signature is left to verify.
 func (a *app) findOriginal(name string) (*originalRun, error) {
-	files, file := os.DirFS(filepath.Dir(name)), filepath.Base(name)
+	folder, file := os.DirFS(filepath.Dir(name)), filepath.Base(name)
 	if _, err := os.Stat(name); err != nil {
 		site, err := a.readableSite()
 		if err != nil {
 			return nil, err
 		}
-		files, file = site.files, path.Clean(filepath.ToSlash(name))
+		folder, file = site.files, path.Clean(filepath.ToSlash(name))
 		if wholeRunID.MatchString(name) {
 			report, _, err := a.check(site, audit.Options{IDs: []string{strings.ToLower(name)}})
 			if err != nil {
@@ -48,18 +48,18 @@ func (a *app) findOriginal(name string) (*originalRun, error) {
 			file = report.Entries[0].Path
 		}
 	}
-	data, err := readAtMost(files, file, tomlfile.MaxBytes+1)
+	data, err := readAtMost(folder, file, tomlfile.MaxBytes+1)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w; give a run's file, or its id of 12 hexadecimal digits", name, safefile.Cause(err))
+		return nil, fmt.Errorf("%s: %w; give a run's file, or its id of 12 hexadecimal digits", name, files.Cause(err))
 	}
 	r, problems := run.Parse(data)
 	if err := problem.AsError(name, problems); err != nil {
 		return nil, err
 	}
-	original := &originalRun{Run: r, id: run.ID(data), cachedPrompt: r.Method.PromptCache == run.CacheWarm}
+	original := &originalRun{Run: r, id: run.ID(data), cachedPrompt: r.IsCached(&r.Results[0])}
 	// A run downloaded without its evidence can be repeated all the same.
 	if r.Evidence.Tool == timing.Tool && fs.ValidPath(r.Evidence.File) {
-		evidence, _ := readAtMost(files, path.Join(path.Dir(file), r.Evidence.File), importer.MaxEvidenceBytes)
+		evidence, _ := readAtMost(folder, path.Join(path.Dir(file), r.Evidence.File), importer.MaxEvidenceBytes)
 		if record, err := timing.Parse(evidence); err == nil {
 			original.servedModel, original.cachedPrompt = record.Model, record.Repeated
 		}
@@ -67,13 +67,13 @@ func (a *app) findOriginal(name string) (*originalRun, error) {
 	return original, nil
 }
 
-func readAtMost(files fs.FS, name string, limit int64) ([]byte, error) {
-	if info, err := fs.Stat(files, name); errors.Is(err, fs.ErrInvalid) {
+func readAtMost(folder fs.FS, name string, limit int64) ([]byte, error) {
+	if info, err := fs.Stat(folder, name); errors.Is(err, fs.ErrInvalid) {
 		return nil, fs.ErrNotExist
 	} else if err == nil && !info.Mode().IsRegular() {
 		return nil, errors.New("it is not a regular file")
 	}
-	file, err := files.Open(name)
+	file, err := folder.Open(name)
 	if err != nil {
 		return nil, err
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"speedsheet/internal/testenv"
+	"speedsheet/internal/testkit"
 )
 
 func TestMain(m *testing.M) {
@@ -35,14 +35,14 @@ var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){
 	},
 	// needs PROGRAM: skip without it.
 	"needs": func(ts *testscript.TestScript, _ bool, args []string) {
-		testenv.Program(ts.Value(testKey{}).(testing.TB), args[0])
+		testkit.Program(ts.Value(testKey{}).(testing.TB), args[0])
 	},
 }
 
 type testKey struct{}
 
 func TestScripts(t *testing.T) {
-	root := testenv.Root(t)
+	root := testkit.Root(t)
 	testscript.Run(t, testscript.Params{
 		Dir:  "testdata/script",
 		Cmds: scriptCommands,

@@ -15,12 +15,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"speedsheet/internal/figure"
-	"speedsheet/internal/preview"
+	"speedsheet/internal/numfmt"
 	"speedsheet/internal/site"
+	"speedsheet/internal/site/preview"
 )
-
-func init() { subcommands = append(subcommands, (*app).serveCommand) }
 
 func (a *app) serveCommand() *cobra.Command {
 	var port uint16
@@ -92,7 +90,7 @@ func (a *app) serve(ctx context.Context, folder siteFolder, listener net.Listene
 		}
 		summary, err := a.build(folder, out, "")
 		if err == nil {
-			a.notef("Rebuilt from %s.", figure.Plural(summary.Runs, "run"))
+			a.notef("Rebuilt from %s.", numfmt.Plural(summary.Runs, "run"))
 			continue
 		}
 		if !errors.Is(err, errReported) {

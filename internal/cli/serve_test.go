@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"speedsheet/internal/audit/audittest"
+	"speedsheet/internal/testkit/audittest"
 )
 
 // messages passes each write to a test as it happens.

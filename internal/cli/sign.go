@@ -10,23 +10,21 @@ import (
 	"sync/atomic"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 
 	"speedsheet"
 	"speedsheet/internal/audit"
 	"speedsheet/internal/catalog"
+	"speedsheet/internal/files"
+	"speedsheet/internal/parallel"
 	"speedsheet/internal/problem"
 	"speedsheet/internal/run"
-	"speedsheet/internal/safefile"
 	"speedsheet/internal/trust"
 )
 
 // parallelWrites is well above the core count, since each write waits for the disk.
 const parallelWrites = 16
 
-func init() { subcommands = append(subcommands, signCommand) }
-
-func signCommand(a *app) *cobra.Command {
+func (a *app) signCommand() *cobra.Command {
 	var keyPath string
 	command := &cobra.Command{
 		Use:   "sign --key FILE PATH...",
@@ -63,7 +61,7 @@ func (a *app) sign(keyPath string, args []string) error {
 	} else if err != nil {
 		return err
 	}
-	files, findings, err := a.filesToSign(site, args)
+	pending, findings, err := a.filesToSign(site, args)
 	if err != nil {
 		return err
 	}
@@ -75,21 +73,21 @@ func (a *app) sign(keyPath string, args []string) error {
 	if err != nil {
 		return err
 	}
-	files = slices.DeleteFunc(files, func(f unsigned) bool {
+	pending = slices.DeleteFunc(pending, func(f unsigned) bool {
 		return f.Signature != nil && !f.Revoked() && f.Signature.Key != nil && f.Signature.Key.Fingerprint == key.Public.Fingerprint
 	})
-	if err := checkKeySignsAll(site, key, keyPath, files); err != nil {
+	if err := checkKeySignsAll(site, key, keyPath, pending); err != nil {
 		return fmt.Errorf("%w; nothing was signed", err)
 	}
-	if len(files) == 0 {
+	if len(pending) == 0 {
 		a.notef("Nothing to do: every run is signed already.")
 		return nil
 	}
-	return a.writeBundles(key, files)
+	return a.writeBundles(key, pending)
 }
 
 // filesToSign checks what the arguments name, and picks what needs a signature.
-func (a *app) filesToSign(site siteFolder, args []string) (files []unsigned, findings []problem.FileError, err error) {
+func (a *app) filesToSign(site siteFolder, args []string) (pending []unsigned, findings []problem.FileError, err error) {
 	named, err := sortArguments(site, args, false)
 	inSite := len(named.inSite.Paths)+len(named.inSite.IDs) > 0
 	switch {
@@ -113,7 +111,7 @@ func (a *app) filesToSign(site siteFolder, args []string) (files []unsigned, fin
 		for _, f := range signable {
 			// Signing a folder must not adopt what a revoked key signed.
 			if isSignable[f.Path] = true; f.Verdict != audit.Valid || slices.Contains(named.inSite.Paths, f.Path) {
-				files = append(files, unsigned{f, filepath.Join(site.dir, f.Path), true})
+				pending = append(pending, unsigned{f, filepath.Join(site.dir, f.Path), true})
 			}
 		}
 		findings = slices.DeleteFunc(report.Others, func(f problem.FileError) bool { return isSignable[f.File] })
@@ -125,13 +123,13 @@ func (a *app) filesToSign(site siteFolder, args []string) (files []unsigned, fin
 		}
 		for _, e := range audit.CheckDownloads(asDownloads(named.downloads), nil, audit.Authority{}, cat).Entries {
 			e.Problems = slices.DeleteFunc(e.Problems, func(p problem.Problem) bool { return p.Rule == "signer.unknown" })
-			files = append(files, unsigned{&e.File, filepath.FromSlash(e.Path), false})
+			pending = append(pending, unsigned{&e.File, filepath.FromSlash(e.Path), false})
 		}
 	}
-	for _, f := range files {
+	for _, f := range pending {
 		findings = append(findings, problem.FileError{File: f.Path, Problems: obstaclesToSigning(f.Problems)})
 	}
-	return files, findings, nil
+	return pending, findings, nil
 }
 
 // obstaclesToSigning drops what a new bundle mends. A duplicate only warns here,
@@ -148,9 +146,9 @@ func obstaclesToSigning(problems []problem.Problem) (obstacles []problem.Problem
 	return obstacles
 }
 
-func checkKeySignsAll(site siteFolder, key *trust.PrivateKey, keyPath string, files []unsigned) error {
+func checkKeySignsAll(site siteFolder, key *trust.PrivateKey, keyPath string, pending []unsigned) error {
 	checked := map[string]bool{}
-	for _, f := range files {
+	for _, f := range pending {
 		if !f.inSite || checked[f.Folder] {
 			continue
 		}
@@ -166,26 +164,22 @@ func checkKeySignsAll(site siteFolder, key *trust.PrivateKey, keyPath string, fi
 	return nil
 }
 
-func (a *app) writeBundles(key *trust.PrivateKey, files []unsigned) error {
+func (a *app) writeBundles(key *trust.PrivateKey, pending []unsigned) error {
 	progress, finish := a.progress("Signing")
-	written := make([]bool, len(files))
+	written := make([]bool, len(pending))
 	var done atomic.Int64
-	var writers errgroup.Group
-	writers.SetLimit(parallelWrites)
-	for i, f := range files {
-		writers.Go(func() error {
-			bundle, err := key.Sign(f.Bytes)
-			if err == nil {
-				err = safefile.Replace(f.onDisk+run.BundleSuffix, bundle, 0o644)
-			}
-			written[i] = err == nil
-			progress(int(done.Add(1)), len(files))
-			return err
-		})
-	}
-	err := writers.Wait()
+	err := parallel.Limit(parallelWrites, len(pending), func(i int) error {
+		f := pending[i]
+		bundle, err := key.Sign(f.Bytes)
+		if err == nil {
+			err = files.Replace(f.onDisk+run.BundleSuffix, bundle, 0o644)
+		}
+		written[i] = err == nil
+		progress(int(done.Add(1)), len(pending))
+		return err
+	})
 	finish()
-	for i, f := range files {
+	for i, f := range pending {
 		if !written[i] {
 			continue
 		}

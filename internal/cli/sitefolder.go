@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 
 	"speedsheet"
-	"speedsheet/internal/disk"
+	"speedsheet/internal/files"
 )
 
 // siteFolder is the site that a command works on.
@@ -34,7 +34,7 @@ func (a *app) writableSite() (siteFolder, error) {
 		}
 		dir = filepath.Dir(dir)
 	}
-	return siteFolder{dir: dir, files: disk.Open(dir)}, nil
+	return siteFolder{dir: dir, files: files.Open(dir)}, nil
 }
 
 // readableSite finds the site on disk, or else says that it uses the built-in one.

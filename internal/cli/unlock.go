@@ -10,8 +10,8 @@ import (
 	"golang.org/x/term"
 
 	"speedsheet/internal/audit"
+	"speedsheet/internal/files"
 	"speedsheet/internal/problem"
-	"speedsheet/internal/safefile"
 	"speedsheet/internal/trust"
 )
 
@@ -93,12 +93,12 @@ func (a *app) unlockKey(path string) (*trust.PrivateKey, error) {
 func readKeyFile(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the key %s: %w", path, safefile.Cause(err))
+		return nil, fmt.Errorf("cannot read the key %s: %w", path, files.Cause(err))
 	}
 	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(file, maxKeyFileBytes))
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the key %s: %w", path, safefile.Cause(err))
+		return nil, fmt.Errorf("cannot read the key %s: %w", path, files.Cause(err))
 	}
 	return data, nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"math"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -12,15 +11,13 @@ import (
 	"speedsheet/internal/site"
 )
 
-func init() { subcommands = append(subcommands, verifyCommand) }
-
 type verifyFlags struct {
 	json             bool
 	trust, publicKey string
 	base             baseFlags
 }
 
-func verifyCommand(a *app) *cobra.Command {
+func (a *app) verifyCommand() *cobra.Command {
 	var flags verifyFlags
 	command := &cobra.Command{
 		Use:   "verify [PATH|ID...]",
@@ -61,10 +58,6 @@ or to the trusted root fails unless a maintainer accepts it.`,
 }
 
 func (a *app) verify(flags verifyFlags, args []string) error {
-	if len(args) > 0 {
-		// Naming runs keeps the heap small, where collecting often only costs time.
-		defer debug.SetGCPercent(debug.SetGCPercent(400))
-	}
 	report, oneByOne, err := a.verifyNamed(flags, args)
 	if err != nil {
 		return a.unverified(flags, err)
@@ -80,7 +73,7 @@ func (a *app) verify(flags verifyFlags, args []string) error {
 
 // unverified keeps the promise of --json, one object, when nothing could be judged.
 func (a *app) unverified(flags verifyFlags, err error) error {
-	if _, wrongUsage := errors.AsType[usageError](err); flags.json && !wrongUsage {
+	if flags.json && !isWrongUsage(err) {
 		return errors.Join(err, encodeJSON(a.stdout, verifyJSON{Runs: []runJSON{}, Error: err.Error()}))
 	}
 	return err

@@ -13,8 +13,8 @@ import (
 
 	"speedsheet/internal/audit"
 	"speedsheet/internal/catalog"
+	"speedsheet/internal/files"
 	"speedsheet/internal/run"
-	"speedsheet/internal/safefile"
 	"speedsheet/internal/trust"
 )
 
@@ -47,7 +47,7 @@ func sortArguments(site siteFolder, args []string, asDownloads bool) (named name
 		case statErr != nil && runIDPattern.MatchString(arg):
 			return named, usagef("--trust and --public-key judge files; name %s.toml where you saved it", arg)
 		case statErr != nil:
-			return named, fmt.Errorf("%s: %w; name a run's file, a folder or a run id of 12 hex digits", arg, safefile.Cause(statErr))
+			return named, fmt.Errorf("%s: %w; name a run's file, a folder or a run id of 12 hex digits", arg, files.Cause(statErr))
 		case inSite && !asDownloads && (top == "." || top == audit.RunsDir || top == "trust"):
 			named.inSite.Paths = append(named.inSite.Paths, within)
 			named.hasFolder = named.hasFolder || info.IsDir()

@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"speedsheet/internal/audit"
+	"speedsheet/internal/audit/pullrequest"
 	"speedsheet/internal/catalog"
-	"speedsheet/internal/pullrequest"
-	"speedsheet/internal/safefile"
+	"speedsheet/internal/files"
 )
 
 // baseFlags are verify's flags for a pull request.
@@ -112,7 +112,7 @@ func appendTo(path, text string) error {
 		err = cmp.Or(err, file.Close())
 	}
 	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, safefile.Cause(err))
+		return fmt.Errorf("cannot write %s: %w", path, files.Cause(err))
 	}
 	return nil
 }

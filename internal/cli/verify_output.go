@@ -68,8 +68,8 @@ func printVerdicts(out io.Writer, report *audit.Report, oneByOne bool) {
 		}
 		for _, e := range report.Entries {
 			line("Run %s, %s", e.ID, e.Path)
-			if e.Setup != nil {
-				line("%s", e.Setup.Title())
+			if e.Config != nil {
+				line("%s", e.Config.Title())
 			}
 			for _, c := range e.Corrections {
 				line("%s", describeCorrection(c))

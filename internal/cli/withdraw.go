@@ -9,18 +9,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"speedsheet/internal/audit"
-	"speedsheet/internal/correction"
+	"speedsheet/internal/files"
 	"speedsheet/internal/problem"
 	"speedsheet/internal/run"
-	"speedsheet/internal/safefile"
+	"speedsheet/internal/run/correction"
 	"speedsheet/internal/tomlfile"
 )
 
-func init() { subcommands = append(subcommands, withdrawCommand) }
-
 type withdrawFlags struct{ reason, signer, key, successor string }
 
-func withdrawCommand(a *app) *cobra.Command {
+func (a *app) withdrawCommand() *cobra.Command {
 	var flags withdrawFlags
 	command := &cobra.Command{
 		Use:   "withdraw RUN --reason TEXT --key FILE",
@@ -74,12 +72,12 @@ func (a *app) withdraw(name string, flags withdrawFlags) error {
 		}
 	}
 	// Interrupted here, it leaves an unsigned note, which the gate names and sign signs.
-	if err := safefile.Create(filepath.Join(site.dir, at), data, 0o644); err != nil {
+	if err := files.Create(filepath.Join(site.dir, at), data, 0o644); err != nil {
 		return err
 	}
 	if bundle == nil {
 		a.notef("The note has no effect, and the site does not build, until it is signed as a run would be.")
-	} else if err := safefile.Replace(filepath.Join(site.dir, at+run.BundleSuffix), bundle, 0o644); err != nil {
+	} else if err := files.Replace(filepath.Join(site.dir, at+run.BundleSuffix), bundle, 0o644); err != nil {
 		return fmt.Errorf("%w; finish with 'speedsheet sign --key KEY %s'", err, at)
 	}
 	fmt.Fprintln(a.stdout, at)

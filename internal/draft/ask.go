@@ -113,7 +113,7 @@ func (a Asker) Ask(q Question) (Fact, error) {
 	a.say("")
 	a.say("%s: %s is %s", q.subject(), q.Key, wordings[q.Key].meaning)
 	choices := a.choices(q)
-	for doubted := ""; ; {
+	for unknown := ""; ; {
 		answer, err := a.read(q.Key, choices)
 		if err != nil || answer == "" && q.Key == "date" {
 			return Fact{}, err
@@ -122,9 +122,9 @@ func (a Asker) Ask(q Question) (Fact, error) {
 			a.say("This fact is required. Ctrl-C stops, and writes nothing.")
 			continue
 		}
-		if known, near := a.lookUp(q.Key, answer); known == "" && len(near) > 0 && answer != doubted {
+		if known, near := a.lookUp(q.Key, answer); known == "" && len(near) > 0 && answer != unknown {
 			a.say("The catalog has no %q. Choose a near match, or the last to keep it.", answer)
-			choices, doubted = slices.Concat(near, []string{answer}), answer
+			choices, unknown = slices.Concat(near, []string{answer}), answer
 			continue
 		}
 		fact, err := ParseFact(q.Key + "=" + answer)

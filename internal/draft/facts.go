@@ -67,9 +67,9 @@ func (f Fact) Apply(drafts []*Draft) error {
 	return nil
 }
 
-// Blurs reports whether the drafts that would take the fact differ in it, by
+// HidesDifference reports whether the drafts that would take the fact differ in it, by
 // what their files state or suggest.
-func (f Fact) Blurs(drafts []*Draft) bool {
+func (f Fact) HidesDifference(drafts []*Draft) bool {
 	var clues []string
 	for _, d := range drafts {
 		clue := strings.Join(d.Suggestions[f.Key], " ")

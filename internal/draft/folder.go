@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
+	"speedsheet/internal/files"
 	"speedsheet/internal/importer"
 	"speedsheet/internal/problem"
 	"speedsheet/internal/run"
-	"speedsheet/internal/safefile"
 	"speedsheet/internal/tomlfile"
 	"speedsheet/internal/trust"
 )
@@ -166,7 +166,7 @@ func (f *Folder) SignIfUnsigned(d *Draft, file Stored) (signed bool, err error) 
 	if err != nil {
 		return false, err
 	}
-	if err := safefile.Create(file.Path+run.BundleSuffix, bundle, 0o644); err != nil && !errors.Is(err, fs.ErrExist) {
+	if err := files.Create(file.Path+run.BundleSuffix, bundle, 0o644); err != nil && !errors.Is(err, fs.ErrExist) {
 		return false, err
 	}
 	return true, nil
@@ -182,7 +182,7 @@ func (s Stored) IsSigned() bool {
 func createOnce(path string, data []byte) error {
 	info, err := os.Lstat(path)
 	if err != nil {
-		if err = safefile.Create(path, data, 0o644); !errors.Is(err, fs.ErrExist) {
+		if err = files.Create(path, data, 0o644); !errors.Is(err, fs.ErrExist) {
 			return err
 		}
 		info, err = os.Lstat(path) // another import got there first

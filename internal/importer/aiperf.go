@@ -14,13 +14,11 @@ import (
 // request, so it is TPOT; the single gaps are the inter-chunk latency. Request
 // Count leaves out errors, and only the sequence length counts reasoning tokens.
 
-func init() {
-	register(format{
-		name: "aiperf", title: "AIPerf and GenAI-Perf: profile JSON, CSV or console table",
-		marks: []string{"aiperf_version", "request_latency", "request_throughput", "warmup_metrics", "input_config"}, record: readAIPerfRecord,
-		bulk: []string{"telemetry_data", "telemetry_stats", "sessions", "timeslices"},
-		text: readAIPerfTables,
-	})
+var aiperfFormat = format{
+	name: "aiperf", title: "AIPerf and GenAI-Perf: profile JSON, CSV or console table",
+	marks: []string{"aiperf_version", "request_latency", "request_throughput", "warmup_metrics", "input_config"}, record: readAIPerfRecord,
+	bulk: []string{"telemetry_data", "telemetry_stats", "sessions", "timeslices"},
+	text: readAIPerfTables,
 }
 
 // profile holds each metric's statistics, under the names of the JSON.

@@ -13,11 +13,9 @@ import (
 // and its last rate mixes both phases. The same table without B is
 // llama-sweep-bench's, where N_KV is the depth. Neither names its model.
 
-func init() {
-	register(format{
-		name: "llama-batched-bench", title: "llama-batched-bench and llama-sweep-bench: table or JSONL",
-		marks: []string{"n_kv_max"}, record: readBatchedRecord, text: readBatchedTables,
-	})
+var batchedBenchFormat = format{
+	name: "llama-batched-bench", title: "llama-batched-bench and llama-sweep-bench: table or JSONL",
+	marks: []string{"n_kv_max"}, record: readBatchedRecord, text: readBatchedTables,
 }
 
 func readBatchedRecord(in *reading, o object) bool {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"speedsheet/internal/redact"
+	"speedsheet/internal/importer/redact"
 )
 
 // wholeLogBytes is the size up to which evidence keeps the log around the figures.
@@ -17,7 +17,7 @@ const omission = "[omitted]\n"
 // removed where nothing marks them as such.
 func (in *reading) evidence(private []string, everywhere bool) string {
 	text := in.text
-	if len(text) > wholeLogBytes || slices.ContainsFunc(in.used, func(f *format) bool { return f.chatty || f.sealed }) {
+	if len(text) > wholeLogBytes || slices.ContainsFunc(in.used, func(f *format) bool { return f.mixesInReplies || f.sealed }) {
 		text = in.excerpt()
 	}
 	if len(in.used) == 1 && in.used[0].sealed {

@@ -10,9 +10,7 @@ import (
 // GenAI-Perf's profiles are read as AIPerf's are. This is the summary of its
 // analyze command: a row for each load, with one percentile of each time.
 
-func init() {
-	register(format{name: "genai-perf", title: "GenAI-Perf: the summary CSV of analyze", text: readGenAIPerfSweep})
-}
+var genAIPerfFormat = format{name: "genai-perf", title: "GenAI-Perf: the summary CSV of analyze", text: readGenAIPerfSweep}
 
 var sweepColumn = regexp.MustCompile(`^(p\d+|Avg)\.? (Time To First Token|Inter Token Latency|Request Latency) \((\w+)\)$`)
 

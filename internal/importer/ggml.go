@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"speedsheet/internal/figure"
+	"speedsheet/internal/numfmt"
 )
 
 // What llama.cpp's programs have in common: how they announce devices, and
@@ -116,7 +116,7 @@ var (
 // weights states what llama-bench knows of the model. Its label gives only a
 // family and a size class ("llama 7B" is also Llama 3.1 8B), so it names no model.
 func (r *row) weights(file, label string, bytes, parameters float64) {
-	r.Model.SizeGiB, r.Model.ParametersB = figure.Round(bytes/(1<<30), 4), figure.Round(parameters/1e9, 4)
+	r.Model.SizeGiB, r.Model.ParametersB = numfmt.Round(bytes/(1<<30), 4), numfmt.Round(parameters/1e9, 4)
 	labelled := quantizationIn(typeSize.Replace(label))
 	if strings.Contains(label, "guessed") {
 		labelled = ""
@@ -136,7 +136,7 @@ func (r *row) weights(file, label string, bytes, parameters float64) {
 		r.Notes = "llama-bench's label for the model: " + label
 		family, _, _ := strings.Cut(label, " ")
 		if parameters > 0 {
-			r.suggest("model.name", family+" "+figure.Exact(figure.Round(parameters/1e9, 3))+"B")
+			r.suggest("model.name", family+" "+numfmt.Exact(numfmt.Round(parameters/1e9, 3))+"B")
 		}
 	}
 	// A mix of types is labelled as whichever its maker chose.

@@ -12,17 +12,15 @@ import (
 // wait in some versions, and is never read. Requests that were still running
 // at the time limit are neither samples nor failures.
 
-func init() {
-	register(format{
-		name: "guidellm", title: "GuideLLM: benchmarks JSON",
-		marks: []string{"benchmarks"}, record: readGuideLLMRecord, readsCutRecords: true,
-		bulk: []string{"requests", "pdf", "cumulative_distribution_function"},
-		text: func(in *reading) {
-			if len(in.drafts) == 0 && len(in.failures) == 0 && in.holds("Run Summary Info", "Benchmarks Stats", "guidellm.benchmark") {
-				in.fail("this is GuideLLM's console text, which is rounded; import the benchmarks.json that it saved")
-			}
-		},
-	})
+var guideLLMFormat = format{
+	name: "guidellm", title: "GuideLLM: benchmarks JSON",
+	marks: []string{"benchmarks"}, record: readGuideLLMRecord, readsCutRecords: true,
+	bulk: []string{"requests", "pdf", "cumulative_distribution_function"},
+	text: func(in *reading) {
+		if len(in.drafts) == 0 && len(in.failures) == 0 && in.holds("Run Summary Info", "Benchmarks Stats", "guidellm.benchmark") {
+			in.fail("this is GuideLLM's console text, which is rounded; import the benchmarks.json that it saved")
+		}
+	},
 }
 
 func readGuideLLMRecord(in *reading, report object) (recognised bool) {

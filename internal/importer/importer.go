@@ -1,5 +1,5 @@
 // Package importer reads the output of benchmark tools into draft runs, and
-// reads it again for the audit. Each tool has one file, which registers a
+// reads it again for the audit. Each tool has one file, which declares a
 // format and maps the tool's figures by their formulas, never by their names.
 //
 // A fact that the output does not state stays missing. Signed runs are checked
@@ -59,19 +59,31 @@ type format struct {
 	// text looks through the whole file for the tool's tables or lines.
 	text func(*reading)
 
-	// chatty says that generated text stands unmarked among the figures, so
+	// mixesInReplies says that generated text stands unmarked among the figures, so
 	// that the evidence keeps only what was read.
-	chatty bool
+	mixesInReplies bool
 	// sealed says that the records are signed, so that they can't be edited.
 	sealed bool
 }
 
-// formats is filled by each tool's file, and kept in the order of names.
-var formats []*format
-
-func register(f format) {
-	formats = append(formats, &f)
-	slices.SortFunc(formats, func(a, b *format) int { return strings.Compare(a.name, b.name) })
+// formats is every reader, in the order in which they try a file. Evidence names
+// its runs by their place in that order, so it is never changed.
+var formats = []*format{
+	&aiperfFormat,
+	&genAIPerfFormat,
+	&guideLLMFormat,
+	&inferenceXFormat,
+	&batchedBenchFormat,
+	&llamaBenchFormat,
+	&llamaBenchyFormat,
+	&llmSpeedFormat,
+	&llmPerfFormat,
+	&mlxFormat,
+	&ollamaFormat,
+	&sglangFormat,
+	&timingRecordFormat,
+	&spreadsheetFormat,
+	&vllmFormat,
 }
 
 // Formats lists what Read understands, one tool a line.

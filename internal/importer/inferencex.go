@@ -13,11 +13,9 @@ import (
 // InferenceX (once InferenceMAX) aggregates are in seconds, and their rates are
 // per GPU. Interactivity is only 1 ÷ TPOT, so it is derived again and not read.
 
-func init() {
-	register(format{
-		name: "inferencex", title: "InferenceX and InferenceMAX: aggregate JSON",
-		marks: []string{"hw", "infmax_model_prefix"}, record: readInferenceXRecord,
-	})
+var inferenceXFormat = format{
+	name: "inferencex", title: "InferenceX and InferenceMAX: aggregate JSON",
+	marks: []string{"hw", "infmax_model_prefix"}, record: readInferenceXRecord,
 }
 
 var (

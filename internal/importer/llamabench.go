@@ -6,20 +6,18 @@ import (
 	"slices"
 	"strings"
 
-	"speedsheet/internal/figure"
+	"speedsheet/internal/csvfile"
+	"speedsheet/internal/numfmt"
 	"speedsheet/internal/run"
-	"speedsheet/internal/table"
 )
 
 // llama-bench times the engine itself, one sequence at a time. A pp test is
 // prefill, and a tg test is decode from an empty context or from a depth.
 
-func init() {
-	register(format{
-		name: "llama-bench", title: "llama-bench: Markdown, JSON, JSONL or CSV",
-		marks: []string{"build_commit"}, record: readLlamaBenchRecord,
-		text: func(in *reading) { readLlamaBenchCSV(in); readLlamaBenchTables(in) },
-	})
+var llamaBenchFormat = format{
+	name: "llama-bench", title: "llama-bench: Markdown, JSON, JSONL or CSV",
+	marks: []string{"build_commit"}, record: readLlamaBenchRecord,
+	text: func(in *reading) { readLlamaBenchCSV(in); readLlamaBenchTables(in) },
 }
 
 // llamaBenchTest is one row, whatever its form, under the names of the JSON.
@@ -68,13 +66,13 @@ var resavedRateColumn = regexp.MustCompile(`(?i)avg[_ ]ts *"? *[,;\t\n]`)
 // readResavedLlamaBenchCSV reads the CSV after a spreadsheet gave it a local
 // separator, or a person restyled its header.
 func readResavedLlamaBenchCSV(in *reading) {
-	sheet, _ := table.Read([]byte(in.text), "avg_ts", "n_prompt", "n_gen")
+	sheet, _ := csvfile.Read([]byte(in.text), "avg_ts", "n_prompt", "n_gen")
 	if sheet == nil {
 		return
 	}
 	var columns []string
 	for _, name := range sheet.Header {
-		columns = append(columns, table.Key(name))
+		columns = append(columns, csvfile.Key(name))
 	}
 	for i := 0; i < len(sheet.Rows) && in.limit == nil; i++ {
 		t := llamaBenchTest{row: row{table: 1, retyped: true}, tableRow: tableRow{columns: columns, cells: sheet.Rows[i].Cells}}
@@ -85,7 +83,7 @@ func readResavedLlamaBenchCSV(in *reading) {
 				err = cmp.Or(err, unread)
 			}
 			if stated && unread == nil && !strings.HasPrefix(column, "build") {
-				t.cells[at] = figure.Exact(value)
+				t.cells[at] = numfmt.Exact(value)
 			}
 		}
 		if err != nil {

@@ -12,13 +12,11 @@ import (
 // requests. Its TTFT is e2e_ttft; ttfr stops at any chunk. It states the lengths
 // that it asked for, and no others.
 
-func init() {
-	register(format{
-		name: "llama-benchy", title: "llama-benchy: Markdown, JSON or CSV",
-		marks: []string{"latency_mode"}, record: readBenchyRecord, readsCutRecords: true,
-		bulk: []string{"throughput_over_time", "requests_throughput_over_time"},
-		text: readBenchyTables,
-	})
+var llamaBenchyFormat = format{
+	name: "llama-benchy", title: "llama-benchy: Markdown, JSON or CSV",
+	marks: []string{"latency_mode"}, record: readBenchyRecord, readsCutRecords: true,
+	bulk: []string{"throughput_over_time", "requests_throughput_over_time"},
+	text: readBenchyTables,
 }
 
 // spreadOut is a mean and its standard deviation.

@@ -10,11 +10,9 @@ import (
 // LLMPerf's inter-token latency and its per-request throughput both include the
 // wait for the first token, so neither is read. Its times are in seconds.
 
-func init() {
-	register(format{
-		name: "llmperf", title: "LLMPerf: summary JSON",
-		marks: []string{"num_concurrent_requests"}, record: readLLMPerfRecord,
-	})
+var llmPerfFormat = format{
+	name: "llmperf", title: "LLMPerf: summary JSON",
+	marks: []string{"num_concurrent_requests"}, record: readLLMPerfRecord,
 }
 
 func readLLMPerfRecord(in *reading, o object) bool {

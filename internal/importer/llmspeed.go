@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"speedsheet/internal/figure"
-	"speedsheet/internal/redact"
+	"speedsheet/internal/importer/redact"
+	"speedsheet/internal/numfmt"
 	"speedsheet/internal/run"
 )
 
@@ -19,16 +19,14 @@ import (
 // signature shows only that the bytes are as the client left them. A row is one
 // pass; its curves hold the real points, and the row only repeats one of them.
 
-func init() {
-	register(format{
-		name: "llm-speed", title: "llm-speed: the signed result of bench --json",
-		record: readLLMSpeedRecord, sealed: true,
-		text: func(in *reading) {
-			if len(in.drafts) == 0 && len(in.failures) == 0 && in.holds(`"jws"`) {
-				in.cutOff(len(in.text), "llm-speed's token")
-			}
-		},
-	})
+var llmSpeedFormat = format{
+	name: "llm-speed", title: "llm-speed: the signed result of bench --json",
+	record: readLLMSpeedRecord, sealed: true,
+	text: func(in *reading) {
+		if len(in.drafts) == 0 && len(in.failures) == 0 && in.holds(`"jws"`) {
+			in.cutOff(len(in.text), "llm-speed's token")
+		}
+	},
 }
 
 func readLLMSpeedRecord(in *reading, o object) bool {
@@ -130,7 +128,7 @@ func (r *row) describeLLMSpeed(result, machine object) {
 	model, extras := result.get("model").object(), result.get("extras").object()
 	r.servedModel(model.first("name", "identifier").text())
 	r.Model.Quantization, r.Model.Revision = model.get("quant").text(), model.get("identifier").text()
-	r.Model.SizeGiB = figure.Round(extras.get("model_file_bytes").number()/(1<<30), 4)
+	r.Model.SizeGiB = numfmt.Round(extras.get("model_file_bytes").number()/(1<<30), 4)
 	backend := result.get("backend").text()
 	if backend == "hosted-api" { // the machine is only the client's
 		r.Hardware.Hosted = new(true)
@@ -211,7 +209,7 @@ func (w *workload) llmSpeedPass(point object) {
 		w.CachedTokens = &cached
 	}
 	// Unless the backend gave a rate, prefill is the whole prompt ÷ TTFT, cached or not.
-	switch fromTTFT := ttft > 0 && figure.Round(prefill*ttft/1000, 6) == figure.Round(w.PromptTokens, 6); {
+	switch fromTTFT := ttft > 0 && numfmt.Round(prefill*ttft/1000, 6) == numfmt.Round(w.PromptTokens, 6); {
 	case point.has("turn_idx"), fromTTFT && cached > 0:
 	case fromTTFT:
 		w.derive(run.Single, run.Prefill, prefill)

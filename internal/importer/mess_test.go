@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"speedsheet/internal/files"
 	"speedsheet/internal/run"
-	"speedsheet/internal/textfile"
 )
 
 func TestMessAroundTheFiguresChangesNothing(t *testing.T) {
@@ -35,7 +35,7 @@ func TestMessAroundTheFiguresChangesNothing(t *testing.T) {
 		"twice":          func(text string) string { return text + "\n" + text },
 	}
 	eachOutput(t, func(t *testing.T, data []byte, want *Import) {
-		text, _ := textfile.Decode(data)
+		text, _, _ := files.Decode(data, nil)
 		for name, mess := range messes {
 			got, err := Read([]byte(mess(string(text))))
 			if err != nil {
@@ -98,7 +98,7 @@ func TestACutFileSaysSo(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	for _, path := range fixtures() {
+	for _, path := range fixtures(f) {
 		if data := readFile(f, path); len(data) < 8<<10 {
 			f.Add(data)
 		}

@@ -10,11 +10,9 @@ import (
 // mlx-lm names neither model nor machine, and MLX also runs on other hardware
 // than Apple's. With a batch, its rates are totals.
 
-func init() {
-	register(format{
-		name: "mlx-lm", title: "mlx-lm: benchmark, or the figures after generate", chatty: true,
-		text: func(in *reading) { readMLXBenchmarks(in); readMLXFooters(in) },
-	})
+var mlxFormat = format{
+	name: "mlx-lm", title: "mlx-lm: benchmark, or the figures after generate", mixesInReplies: true,
+	text: func(in *reading) { readMLXBenchmarks(in); readMLXFooters(in) },
 }
 
 var (

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"speedsheet/internal/redact"
+	"speedsheet/internal/importer/redact"
 )
 
 var (

@@ -5,18 +5,16 @@ import (
 	"strings"
 	"time"
 
-	"speedsheet/internal/figure"
+	"speedsheet/internal/numfmt"
 	"speedsheet/internal/run"
 )
 
 // Ollama times one request in the engine. Its prompt count includes the tokens
 // found in the cache, while its prompt time covers only the others.
 
-func init() {
-	register(format{
-		name: "ollama", title: "Ollama: run --verbose, or replies of /api/generate and /api/chat",
-		marks: []string{"total_duration"}, record: readOllamaRecord, text: readOllamaVerbose, chatty: true,
-	})
+var ollamaFormat = format{
+	name: "ollama", title: "Ollama: run --verbose, or replies of /api/generate and /api/chat",
+	marks: []string{"total_duration"}, record: readOllamaRecord, text: readOllamaVerbose, mixesInReplies: true,
 }
 
 // ollamaReply holds counts, which are negative when not stated, and rates.
@@ -124,6 +122,6 @@ func (reply ollamaReply) add(in *reading) {
 		in.fail("%v: the reply gives no speed", in.line(reply.at))
 	}
 	reply.Runtime.Name, reply.Method.Clock = "Ollama", run.ClockEngine
-	reply.ColdStart.LoadMs = figure.Round(max(0, reply.loadMs), derivedDigits)
+	reply.ColdStart.LoadMs = numfmt.Round(max(0, reply.loadMs), derivedDigits)
 	in.add(reply.row)
 }

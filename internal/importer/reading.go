@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"speedsheet/internal/files"
 )
 
 const maxWarnings = 50
@@ -37,11 +39,14 @@ type reading struct {
 type span struct{ from, to int }
 
 func read(data []byte) (*reading, error) {
-	text, err := clean(data)
+	text, damage, err := files.Decode(data, nil)
 	if err != nil {
 		return nil, err
 	}
-	in := &reading{text: text, seed: maphash.MakeSeed(), seen: map[uint64]bool{}, open: map[group]*Draft{}, recorded: map[headline]bool{}, worded: map[string]int{}}
+	in := &reading{text: clean(text), seed: maphash.MakeSeed(), seen: map[uint64]bool{}, open: map[group]*Draft{}, recorded: map[headline]bool{}, worded: map[string]int{}}
+	if damage != "" {
+		in.warn("%s; %s", damage, files.NameTheEncoding)
+	}
 	in.inText = in.readRecords()
 	for _, f := range formats {
 		if in.format = f; f.text != nil && in.inText && in.limit == nil {

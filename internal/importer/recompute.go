@@ -2,12 +2,15 @@ package importer
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
-	"speedsheet/internal/figure"
+	"golang.org/x/text/encoding/charmap"
+
+	"speedsheet/internal/files"
+	"speedsheet/internal/numfmt"
 	"speedsheet/internal/problem"
 	"speedsheet/internal/run"
 )
@@ -28,6 +31,12 @@ type Evidence struct {
 
 // ReadEvidence reads a stored output. If it can't, Recompute says why.
 func ReadEvidence(data []byte) *Evidence {
+	// In format 1, evidence that is not UTF-8 is Windows-1252 unless a mark says otherwise.
+	if !utf8.Valid(data) {
+		if text, _, err := files.Decode(data, charmap.Windows1252); err == nil {
+			data = text
+		}
+	}
 	in, err := read(data)
 	if err != nil {
 		return &Evidence{err: err}
@@ -127,34 +136,20 @@ func closest(r *run.Result, candidates []run.Result, taken map[*run.Result]bool)
 	return best
 }
 
+var evidenceFields = run.FieldsWhere(func(f *run.Field) bool { return f.InEvidence })
+
 // settingDifferences keeps one row of a sweep from being signed as another.
 // Names are left to the signer, since tools often print an alias.
 func settingDifferences(r, source *run.Run) (found []difference) {
-	compare := func(key, stated, given string) {
-		if stated != "" && given != "" && !strings.EqualFold(stated, given) {
-			found = append(found, difference{key, stated, given})
+	for _, f := range evidenceFields {
+		if stated, given := f.Text(r), f.Text(source); stated != "" && given != "" && !strings.EqualFold(stated, given) {
+			found = append(found, difference{f.Key, stated, given})
 		}
 	}
-	a, b := &r.Runtime, &source.Runtime
-	compare("evidence.tool", r.Evidence.Tool, source.Evidence.Tool)
-	compare("method.clock", r.Method.Clock, source.Method.Clock)
-	compare("runtime.kv_cache", a.KVCache, b.KVCache)
-	compare("runtime.flash_attention", pointerText(a.FlashAttention), pointerText(b.FlashAttention))
-	compare("runtime.gpu_layers", pointerText(a.GPULayers), pointerText(b.GPULayers))
-	compare("runtime.batch", numberText(float64(a.Batch)), numberText(float64(b.Batch)))
-	compare("runtime.ubatch", numberText(float64(a.UBatch)), numberText(float64(b.UBatch)))
-	compare("runtime.draft_acceptance", numberText(a.DraftAcceptance), numberText(b.DraftAcceptance))
-	compare("cold_start.load_ms", numberText(r.ColdStart.LoadMs), numberText(source.ColdStart.LoadMs))
-	compare("hardware.peak_memory_gb", numberText(r.Hardware.PeakMemoryGB), numberText(source.Hardware.PeakMemoryGB))
-	if speculates(b) && !speculates(a) { // it would be ranked among the runs without
-		found = append(found, difference{"runtime.speculative", a.Speculative, b.Speculative})
+	if source.Runtime.Speculates() && !r.Runtime.Speculates() { // it would be ranked among the runs without
+		found = append(found, difference{"runtime.speculative", r.Runtime.Speculative, source.Runtime.Speculative})
 	}
-	compare("runtime.threads", numberText(float64(a.Threads)), numberText(float64(b.Threads)))
 	return append(found, timingDifferences(r, source)...)
-}
-
-func speculates(r *run.Runtime) bool {
-	return !slices.Contains([]string{"", "none", "no", "off", "false", "disabled"}, strings.ToLower(r.Speculative))
 }
 
 func resultDifferences(r, source *run.Result) (found []difference) {
@@ -217,14 +212,7 @@ func statedText(value float64) string {
 	if value < 0 {
 		return ""
 	}
-	return figure.Exact(value)
+	return numfmt.Exact(value)
 }
 
 func numberText(value float64) string { return statedText(positive(value)) }
-
-func pointerText[T any](value *T) string {
-	if value == nil {
-		return ""
-	}
-	return fmt.Sprint(*value)
-}

@@ -9,6 +9,10 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"speedsheet/internal/run"
@@ -38,7 +42,7 @@ func completed(t *testing.T, draft *Draft) *run.Run {
 }
 
 func TestFrozenRunsStillVerify(t *testing.T) {
-	for _, path := range fixtures() {
+	for _, path := range fixtures(t) {
 		frozen := filepath.Join("testdata", "frozen", filepath.Base(path)+".txtar")
 		if _, err := os.Stat(frozen); err != nil && *freeze {
 			var archive txtar.Archive
@@ -146,5 +150,23 @@ func TestSpeculationCannotBeHidden(t *testing.T) {
 		if problems := Recompute(imported.Evidence, r); (problems != nil) != refused {
 			t.Errorf("%q: %v", method, problems)
 		}
+	}
+}
+
+func TestEvidenceStoredInAnotherEncodingStillRecomputes(t *testing.T) {
+	text := strings.ReplaceAll(fixture(t, "real/llama-bench.md"), " ± ", "\u00a0± ")
+	imported, err := Read([]byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, saved := range []encoding.Encoding{charmap.Windows1252, unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM)} {
+		evidence, _ := saved.NewEncoder().Bytes([]byte(text))
+		if problems := Recompute(evidence, &imported.Drafts[0].Run); problems != nil {
+			t.Errorf("%v: %v", saved, problems)
+		}
+	}
+	unnamed, _ := charmap.Windows1252.NewEncoder().String(fixture(t, "real/llama-bench.md"))
+	if got, err := Read([]byte(unnamed)); err != nil || !slices.EqualFunc(got.Drafts, imported.Drafts, sameFigures) {
+		t.Errorf("a damaged ± changed the figures: %v", err)
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"speedsheet/internal/run"
-	"speedsheet/internal/testenv"
+	"speedsheet/internal/testkit"
 	"speedsheet/internal/tomlfile"
 )
 
@@ -25,10 +25,7 @@ func readFile(t testing.TB, path string) []byte {
 }
 
 // fixtures lists the project's own files.
-func fixtures() []string {
-	paths, _ := filepath.Glob("testdata/[rw]*/*")
-	return paths
-}
+func fixtures(t testing.TB) []string { return testkit.Glob(t, "testdata/[rw]*/*") }
 
 // eachOutput tests every file that can be imported: the fixtures, then other people's samples.
 func eachOutput(t *testing.T, test func(t *testing.T, data []byte, imported *Import)) {
@@ -42,9 +39,9 @@ func eachOutput(t *testing.T, test func(t *testing.T, data []byte, imported *Imp
 			}
 		}
 	}
-	each(t, fixtures(), false)
+	each(t, fixtures(t), false)
 	t.Run("samples", func(t *testing.T) {
-		paths, _ := filepath.Glob(filepath.Join(testenv.Samples(t, "tool-output"), "*", "*"))
+		paths := testkit.Glob(t, testkit.Samples(t, "tool-output"), "*", "*")
 		each(t, paths, true)
 	})
 }
@@ -60,7 +57,7 @@ func field(r *run.Run, result *run.Result, key string) string {
 }
 
 func TestOtherPeoplesFilesGiveTheExpectedValues(t *testing.T) {
-	folder := testenv.Samples(t, "tool-output")
+	folder := testkit.Samples(t, "tool-output")
 	rows := strings.Split(strings.TrimSpace(string(readFile(t, filepath.Join(folder, "EXPECTED.tsv")))), "\n")[1:]
 	for _, line := range rows {
 		cells := strings.Split(line, "\t")

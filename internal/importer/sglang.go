@@ -8,12 +8,10 @@ import (
 // SGLang's client appends a line for each benchmark. Newer ones add what the
 // server says of itself, of which only a few settings are taken.
 
-func init() {
-	register(format{
-		name: "sglang", title: "SGLang bench_serving: saved JSONL or console text",
-		marks: []string{"total_output_tokens_retokenized", "sharegpt_output_len"}, record: readSGLangRecord,
-		bulk: []string{"itls", "ttfts", "input_lens", "output_lens", "errors", "internal_states"},
-	})
+var sglangFormat = format{
+	name: "sglang", title: "SGLang bench_serving: saved JSONL or console text",
+	marks: []string{"total_output_tokens_retokenized", "sharegpt_output_len"}, record: readSGLangRecord,
+	bulk: []string{"itls", "ttfts", "input_lens", "output_lens", "errors", "internal_states"},
 }
 
 func readSGLangRecord(in *reading, o object) bool {

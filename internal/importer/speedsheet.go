@@ -3,13 +3,11 @@ package importer
 import (
 	"slices"
 
+	"speedsheet/internal/bench/timing"
 	"speedsheet/internal/run"
-	"speedsheet/internal/timing"
 )
 
-func init() {
-	register(format{name: timing.Tool, title: "speedsheet bench: its timing record", record: readTimingRecord, marks: []string{timing.Marker}})
-}
+var timingRecordFormat = format{name: timing.Tool, title: "speedsheet bench: its timing record", record: readTimingRecord, marks: []string{timing.Marker}}
 
 // readTimingRecord takes no figure as stated: the record holds only times and
 // counts, and timing works everything out from them.

@@ -9,7 +9,7 @@ import (
 )
 
 func TestRunsAreHeldToTheirTimings(t *testing.T) {
-	record, err := os.ReadFile("../timing/testdata/format1.json")
+	record, err := os.ReadFile("../bench/timing/testdata/format1.json")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,35 +8,17 @@ import (
 	"strconv"
 	"strings"
 
+	"speedsheet/internal/csvfile"
 	"speedsheet/internal/run"
-	"speedsheet/internal/table"
 	"speedsheet/internal/tomlfile"
 )
 
 // A spreadsheet has the columns of the site's data/results.csv. It is nobody's
 // raw output, so its runs are reported or cited, and one bad cell refuses it all.
 
-func init() {
-	register(format{name: "spreadsheet", title: "a spreadsheet saved as CSV, with the columns of data/results.csv", text: readSpreadsheet})
-}
+var spreadsheetFormat = format{name: "spreadsheet", title: "a spreadsheet saved as CSV, with the columns of data/results.csv", text: readSpreadsheet}
 
-// sheetColumns gives each column's key in a run.
-var sheetColumns = []struct {
-	column, key string
-	isNumber    bool
-}{
-	{"model", "model.name", false}, {"quantization", "model.quantization", false}, {"size_gib", "model.size_gib", true},
-	{"device", "hardware.device", false}, {"count", "hardware.count", true}, {"memory_gb", "hardware.memory_gb", true}, {"cpu_offload", "hardware.cpu_offload", false},
-	{"runtime", "runtime.name", false}, {"runtime_version", "runtime.version", false}, {"backend", "runtime.backend", false},
-	{"flash_attention", "runtime.flash_attention", false}, {"ubatch", "runtime.ubatch", true}, {"speculative", "runtime.speculative", false},
-	{"kv_cache", "runtime.kv_cache", false}, {"prompt_cache", "method.prompt_cache", false}, {"date", "date", false},
-	{"url", "evidence.url", false}, {"publisher", "evidence.publisher", false}, {"source", "evidence.source", false},
-	{"prompt_tokens", "result.prompt_tokens", true}, {"output_tokens", "result.output_tokens", true}, {"context_depth", "result.context_depth", true},
-	{"concurrency", "result.concurrency", true}, {"statistic", "result.statistic", false}, {"samples", "result.samples", true},
-	{"failed", "result.failed", true}, {"request_rate", "result.request_rate", true}, {"note", "result.note", false},
-	{"prefill_tps", "result.prefill_tps", true}, {"decode_tps", "result.decode_tps", true}, {"aggregate_tps", "result.aggregate_tps", true},
-	{"ttft_ms", "result.ttft_ms", true}, {"tpot_ms", "result.tpot_ms", true}, {"itl_ms", "result.itl_ms", true}, {"e2e_ms", "result.e2e_ms", true},
-}
+var sheetColumns = run.FieldsWhere(func(f *run.Field) bool { return f.Column != "" })
 
 // otherColumns are read apart, or are the site's own and mean nothing here.
 const otherColumns = " evidence stddev derived id signer flagged status configuration "
@@ -49,7 +31,7 @@ func readSpreadsheet(in *reading) {
 	if metric == "" {
 		return
 	}
-	sheet, problems := table.Read([]byte(in.text), metric)
+	sheet, problems := csvfile.Read([]byte(in.text), metric)
 	for _, p := range problems {
 		in.fail("line %d: %s; %s", p.Line, strings.TrimPrefix(p.Field+": "+p.Message, ": "), p.Hint)
 	}
@@ -97,7 +79,7 @@ func firstMetricColumn(text string) string {
 		cells := strings.FieldsFunc(l, func(r rune) bool { return strings.ContainsRune(",;\t\"\n", r) })
 		for _, cell := range cells {
 			for _, m := range run.Metrics {
-				if table.Key(cell) == m.Key() && len(cells) > 1 && !strings.Contains(l, `":`) {
+				if csvfile.Key(cell) == m.Key() && len(cells) > 1 && !strings.Contains(l, `":`) {
 					return m.Key()
 				}
 			}
@@ -106,40 +88,40 @@ func firstMetricColumn(text string) string {
 	return ""
 }
 
-func warnOfUnknownColumns(in *reading, sheet *table.Table) {
+func warnOfUnknownColumns(in *reading, sheet *csvfile.Table) {
 	known := otherColumns
 	for _, c := range sheetColumns {
-		known += c.column + " "
+		known += c.Column + " "
 	}
 	for _, name := range sheet.Header {
-		if name != "" && !strings.Contains(known, " "+table.Key(name)+" ") {
+		if name != "" && !strings.Contains(known, " "+csvfile.Key(name)+" ") {
 			in.warn("line %d: the column %.60q is unknown, and was not read", sheet.HeaderLine, name)
 		}
 	}
 }
 
-func sheetRow(cells table.Row, order dayOrder) (r row, err error) {
+func sheetRow(cells csvfile.Row, order dayOrder) (r row, err error) {
 	r = row{table: 1, retyped: true}
 	r.Results = []run.Result{{PromptTokens: run.Unstated, OutputTokens: run.Unstated}}
 	if cells.Err != nil {
 		return r, cells.Err
 	}
 	for _, c := range sheetColumns {
-		text := cells.Text(c.column)
+		text := cells.Text(c.Column)
 		if tomlfile.IsPlaceholder(text) {
 			continue
 		}
-		if c.column == "date" {
+		if c.Column == "date" {
 			text = order.iso(text)
 		}
-		if c.isNumber {
-			value, _, err := cells.Number(c.column)
+		if c.IsNumber {
+			value, _, err := cells.Number(c.Column)
 			if err != nil {
-				return r, fmt.Errorf("%s: %w", c.column, err)
+				return r, fmt.Errorf("%s: %w", c.Column, err)
 			}
 			text = strconv.FormatFloat(value, 'f', -1, 64)
 		}
-		if err := r.Set(c.key, text); err != nil {
+		if err := r.Set(c.Key, text); err != nil {
 			return r, err
 		}
 	}
@@ -149,7 +131,7 @@ func sheetRow(cells table.Row, order dayOrder) (r row, err error) {
 	return r, sheetFigures(cells, &r.Results[0])
 }
 
-func sheetFigures(cells table.Row, result *run.Result) error {
+func sheetFigures(cells csvfile.Row, result *run.Result) error {
 	result.Statistic, _ = run.CanonicalStatistic(result.Statistic)
 	result.Derived = strings.Fields(strings.ToLower(cells.Text("derived")))
 	spread, hasSpread, err := cells.Number("stddev")
@@ -183,7 +165,7 @@ var localDate = regexp.MustCompile(`^(\d\d?)[./-](\d\d?)[./-](\d{4})$`)
 // dayOrder says which order some date in a sheet can only have.
 type dayOrder struct{ dayFirst, monthFirst bool }
 
-func provenDayOrder(sheet *table.Table) (order dayOrder) {
+func provenDayOrder(sheet *csvfile.Table) (order dayOrder) {
 	for _, cells := range sheet.Rows {
 		if m := localDate.FindStringSubmatch(cells.Text("date")); m != nil {
 			order.dayFirst = order.dayFirst || numberOr(m[1], 0) > 12

@@ -8,7 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"speedsheet/internal/textfile"
+	"github.com/charmbracelet/x/ansi"
+
 	"speedsheet/internal/tomlfile"
 )
 
@@ -16,12 +17,8 @@ import (
 const maxLineBytes = 16 << 10
 
 // clean returns the text as a terminal showed it, without what quoting it or
-// logging it put before each line. Line numbers are those of textfile.Decode.
-func clean(data []byte) (string, error) {
-	decoded, err := textfile.Decode(data)
-	if err != nil {
-		return "", err
-	}
+// logging it put before each line. Line numbers are kept.
+func clean(decoded []byte) string {
 	var text strings.Builder
 	text.Grow(len(decoded))
 	for line := range bytes.Lines(decoded) {
@@ -29,50 +26,17 @@ func clean(data []byte) (string, error) {
 			text.WriteByte('\n')
 			continue
 		}
-		if bytes.IndexByte(line, escape) >= 0 {
-			line = withoutEscapes(line)
+		if bytes.IndexByte(line, ansi.ESC) >= 0 {
+			// An escape that never ends must not take the line end with it.
+			body := bytes.TrimSuffix(line, []byte("\n"))
+			line = append([]byte(ansi.Strip(string(body))), line[len(body):]...)
 		}
 		if bytes.Contains(line, []byte("\u00a0")) { // copied from a web page
 			line = bytes.ReplaceAll(line, []byte("\u00a0"), []byte(" "))
 		}
 		text.Write(withoutPrefix(line))
 	}
-	return text.String(), nil
-}
-
-const escape = 0x1b
-
-func withoutEscapes(line []byte) []byte {
-	plain := make([]byte, 0, len(line))
-	for at := 0; at < len(line); at++ {
-		if line[at] != escape {
-			plain = append(plain, line[at])
-			continue
-		}
-		within := func(low, high byte) bool { return at+1 < len(line) && low <= line[at+1] && line[at+1] <= high }
-		switch {
-		case within('[', '['):
-			for at++; within(' ', '?'); {
-				at++
-			}
-		case within(']', ']'): // a window title or a link
-			for at++; within(' ', 0xff); {
-				at++
-			}
-			if within('\a', '\a') {
-				at++
-			}
-			continue
-		default:
-			for within(' ', '/') {
-				at++
-			}
-		}
-		if within('0', '~') {
-			at++
-		}
-	}
-	return plain
+	return text.String()
 }
 
 // withoutPrefix drops quotation marks, and the time or the service's name that

@@ -3,13 +3,11 @@ package importer
 // vLLM's client is used against every kind of server, and its backend field
 // names only a protocol, so the runtime is no more than a suggestion.
 
-func init() {
-	register(format{
-		name: "vllm", title: "vLLM bench serve: saved JSON or console text",
-		marks: []string{"tokenizer_id", "model_id"}, record: readVLLMRecord,
-		bulk: []string{"itls", "ttfts", "input_lens", "output_lens", "start_times", "errors"},
-		text: readServingBlocks, // SGLang's too
-	})
+var vllmFormat = format{
+	name: "vllm", title: "vLLM bench serve: saved JSON or console text",
+	marks: []string{"tokenizer_id", "model_id"}, record: readVLLMRecord,
+	bulk: []string{"itls", "ttfts", "input_lens", "output_lens", "start_times", "errors"},
+	text: readServingBlocks, // SGLang's too
 }
 
 func readVLLMRecord(in *reading, o object) bool {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"speedsheet/internal/figure"
+	"speedsheet/internal/numfmt"
 	"speedsheet/internal/run"
 )
 
@@ -37,7 +37,7 @@ func (w *workload) state(word string, m run.Metric, value float64) {
 	if value < 0 || value > 1e15 || math.IsNaN(value) || len(w.figures) > 100 {
 		return
 	}
-	value = figure.Round(value, statedDigits)
+	value = numfmt.Round(value, statedDigits)
 	switch word = strings.ToLower(word); word {
 	case "std", "stddev", "std_dev":
 		w.result(run.Mean).SetStddev(m, value)
@@ -55,7 +55,7 @@ func (w *workload) state(word string, m run.Metric, value float64) {
 // derive states a figure that was worked out from the tool's, unless the tool gave it.
 func (w *workload) derive(statistic string, m run.Metric, value float64) {
 	if r := w.result(statistic); r.Value(m) == 0 && value > 0 && value < 1e15 {
-		r.SetValue(m, figure.Round(value, derivedDigits))
+		r.SetValue(m, numfmt.Round(value, derivedDigits))
 		r.Derived = append(r.Derived, m.Key())
 	}
 }
@@ -93,8 +93,8 @@ func meanLength(total float64, requests int) float64 {
 func (w *workload) results() []run.Result {
 	shared := w.Result
 	shared.PromptTokens, shared.OutputTokens = twoDecimals(w.PromptTokens), twoDecimals(w.OutputTokens)
-	shared.WindowS, shared.RequestsPerS = figure.Round(w.WindowS, derivedDigits), figure.Round(w.RequestsPerS, derivedDigits)
-	shared.RequestRate = figure.Round(w.RequestRate, derivedDigits)
+	shared.WindowS, shared.RequestsPerS = numfmt.Round(w.WindowS, derivedDigits), numfmt.Round(w.RequestsPerS, derivedDigits)
+	shared.RequestRate = numfmt.Round(w.RequestRate, derivedDigits)
 	w.deriveDecode()
 	var results []run.Result
 	for _, figures := range w.figures {

@@ -1,7 +1,7 @@
 // Package physics counts what inference must do whatever the software: bytes
 // read, operations, memory held, and the speed ceilings that follow. It is pure
 // arithmetic on the catalog's facts, with nothing fitted. The plausibility
-// rules and the predictor both build on it, and templates/assets/physics.js
+// rules and the predictor both build on it, and templates/assets/estimate/physics.js
 // mirrors it.
 package physics
 

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"speedsheet/internal/figure"
+	"speedsheet/internal/numfmt"
 )
 
 // Accuracy is how well the predictor does on figures that it was not fitted on.
@@ -131,8 +131,8 @@ func scoreOf(kind string, points []Point) Score {
 		}
 	}
 	return Score{
-		Kind: kind, Figures: len(points), Held: figure.Round(100*held/float64(len(points)), 4),
-		Median: figure.Round(percentile(errors, 0.5), 4), P90: figure.Round(percentile(errors, 0.9), 4),
+		Kind: kind, Figures: len(points), Held: numfmt.Round(100*held/float64(len(points)), 4),
+		Median: numfmt.Round(percentile(errors, 0.5), 4), P90: numfmt.Round(percentile(errors, 0.9), 4),
 	}
 }
 
@@ -150,7 +150,7 @@ func rooflineError(points []Point) float64 {
 	for i, ratio := range ratios {
 		ratios[i] = 100 * math.Abs(ratio/factor-1)
 	}
-	return figure.Round(roundTo(percentile(ratios, 0.5), 1e6), 4)
+	return numfmt.Round(roundTo(percentile(ratios, 0.5), 1e6), 4)
 }
 
 // percentile sorts the values, and interpolates between the two nearest.

@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"speedsheet/internal/catalog"
-	"speedsheet/internal/figure"
+	"speedsheet/internal/numfmt"
 	"speedsheet/internal/physics"
 	"speedsheet/internal/problem"
 	"speedsheet/internal/run"
-	"speedsheet/internal/setup"
+	"speedsheet/internal/run/config"
 )
 
 // How several users' requests arrive.
@@ -73,26 +73,31 @@ func (c *Case) system() physics.System {
 // MaxCount is the most devices in a case.
 const MaxCount = 1024
 
+// bounds are the limits of a case's numbers, in Go and in the browser.
+var bounds = []struct {
+	Field string  `json:"field"`
+	Low   float64 `json:"low"`
+	High  float64 `json:"high"`
+	of    func(*Case) float64
+}{
+	{"count", 1, MaxCount, func(c *Case) float64 { return float64(c.Count) }},
+	{"memory_gb", 0, 1e6, func(c *Case) float64 { return c.MemoryGB }},
+	{"size_gib", 0, 1e6, func(c *Case) float64 { return c.SizeGiB }},
+	{"ubatch", 0, physics.MaxContext, func(c *Case) float64 { return float64(c.UBatch) }},
+	{"prompt_tokens", 0, physics.MaxContext, func(c *Case) float64 { return c.PromptTokens }},
+	{"output_tokens", 0, physics.MaxContext, func(c *Case) float64 { return c.OutputTokens }},
+	{"context_depth", 0, physics.MaxContext, func(c *Case) float64 { return c.ContextDepth }},
+	{"concurrency", 1, physics.MaxUsers, func(c *Case) float64 { return float64(c.Concurrency) }},
+}
+
 // check reports the numbers and settings that make no sense.
 func (c *Case) check() (problems []problem.Problem) {
 	refuse := func(field, format string, args ...any) {
 		problems = append(problems, problem.Errorf("predict.value", field, format, args...))
 	}
-	for _, n := range []struct {
-		field            string
-		value, low, high float64
-	}{
-		{"count", float64(c.Count), 1, MaxCount},
-		{"memory_gb", c.MemoryGB, 0, 1e6},
-		{"size_gib", c.SizeGiB, 0, 1e6},
-		{"ubatch", float64(c.UBatch), 0, physics.MaxContext},
-		{"prompt_tokens", c.PromptTokens, 0, physics.MaxContext},
-		{"output_tokens", c.OutputTokens, 0, physics.MaxContext},
-		{"context_depth", c.ContextDepth, 0, physics.MaxContext},
-		{"concurrency", float64(c.Concurrency), 1, physics.MaxUsers},
-	} {
-		if !(n.value >= n.low && n.value <= n.high) {
-			refuse(n.field, "must be between %s and %s", figure.Count(n.low), figure.Count(n.high))
+	for _, b := range bounds {
+		if value := b.of(c); !(value >= b.Low && value <= b.High) {
+			refuse(b.Field, "must be between %s and %s", numfmt.Count(b.Low), numfmt.Count(b.High))
 		}
 	}
 	if problems != nil {
@@ -102,7 +107,7 @@ func (c *Case) check() (problems []problem.Problem) {
 		refuse("prompt_tokens", "a prompt or an output of at least one token is needed")
 	}
 	if bits := 8 * c.SizeGiB * physics.GiB / (c.Model.TotalParamsB * 1e9); c.SizeGiB > 0 && (bits < 0.8 || bits > 48) {
-		refuse("size_gib", "would be %s bits per weight; give the file's size in GiB", figure.Text(bits))
+		refuse("size_gib", "would be %s bits per weight; give the file's size in GiB", numfmt.Text(bits))
 	}
 	if physics.KVBits(c.KVCache) == 0 {
 		refuse("kv_cache", "is no known type; try f16, fp8, q8_0 or q4_0")
@@ -118,8 +123,8 @@ func (c *Case) check() (problems []problem.Problem) {
 
 // caseOf returns the case that a run describes, still without a workload. There
 // is none if the catalog lacks a name or the form does not cover the setup.
-func caseOf(r *setup.Run) (c Case, ok bool) {
-	s := r.Setup
+func caseOf(r *config.Resolved) (c Case, ok bool) {
+	s := r.Config
 	if s.ModelFacts == nil || s.DeviceFacts == nil || s.QuantizationFacts == nil || s.Offloaded || s.Speculative != "" {
 		return c, false
 	}

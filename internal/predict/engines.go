@@ -8,7 +8,7 @@ import (
 	"unicode"
 
 	"speedsheet/internal/catalog"
-	"speedsheet/internal/setup"
+	"speedsheet/internal/run/config"
 )
 
 // Engines are families of runtimes that share kernels and scheduling.
@@ -37,10 +37,10 @@ func usualRuntime(q *catalog.Quantization) string {
 // runtimeNamed sees through a version after the name, as in "vLLM 0.21".
 func runtimeNamed(name string) string {
 	first, _, _ := strings.Cut(name, " ")
-	if label := setup.RuntimeNamed(first).Label; engines[label] != "" {
+	if label := config.RuntimeNamed(first).Label; engines[label] != "" {
 		return label
 	}
-	return setup.RuntimeNamed(name).Label
+	return config.RuntimeNamed(name).Label
 }
 
 // backends lists those that the priors speak for.
@@ -49,14 +49,14 @@ var backends = []string{"CUDA", "ROCm", "Vulkan", "Metal", "SYCL", "CPU"}
 // backendNamed finds the backend in "ROCm 7.2", "Vulkan (RADV)" or "BLAS,Metal".
 func backendNamed(name string) string {
 	for _, word := range strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) }) {
-		if label := setup.BackendNamed(word).Label; slices.Contains(backends, label) {
+		if label := config.BackendNamed(word).Label; slices.Contains(backends, label) {
 			return label
 		}
 	}
 	if strings.EqualFold(name, "BLAS") {
 		return "CPU"
 	}
-	return setup.BackendNamed(name).Label
+	return config.BackendNamed(name).Label
 }
 
 // vendorBackends gives each vendor's own backend, which runs nowhere else.

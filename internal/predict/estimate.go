@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"speedsheet/internal/physics"
-	"speedsheet/internal/sumfit"
+	"speedsheet/internal/predict/sumfit"
 )
 
 // estimate is one phase's time per token, and how unsure it is.
@@ -15,7 +15,7 @@ type estimate struct {
 	ceiling   float64 // tokens per second; 0 if unknown
 }
 
-// Doubts that the factors' variances leave out, as deviations of log time.
+// Uncertainties that the factors' variances leave out, as deviations of log time.
 const (
 	// Factors trade off against each other, which each one's variance ignores.
 	varianceGain   = 2

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"speedsheet/internal/figure"
+	"speedsheet/internal/numfmt"
 	"speedsheet/internal/physics"
 )
 
@@ -74,7 +74,7 @@ func listMeasured(all []*series) []Measured {
 			}
 			c := &o.c
 			m = Measured{
-				Title: o.Run.Setup.Title() + ", " + o.Run.Setup.Detail(), Publisher: o.Run.Publisher(),
+				Title: o.Run.Config.Title() + ", " + o.Run.Config.Detail(), Publisher: o.Run.Publisher(),
 				Model: c.Model.ID, Quantization: c.Quantization.ID, Device: c.Device.ID, Count: c.Count,
 				Runtime: c.Runtime, Backend: c.Backend, Flash: c.FlashAttention, KVBits: physics.KVBits(c.KVCache), c: c,
 				Figures: append(m.Figures, o.figure()),
@@ -132,22 +132,22 @@ func (f *Figure) reading() *Reading {
 	if f == nil {
 		return nil
 	}
-	return &Reading{f.Run, f.Result, f.Rate, figure.Text(f.Rate) + " tok/s at " + f.workload()}
+	return &Reading{f.Run, f.Result, f.Rate, numfmt.Text(f.Rate) + " tok/s at " + f.workload()}
 }
 
 func (f *Figure) workload() string {
-	text := figure.Count(f.Prompt) + " in, " + figure.Count(f.Output) + " out"
+	text := numfmt.Count(f.Prompt) + " in, " + numfmt.Count(f.Output) + " out"
 	if f.Depth > 0 {
-		text += ", depth " + figure.Count(f.Depth)
+		text += ", depth " + numfmt.Count(f.Depth)
 	}
 	if f.Users > 1 {
-		text += ", " + figure.Count(float64(f.Users)) + " users"
+		text += ", " + numfmt.Count(float64(f.Users)) + " users"
 	}
 	return text
 }
 
 func (o *Observation) figure() Figure {
-	return Figure{o.Run.ID, o.Result + 1, o.Phase, figure.Round(o.Rate, 4), o.c.PromptTokens, o.c.OutputTokens, o.c.ContextDepth, o.c.Concurrency}
+	return Figure{o.Run.ID, o.Result + 1, o.Phase, numfmt.Round(o.Rate, 4), o.c.PromptTokens, o.c.OutputTokens, o.c.ContextDepth, o.c.Concurrency}
 }
 
 // Workload words the lengths and users: "512 in, 128 out, 4 users".

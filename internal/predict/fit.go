@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"speedsheet/internal/sumfit"
+	"speedsheet/internal/predict/sumfit"
 )
 
 // maxCoefficients bounds the fit's work; the least supported beyond it keep their priors.
@@ -39,7 +39,7 @@ func newDesign(phase Phase, observations []*Observation) *design {
 	var distinct []factor
 	for i, o := range observations {
 		b, t := basesOf(phase, &o.c), traitsOf(&o.c)
-		t["publisher"] = "of " + o.Run.Voice()
+		t["publisher"] = "of " + o.Run.Voter()
 		factors[i] = d.form.factors(&b, t, measuresOf(&o.c))
 		for _, f := range factors[i] {
 			weights[f.key] += o.weight
@@ -118,9 +118,9 @@ func (t *training) timePrompts(decodeRows []sumfit.Row, prefill *sumfit.Solution
 // so much that a refit from the whole would keep a trace of them.
 const largeFold = 0.04
 
-// without refits both phases with some observations left out. Unless it must
-// hurry, it fits a large fold afresh.
-func (t *training) without(leftOut func(*Observation) bool, hurry bool) (rows [phases][]sumfit.Row, solutions [phases]*sumfit.Solution) {
+// without refits both phases with some observations left out. A large fold is
+// fitted afresh, unless warmStart has every fold start from the whole fit.
+func (t *training) without(leftOut func(*Observation) bool, warmStart bool) (rows [phases][]sumfit.Row, solutions [phases]*sumfit.Solution) {
 	for phase, d := range t.designs {
 		p := d.Problem
 		p.Rows = slices.Clone(p.Rows)
@@ -134,7 +134,7 @@ func (t *training) without(leftOut func(*Observation) bool, hurry bool) (rows [p
 		if Phase(phase) == Decode {
 			t.timePrompts(p.Rows, solutions[Prefill])
 		}
-		if rows[phase] = p.Rows; share > largeFold && !hurry {
+		if rows[phase] = p.Rows; share > largeFold && !warmStart {
 			solutions[phase] = sumfit.Fit(p)
 		} else {
 			solutions[phase] = d.solution.Refit(p)

@@ -11,15 +11,15 @@ import (
 	"testing"
 
 	"speedsheet/internal/run"
-	"speedsheet/internal/setup"
+	"speedsheet/internal/run/config"
 )
 
 // synthetic makes runs of four results over so many configurations, whose
 // speeds are the shipped predictions times a factor.
-func synthetic(count, configurations int, factor float64, signerOf func(int) string) (runs []*setup.Run) {
+func synthetic(count, configurations int, factor float64, signerOf func(int) string) (runs []*config.Resolved) {
 	cat, random := shippedCatalog(), rand.New(rand.NewPCG(7, 7))
-	resolver := setup.NewResolver(cat)
-	var templates []*setup.Run
+	resolver := config.NewResolver(cat)
+	var templates []*config.Resolved
 	for len(templates) < configurations {
 		r := &run.Run{
 			Model:    run.Model{Name: cat.Models[random.IntN(len(cat.Models))].ID, Quantization: []string{"Q4_0", "Q4_K_M", "Q8_0", "F16"}[random.IntN(4)]},
@@ -28,7 +28,7 @@ func synthetic(count, configurations int, factor float64, signerOf func(int) str
 		for _, users := range []int{1, 2, 4, 8} {
 			r.Results = append(r.Results, run.Result{PromptTokens: 512, OutputTokens: 128, Concurrency: users, Statistic: run.Mean})
 		}
-		template := &setup.Run{Run: r, Setup: resolver.Resolve(r)}
+		template := &config.Resolved{Run: r, Config: resolver.Resolve(r)}
 		for i := range r.Results {
 			seconds, _ := times(shipped(), template, i)
 			r.Results[i].DecodeTPS, r.Results[i].PrefillTPS = factor/seconds[Decode], factor/seconds[Prefill]
@@ -43,13 +43,13 @@ func synthetic(count, configurations int, factor float64, signerOf func(int) str
 		for j := range r.Results {
 			r.Results[j].DecodeTPS *= math.Exp(0.05 * random.NormFloat64())
 		}
-		runs = append(runs, &setup.Run{Run: &r, ID: fmt.Sprintf("%012x", i), Setup: template.Setup})
+		runs = append(runs, &config.Resolved{Run: &r, ID: fmt.Sprintf("%012x", i), Config: template.Config})
 	}
 	return runs
 }
 
 // times returns the predicted seconds per token of one result, whether or not it fits.
-func times(p *Predictor, r *setup.Run, index int) (seconds [phases]float64, ok bool) {
+func times(p *Predictor, r *config.Resolved, index int) (seconds [phases]float64, ok bool) {
 	c, ok := caseOf(r)
 	if !ok {
 		return seconds, false
@@ -63,7 +63,7 @@ func times(p *Predictor, r *setup.Run, index int) (seconds [phases]float64, ok b
 func manySigners(i int) string { return fmt.Sprint("lab-", i%211) }
 
 // shifts returns by how much two predictors differ on the shipped runs: the median and the 90th percentile.
-func shifts(a, b *Predictor, runs []*setup.Run) (median, p90 float64) {
+func shifts(a, b *Predictor, runs []*config.Resolved) (median, p90 float64) {
 	var all []float64
 	for _, r := range runs {
 		for i := range r.Results {
@@ -122,7 +122,7 @@ func TestTheFitIgnoresOrderCoresAndFlaggedResults(t *testing.T) {
 // Folds start from the whole fit, to save time. That must leak nothing.
 func TestCrossValidationAgreesWithFittingAfresh(t *testing.T) {
 	for _, publisher := range []string{"kyuz0", "XiongjieDai", "ggml-org", "DandinPower", "ml-explore"} {
-		others := slices.DeleteFunc(slices.Clone(shippedRuns()), func(r *setup.Run) bool { return r.Publisher() == publisher })
+		others := slices.DeleteFunc(slices.Clone(shippedRuns()), func(r *config.Resolved) bool { return r.Publisher() == publisher })
 		afresh := Fit(shippedCatalog(), others)
 		var gaps []float64
 		for _, point := range shipped().Accuracy().Points {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"speedsheet/internal/sumfit"
+	"speedsheet/internal/predict/sumfit"
 )
 
 // Phase is prefill or decode.

@@ -3,7 +3,7 @@ package predict
 import (
 	"slices"
 
-	"speedsheet/internal/sumfit"
+	"speedsheet/internal/predict/sumfit"
 )
 
 // decodeForm is the time of one decode step, in which every user gets a token.

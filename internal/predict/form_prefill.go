@@ -3,7 +3,7 @@ package predict
 import (
 	"slices"
 
-	"speedsheet/internal/sumfit"
+	"speedsheet/internal/predict/sumfit"
 )
 
 // prefillForm is the mean time of one token of a prompt.

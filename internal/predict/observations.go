@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"speedsheet/internal/run"
-	"speedsheet/internal/setup"
+	"speedsheet/internal/run/config"
 )
 
 // Bounds on the fit's work, whatever the size of the site.
@@ -22,7 +22,7 @@ const shortestTimedPrompt = 256
 // Observation is one publisher's rate for one workload on one configuration:
 // the median of their results.
 type Observation struct {
-	Run    *setup.Run // holds the median result
+	Run    *config.Resolved // holds the median result
 	Result int
 	Phase  Phase
 	Rate   float64
@@ -35,7 +35,7 @@ type Observation struct {
 
 // series is one publisher's results on one configuration.
 type series struct {
-	voice   string
+	voter   string
 	order   uint64
 	pools   [phases][]*pool
 	medians [phases][]*Observation // made when first asked for
@@ -45,21 +45,25 @@ type seriesKey struct{ signer, publisher, setup string }
 
 // pool gathers the results of one workload.
 type pool struct {
-	prompt, output, depth float64
-	users, ubatch         int
-	load                  string
-	fromWait              bool
-	members               []member
+	poolKey
+	members []member
+}
+
+type poolKey struct {
+	requests run.Workload
+	ubatch   int
+	load     string
+	fromWait bool
 }
 
 type member struct {
-	run    *setup.Run
+	run    *config.Resolved
 	result int
 	rate   float64
 }
 
 // ratesIn returns the rates in a result that the form describes, or zeros.
-func ratesIn(r *setup.Run, result *run.Result) (rates [phases]float64, fromWait bool) {
+func ratesIn(r *config.Resolved, result *run.Result) (rates [phases]float64, fromWait bool) {
 	// Under arrivals at a set rate, nothing says how many users overlapped.
 	if !result.IsCentral() || result.RequestRate > 0 && result.Concurrency > 1 {
 		return rates, false
@@ -68,8 +72,7 @@ func ratesIn(r *setup.Run, result *run.Result) (rates [phases]float64, fromWait 
 	if rates[Decode] == 0 && result.TPOTMs > 0 {
 		rates[Decode] = 1000 / result.TPOTMs
 	}
-	warm := r.Method.PromptCache == run.CacheWarm || r.Method.PromptCache == run.CacheMixed
-	if result.Concurrency > 1 || warm {
+	if result.Concurrency > 1 || r.IsCached(result) {
 		return rates, false
 	}
 	rates[Prefill] = result.PrefillTPS
@@ -79,23 +82,23 @@ func ratesIn(r *setup.Run, result *run.Result) (rates [phases]float64, fromWait 
 	return rates, fromWait
 }
 
-// gather pools the usable results, and deals the series out one voice at a
+// gather pools the usable results, and deals the series out one voter at a
 // time, so that a cut at any length is fair to small publishers.
-func gather(runs []*setup.Run) []*series {
+func gather(runs []*config.Resolved) []*series {
 	byKey := map[seriesKey]*series{}
-	byVoice := map[string][]*series{}
+	byVoter := map[string][]*series{}
 	for _, r := range runs {
 		c, ok := caseOf(r)
 		if !ok {
 			continue
 		}
-		key := seriesKey{r.Signer, r.Publisher(), r.Setup.Key}
+		key := seriesKey{r.Signer, r.Publisher(), r.Config.Key}
 		s := byKey[key]
 		if s == nil {
 			hash := fnv.New64a()
 			hash.Write([]byte(key.publisher + "\n" + key.signer + "\n" + key.setup))
-			s = &series{voice: r.Voice(), order: hash.Sum64()}
-			byKey[key], byVoice[s.voice] = s, append(byVoice[s.voice], s)
+			s = &series{voter: r.Voter(), order: hash.Sum64()}
+			byKey[key], byVoter[s.voter] = s, append(byVoter[s.voter], s)
 		}
 		for index := range r.Results {
 			if !r.IsFlagged(index) {
@@ -103,34 +106,33 @@ func gather(runs []*setup.Run) []*series {
 			}
 		}
 	}
-	turns := make(map[*series]int, len(byKey))
+	rounds := make(map[*series]int, len(byKey))
 	all := make([]*series, 0, len(byKey))
-	for _, own := range byVoice {
+	for _, own := range byVoter {
 		slices.SortFunc(own, func(a, b *series) int { return cmp.Compare(a.order, b.order) })
-		for turn, s := range own {
-			turns[s], all = turn, append(all, s)
+		for round, s := range own {
+			rounds[s], all = round, append(all, s)
 		}
 	}
-	slices.SortFunc(all, func(a, b *series) int { return cmp.Or(cmp.Compare(turns[a], turns[b]), cmp.Compare(a.order, b.order)) })
+	slices.SortFunc(all, func(a, b *series) int {
+		return cmp.Or(cmp.Compare(rounds[a], rounds[b]), cmp.Compare(a.order, b.order))
+	})
 	return all
 }
 
-func (s *series) add(c Case, r *setup.Run, index int) {
+func (s *series) add(c Case, r *config.Resolved, index int) {
 	rates, fromWait := ratesIn(r, &r.Results[index])
 	for phase, rate := range rates {
 		if rate <= 0 || math.IsInf(rate, 0) {
 			continue
 		}
-		waited := fromWait && Phase(phase) == Prefill
-		at := slices.IndexFunc(s.pools[phase], func(p *pool) bool {
-			return p.prompt == c.PromptTokens && p.output == c.OutputTokens && p.depth == c.ContextDepth &&
-				p.users == c.Concurrency && p.ubatch == c.UBatch && p.load == c.Load && p.fromWait == waited
-		})
+		key := poolKey{r.Workload(&r.Results[index]).Requests(), c.UBatch, c.Load, fromWait && Phase(phase) == Prefill}
+		at := slices.IndexFunc(s.pools[phase], func(p *pool) bool { return p.poolKey == key })
 		if at < 0 {
 			if at = len(s.pools[phase]); at == maxWorkloads {
 				continue
 			}
-			s.pools[phase] = append(s.pools[phase], &pool{c.PromptTokens, c.OutputTokens, c.ContextDepth, c.Concurrency, c.UBatch, c.Load, waited, nil})
+			s.pools[phase] = append(s.pools[phase], &pool{poolKey: key})
 		}
 		s.pools[phase][at].members = append(s.pools[phase][at].members, member{r, index, rate})
 	}
@@ -160,8 +162,8 @@ func (s *series) observations(phase Phase) []*Observation {
 	return all
 }
 
-// voiceWeight is the most that one voice counts for, in configurations.
-const voiceWeight = 25
+// voterWeight is the most that one voter counts for, in configurations.
+const voterWeight = 25
 
 // observe picks what one phase is fitted on. A configuration's workloads share
 // their errors, so together they count as the fourth root of their number.
@@ -174,12 +176,12 @@ func observe(all []*series, phase Phase) (picked []*Observation) {
 		own := s.observations(phase)
 		for _, o := range own {
 			o.weight = math.Pow(float64(len(own)), -0.75)
-			totals[s.voice] += o.weight
+			totals[s.voter] += o.weight
 		}
 		picked = append(picked, own...)
 	}
 	for _, o := range picked {
-		o.weight *= math.Min(1, voiceWeight/totals[o.Run.Voice()])
+		o.weight *= math.Min(1, voterWeight/totals[o.Run.Voter()])
 	}
 	return picked
 }

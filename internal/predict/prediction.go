@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"speedsheet/internal/figure"
+	"speedsheet/internal/numfmt"
 	"speedsheet/internal/physics"
 	"speedsheet/internal/problem"
-	"speedsheet/internal/setup"
+	"speedsheet/internal/run/config"
 )
 
 // Prediction answers a case. Its JSON names are public interface. A figure that
@@ -72,17 +72,17 @@ type Part struct {
 	Ms    float64 `json:"ms"`
 }
 
-func shown(value float64) float64 { return figure.Round(value, 4) }
+func shown(value float64) float64 { return numfmt.Round(value, 4) }
 
 func rateRange(s span) *Range {
 	r := &Range{Value: shown(s.value), Low: shown(s.low), High: shown(s.high)}
-	r.Text, r.Spans = figure.Text(r.Value)+" tok/s", figure.Text(r.Low)+" to "+figure.Text(r.High)
+	r.Text, r.Spans = numfmt.Text(r.Value)+" tok/s", numfmt.Text(r.Low)+" to "+numfmt.Text(r.High)
 	return r
 }
 
 func timeRange(seconds span) *Range {
 	r := &Range{Value: shown(1000 * seconds.value), Low: shown(1000 * seconds.low), High: shown(1000 * seconds.high)}
-	r.Text, r.Spans = figure.Duration(r.Value), figure.Duration(r.Low)+" to "+figure.Duration(r.High)
+	r.Text, r.Spans = numfmt.Duration(r.Value), numfmt.Duration(r.Low)+" to "+numfmt.Duration(r.High)
 	return r
 }
 
@@ -112,7 +112,7 @@ func (p *Predictor) answer(c Case, withRuns bool) (*Prediction, []problem.Proble
 	}
 	if memory.Exceeded() {
 		a.Limit, a.Remedies = Capacity, p.remedies(&c, memory)
-		a.Basis = "It does not fit: it needs " + figure.Text(a.Memory.Needed) + " GiB, and " + figure.Text(a.Memory.Usable) +
+		a.Basis = "It does not fit: it needs " + numfmt.Text(a.Memory.Needed) + " GiB, and " + numfmt.Text(a.Memory.Usable) +
 			" GiB is usable. It would fit with " + strings.Join(a.Remedies, ", or ") + "."
 		return a, nil
 	}
@@ -125,7 +125,7 @@ func (p *Predictor) answer(c Case, withRuns bool) (*Prediction, []problem.Proble
 }
 
 // Result predicts one result of a run, if the predictor covers its setup.
-func (p *Predictor) Result(r *setup.Run, index int) (*Prediction, bool) {
+func (p *Predictor) Result(r *config.Resolved, index int) (*Prediction, bool) {
 	c, ok := caseOf(r)
 	if !ok {
 		return nil, false

@@ -13,7 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"speedsheet/internal/catalog"
-	"speedsheet/internal/table"
+	"speedsheet/internal/csvfile"
 )
 
 func ask(model, quantization, device string, changes ...func(*Case)) Case {
@@ -162,7 +162,7 @@ func FuzzWriteTable(f *testing.F) {
 	f.Add("device,model,quantization,size_gib,prompt_tokens,concurrency\nt4,phi-4,Q4_0,7.8,0,2\n=x,y,z,1e308,-1,\n")
 	p := Fit(shippedCatalog(), nil)
 	f.Fuzz(func(t *testing.T, text string) {
-		cases, _ := table.Read([]byte(text), TableColumns...)
+		cases, _ := csvfile.Read([]byte(text), TableColumns...)
 		if cases == nil {
 			return
 		}

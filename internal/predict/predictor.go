@@ -3,7 +3,7 @@
 // accepted runs at every build; no answer for a device or a model is written
 // here. The same runs give the same fit, in any order and on any number of
 // cores, with bounded work. Predictions come from the rounded Tables alone,
-// which templates/assets/predictor.js also gets and mirrors.
+// which templates/assets/estimate/prediction.js also gets and mirrors.
 package predict
 
 import (
@@ -11,7 +11,7 @@ import (
 	"sync"
 
 	"speedsheet/internal/catalog"
-	"speedsheet/internal/setup"
+	"speedsheet/internal/run/config"
 )
 
 // Predictor answers cases. It is safe for concurrent use.
@@ -46,7 +46,7 @@ type PhaseTable struct {
 
 // Fit learns from the runs, leaving out flagged results. With no runs, the
 // priors stand.
-func Fit(c *catalog.Catalog, runs []*setup.Run) *Predictor {
+func Fit(c *catalog.Catalog, runs []*config.Resolved) *Predictor {
 	all := gather(runs)
 	t := train([phases][]*Observation{observe(all, Prefill), observe(all, Decode)})
 	byPublisher := t.crossValidate(publisherOf)

@@ -9,7 +9,7 @@ import (
 	"speedsheet/internal/audit"
 	"speedsheet/internal/catalog"
 	"speedsheet/internal/run"
-	"speedsheet/internal/setup"
+	"speedsheet/internal/run/config"
 )
 
 var shippedCatalog = sync.OnceValue(func() *catalog.Catalog {
@@ -20,13 +20,13 @@ var shippedCatalog = sync.OnceValue(func() *catalog.Catalog {
 	return c
 })
 
-var shippedRuns = sync.OnceValue(func() []*setup.Run {
+var shippedRuns = sync.OnceValue(func() []*config.Resolved {
 	report, err := audit.Check(speedsheet.Builtin, shippedCatalog(), audit.Options{})
 	if err != nil {
 		panic(err)
 	}
 	// Contributors' runs must not be able to fail these tests.
-	return slices.DeleteFunc(report.Accepted().Current(), func(r *setup.Run) bool { return !r.Maintainer || r.Evidence.Kind != run.Cited })
+	return slices.DeleteFunc(report.Accepted().Current(), func(r *config.Resolved) bool { return !r.Maintainer || r.Evidence.Kind != run.Cited })
 })
 
 var shipped = sync.OnceValue(func() *Predictor { return Fit(shippedCatalog(), shippedRuns()) })

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"speedsheet/internal/catalog"
-	"speedsheet/internal/figure"
+	"speedsheet/internal/numfmt"
 	"speedsheet/internal/physics"
 )
 
@@ -79,7 +79,7 @@ func (p *Predictor) caveats(c *Case) []string {
 	add(c.Count > 1 && engine != server, "Several devices: they take the layers in turn, which adds memory but no speed, and the range is wider.")
 	add(c.Concurrency > 1 && !seen["users device="+d.ID+" engine="+engine], "Batching is not measured on this device with a runtime like this one, so the range is wider.")
 	add(c.MemoryGB == 0, "The device's memory is not known, so the fit was not checked.")
-	add(c.Model.MaxContext > 0 && c.context() > float64(c.Model.MaxContext), "The context is longer than the model's limit of %s tokens.", figure.Count(float64(c.Model.MaxContext)))
+	add(c.Model.MaxContext > 0 && c.context() > float64(c.Model.MaxContext), "The context is longer than the model's limit of %s tokens.", numfmt.Count(float64(c.Model.MaxContext)))
 	add(len(d.Unverified)+len(c.Model.Unverified) > 0, "Some of the catalog's facts for this setup are unverified.")
 	return caveats
 }
@@ -94,10 +94,10 @@ func (p *Predictor) remedies(c *Case, memory physics.Memory) []string {
 	}
 	remedies := []string{}
 	if memory.LongestContext >= 256 {
-		remedies = append(remedies, "a context of at most "+figure.Count(memory.LongestContext)+" tokens")
+		remedies = append(remedies, "a context of at most "+numfmt.Count(memory.LongestContext)+" tokens")
 	}
 	if memory.MostUsers >= 1 {
-		remedies = append(remedies, "a concurrency of at most "+figure.Count(memory.MostUsers))
+		remedies = append(remedies, "a concurrency of at most "+numfmt.Count(memory.MostUsers))
 	}
 	if fits(func(c *Case) { c.KVCache = "q8_0" }) {
 		remedies = append(remedies, "an 8-bit KV cache")
@@ -115,16 +115,16 @@ func (p *Predictor) remedies(c *Case, memory physics.Memory) []string {
 	}
 	for _, size := range append(slices.Clone(c.Device.OtherMemoryGB), c.Device.MemoryGB) {
 		if size > c.MemoryGB && fits(func(c *Case) { c.MemoryGB = size }) {
-			remedies = append(remedies, "the "+figure.Count(size)+" GB version")
+			remedies = append(remedies, "the "+numfmt.Count(size)+" GB version")
 			break
 		}
 	}
 	const mostSuggested = 16
 	for count := c.Count + 1; count <= mostSuggested && c.Device.Kind == catalog.GPU; count++ {
 		if fits(func(c *Case) { c.Count = count }) {
-			return append(remedies, figure.Count(float64(count))+" of these devices")
+			return append(remedies, numfmt.Count(float64(count))+" of these devices")
 		}
 	}
 	needed := math.Ceil(c.MemoryGB * memory.Needed() / memory.Usable)
-	return append(remedies, "a device with "+figure.Count(needed)+" GB")
+	return append(remedies, "a device with "+numfmt.Count(needed)+" GB")
 }

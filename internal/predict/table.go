@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"strings"
 
-	"speedsheet/internal/figure"
+	"speedsheet/internal/csvfile"
+	"speedsheet/internal/numfmt"
 	"speedsheet/internal/problem"
 	"speedsheet/internal/run"
-	"speedsheet/internal/table"
 )
 
 // The lengths of a case that gives none: those of llama-bench.
@@ -29,12 +29,12 @@ var addedColumns = strings.Fields("prefill_tps prefill_low prefill_high decode_t
 // WriteTable prints every row of a table of cases with its prediction added,
 // and returns how many rows got no speed. An input column with the name of an
 // added one gets "input_" before it.
-func (p *Predictor) WriteTable(out io.Writer, cases *table.Table) (unanswered int, err error) {
+func (p *Predictor) WriteTable(out io.Writer, cases *csvfile.Table) (unanswered int, err error) {
 	w := csv.NewWriter(out)
 	header := make([]string, len(cases.Header))
 	for i, name := range cases.Header {
-		if header[i] = cell(name); slices.Contains(addedColumns, table.Key(name)) {
-			header[i] = "input_" + table.Key(name)
+		if header[i] = cell(name); slices.Contains(addedColumns, csvfile.Key(name)) {
+			header[i] = "input_" + csvfile.Key(name)
 		}
 	}
 	err = w.Write(slices.Concat(header, addedColumns))
@@ -64,7 +64,7 @@ func (r *Range) cells() []string {
 	if r == nil {
 		return make([]string, 3)
 	}
-	return []string{figure.Exact(r.Value), figure.Exact(r.Low), figure.Exact(r.High)}
+	return []string{numfmt.Exact(r.Value), numfmt.Exact(r.Low), numfmt.Exact(r.High)}
 }
 
 // cell keeps a spreadsheet from reading text as a formula, and a terminal from obeying it.
@@ -77,7 +77,7 @@ func cell(text string) string {
 }
 
 // predictRow gives a row that it can't answer a prediction with a basis alone.
-func (p *Predictor) predictRow(row table.Row) *Prediction {
+func (p *Predictor) predictRow(row csvfile.Row) *Prediction {
 	if row.Err != nil {
 		return &Prediction{Basis: row.Err.Error()}
 	}
@@ -96,7 +96,7 @@ func (p *Predictor) predictRow(row table.Row) *Prediction {
 	return &Prediction{Basis: strings.Join(reasons, " | ")}
 }
 
-func readCase(row table.Row) (c Case, problems []problem.Problem) {
+func readCase(row csvfile.Row) (c Case, problems []problem.Problem) {
 	note := func(column string, err error) {
 		if err != nil {
 			problems = append(problems, problem.Errorf("predict.value", column, "%v", err))
@@ -145,10 +145,10 @@ var optionalColumns = strings.Fields(`count memory_gb size_gib runtime runtime_v
 
 // Misspelt warns of headings that look like a column that the table lacks, since
 // their values would be passed over for defaults.
-func Misspelt(cases *table.Table) (warnings []problem.Problem) {
+func Misspelt(cases *csvfile.Table) (warnings []problem.Problem) {
 	for _, heading := range cases.Header {
-		near := problem.Near(table.Key(heading), optionalColumns, 1)
-		if near != nil && !cases.Has(near[0]) && !slices.Contains(optionalColumns, table.Key(heading)) {
+		near := problem.Near(csvfile.Key(heading), optionalColumns, 1)
+		if near != nil && !cases.Has(near[0]) && !slices.Contains(optionalColumns, csvfile.Key(heading)) {
 			warnings = append(warnings, problem.Warningf("predict.column", heading, "is copied but not read").Hintf("did you mean %s?", near[0]).At(cases.HeaderLine))
 		}
 	}

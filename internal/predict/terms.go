@@ -6,7 +6,7 @@ import (
 
 	"speedsheet/internal/catalog"
 	"speedsheet/internal/physics"
-	"speedsheet/internal/sumfit"
+	"speedsheet/internal/predict/sumfit"
 )
 
 // bases holds each term's seconds per token, before any fitted factor.

@@ -5,9 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
-	"speedsheet/internal/run"
+	"speedsheet/internal/parallel"
 )
 
 const (
@@ -56,22 +54,16 @@ func (t *training) crossValidate(groupOf func(*Observation) string) *validation 
 		v.folds = sharedFolds
 	}
 	trials := make([][]trial, v.folds)
-	var workers errgroup.Group
-	workers.SetLimit(4)
-	for fold := range v.folds {
-		workers.Go(func() error {
-			trials[fold] = t.try(fold, sampled, func(o *Observation) bool { return places[groupOf(o)]%v.folds == fold })
-			return nil
-		})
-	}
-	_ = workers.Wait() // no fold fails
+	parallel.Times(v.folds, func(fold int) {
+		trials[fold] = t.try(fold, sampled, func(o *Observation) bool { return places[groupOf(o)]%v.folds == fold })
+	})
 	v.trials = slices.Concat(trials...)
 	slices.SortStableFunc(v.trials, func(a, b trial) int { return cmp.Compare(roundTo(a.score(), 1e6), roundTo(b.score(), 1e6)) })
 	return v
 }
 
-func (t *training) try(fold int, hurry bool, leftOut func(*Observation) bool) (trials []trial) {
-	rows, solutions := t.without(leftOut, hurry)
+func (t *training) try(fold int, warmStart bool, leftOut func(*Observation) bool) (trials []trial) {
+	rows, solutions := t.without(leftOut, warmStart)
 	for phase, d := range t.designs {
 		for i, o := range d.observations {
 			if leftOut(o) {
@@ -126,7 +118,7 @@ func waitOf(o *Observation) float64 {
 	for i := range o.Run.Results {
 		r := &o.Run.Results[i]
 		if r.TTFTMs > 0 && r.IsCentral() && !o.Run.IsFlagged(i) && r.Concurrency == own.Concurrency && r.PromptTokens == own.PromptTokens &&
-			o.Run.Method.PromptCache != run.CacheWarm {
+			!o.Run.IsCached(r) {
 			return r.TTFTMs
 		}
 	}

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"slices"
 	"strings"
 
 	"speedsheet/internal/problem"
@@ -86,18 +87,17 @@ type SetError struct{ problem.Problem }
 
 func (e *SetError) Error() string { return problem.Plain(e.Field + ": " + e.Message + "; " + e.Hint) }
 
+// keptAsWritten are the required fields, whose placeholders are reported, and free text.
+var keptAsWritten = strings.Fields(`signer date notes model.name model.quantization hardware.device runtime.name method.suite
+	evidence.kind evidence.tool evidence.file evidence.sha256 evidence.publisher evidence.source evidence.extraction evidence.licence`)
+
+var optionalFields = FieldsWhere(func(f *Field) bool { return !f.OfResult && !slices.Contains(keptAsWritten, f.Key) })
+
 // normalize gives each closed set of values its one spelling, and reads a
 // placeholder as not stated.
 func (r *Run) normalize() {
-	for _, text := range []*string{
-		&r.Reproduces, &r.Model.Revision, &r.Model.Digest, &r.Hardware.Host, &r.Hardware.Interconnect, &r.Hardware.Currency,
-		&r.Runtime.Version, &r.Runtime.Backend, &r.Runtime.KVCache, &r.Runtime.Speculative, &r.Runtime.Batching, &r.Runtime.Command,
-		&r.Method.Clock, &r.Method.PromptCache, &r.Method.PromptType, &r.Method.Sampling, &r.Method.Warmup, &r.Method.Load,
-		&r.Method.TokenCounts, &r.Method.Command, &r.Evidence.ToolVersion, &r.Evidence.URL, &r.Evidence.ReadFrom,
-	} {
-		if *text != "" && tomlfile.IsPlaceholder(*text) {
-			*text = ""
-		}
+	for _, f := range optionalFields {
+		f.clearPlaceholder(r)
 	}
 	for _, text := range []*string{&r.Signer, &r.Reproduces, &r.Method.Clock, &r.Method.PromptCache, &r.Evidence.Kind, &r.Evidence.SHA256} {
 		*text = strings.ToLower(*text)

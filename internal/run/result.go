@@ -79,26 +79,25 @@ const (
 // Metrics lists every metric.
 var Metrics = [...]Metric{Prefill, Decode, Aggregate, TTFT, TPOT, ITL, E2E}
 
-// Key returns the metric's name in a run file.
-func (m Metric) Key() string {
-	return [...]string{"prefill_tps", "decode_tps", "aggregate_tps", "ttft_ms", "tpot_ms", "itl_ms", "e2e_ms"}[m]
+var metricFields = [...]*Field{
+	FieldOf("result.prefill_tps"), FieldOf("result.decode_tps"), FieldOf("result.aggregate_tps"),
+	FieldOf("result.ttft_ms"), FieldOf("result.tpot_ms"), FieldOf("result.itl_ms"), FieldOf("result.e2e_ms"),
 }
 
+// Field returns the metric's row in the table of fields.
+func (m Metric) Field() *Field { return metricFields[m] }
+
+// Key returns the metric's name in a run file.
+func (m Metric) Key() string { return metricFields[m].Name }
+
 // Label returns the metric's name for readers.
-func (m Metric) Label() string {
-	return [...]string{"Prefill", "Decode", "Aggregate", "TTFT", "TPOT", "ITL", "End-to-end"}[m]
-}
+func (m Metric) Label() string { return metricFields[m].Label }
 
 // IsRate reports whether the metric is a speed, so that more is better.
 func (m Metric) IsRate() bool { return m <= Aggregate }
 
 // Unit returns the metric's unit.
-func (m Metric) Unit() string {
-	if m.IsRate() {
-		return "tok/s"
-	}
-	return "ms"
-}
+func (m Metric) Unit() string { return metricFields[m].Unit }
 
 func (r *Result) metric(m Metric) *float64 {
 	return [...]*float64{&r.PrefillTPS, &r.DecodeTPS, &r.AggregateTPS, &r.TTFTMs, &r.TPOTMs, &r.ITLMs, &r.E2EMs}[m]
@@ -125,8 +124,10 @@ func (r *Result) IsDerived(m Metric) bool { return slices.Contains(r.Derived, m.
 
 // IsCentral reports whether the statistic describes a typical request rather
 // than a tail.
-func (r *Result) IsCentral() bool {
-	return r.Statistic == Mean || r.Statistic == Median || r.Statistic == Single
+func (r *Result) IsCentral() bool { return isCentral(r.Statistic) }
+
+func isCentral(statistic string) bool {
+	return statistic == Mean || statistic == Median || statistic == Single
 }
 
 // Percentile returns the rank of a median or pNN statistic.

@@ -8,6 +8,8 @@ package run
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"slices"
+	"strings"
 
 	"speedsheet/internal/tomlfile"
 )
@@ -76,6 +78,11 @@ type Runtime struct {
 	GPULayers       *int              `toml:"gpu_layers"`
 	Command         string            `toml:"command,long"` // the server's command line
 	Settings        map[string]string `toml:"settings"`     // any other setting, under the engine's name for it
+}
+
+// Speculates reports whether the run states a method of speculative decoding.
+func (t *Runtime) Speculates() bool {
+	return !slices.Contains([]string{"", "none", "off", "no", "false", "disabled", "0"}, strings.ToLower(t.Speculative))
 }
 
 // Method says how the measurement was taken.

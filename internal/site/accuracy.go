@@ -5,24 +5,18 @@ import (
 	"slices"
 	"strings"
 
-	"speedsheet/internal/chart"
-	"speedsheet/internal/figure"
+	"speedsheet/internal/numfmt"
 	"speedsheet/internal/predict"
+	"speedsheet/internal/site/chart"
 )
-
-func init() { register((*builder).writeAccuracy) }
 
 const worstMissesShown = 20
 
 type accuracyView struct {
 	*predict.Accuracy
-	Charts []chart.Chart
-	Misses []miss
-}
-
-// ChartsHTML writes the charts.
-func (v accuracyView) ChartsHTML() template.HTML {
-	return fragment(func(m *markup) { m.charts(v.Charts, "the table above sums it up") })
+	Charts     []chart.Chart
+	ChartsHTML template.HTML
+	Misses     []miss
 }
 
 type miss struct {
@@ -48,6 +42,10 @@ func (b *builder) writeAccuracy() error {
 		}
 		view.Charts = append(view.Charts, picture)
 	}
+	var err error
+	if view.ChartsHTML, err = b.part("charts", view.Charts); err != nil {
+		return err
+	}
 	return b.page(page{
 		Path: "accuracy/index.html", Template: "accuracy", Title: "Predictor accuracy", Data: view,
 		Description: "How far the predictor is off on publishers and devices that it never saw, computed at every build.",
@@ -63,8 +61,8 @@ func scatter(points []predict.Point, phase predict.Phase) (all []chart.Series) {
 		series := chart.Series{Name: name, Dots: true}
 		for _, p := range points {
 			if p.Phase == phase && p.Kind == kind {
-				rates = append(rates, figure.Round(p.Rate, 4))
-				series.Points = append(series.Points, chart.Point{Label: p.Run.Setup.Title(), X: figure.Round(p.Rate, 4), Y: p.Predicted.Value})
+				rates = append(rates, numfmt.Round(p.Rate, 4))
+				series.Points = append(series.Points, chart.Point{Label: p.Run.Config.Title(), X: numfmt.Round(p.Rate, 4), Y: p.Predicted.Value})
 			}
 		}
 		if series.Points != nil {

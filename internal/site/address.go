@@ -5,10 +5,10 @@ import (
 	"strconv"
 
 	"speedsheet/internal/audit"
-	"speedsheet/internal/figure"
+	"speedsheet/internal/numfmt"
 	"speedsheet/internal/run"
-	"speedsheet/internal/setup"
-	"speedsheet/internal/sheet"
+	"speedsheet/internal/run/config"
+	"speedsheet/internal/site/sheet"
 )
 
 // Addresses from the site's top. They are public interface.
@@ -30,7 +30,7 @@ func figureAddress(f *sheet.Figure) string { return runPath(f.Entry.ID) + "#" + 
 
 // predictAddress opens the predictor on a configuration, or is empty when the
 // catalog lacks a part of it.
-func predictAddress(s *setup.Setup) string {
+func predictAddress(s *config.Config) string {
 	if s.ModelFacts == nil || s.DeviceFacts == nil || s.QuantizationFacts == nil {
 		return ""
 	}
@@ -48,14 +48,14 @@ func simulateAddress(e *audit.Entry, index int) string {
 	if result.DecodeTPS == 0 {
 		return ""
 	}
-	number := func(value float64) string { return figure.Exact(figure.Round(value, 4)) }
+	number := func(value float64) string { return numfmt.Exact(numfmt.Round(value, 4)) }
 	address := "simulate/index.html?decode=" + number(result.DecodeTPS)
-	if wait := waitBeside(e.Run.Run, result); wait.TTFTMs > 0 {
+	if wait := waitBeside(e.Run, result); wait.TTFTMs > 0 {
 		address += "&ttft=" + number(wait.TTFTMs) + "&prompt=" + strconv.Itoa(int(wait.PromptTokens))
 	} else if wait.PrefillTPS > 0 {
 		address += "&prefill=" + number(wait.PrefillTPS) + "&prompt=" + strconv.Itoa(int(wait.PromptTokens))
 	}
-	return address + "&label=" + url.QueryEscape(e.Setup.Title()) + "&run=" + e.ID + "&result=" + strconv.Itoa(index+1)
+	return address + "&label=" + url.QueryEscape(e.Config.Title()) + "&run=" + e.ID + "&result=" + strconv.Itoa(index+1)
 }
 
 // waitBeside finds the result that says how long the wait before a decode was:

@@ -4,13 +4,10 @@ import (
 	"strconv"
 	"strings"
 
-	"speedsheet/internal/figure"
+	"speedsheet/internal/numfmt"
 	"speedsheet/internal/run"
-	"speedsheet/internal/sheet"
+	"speedsheet/internal/site/sheet"
 )
-
-// metricTerms are the glossary's anchors for the metrics.
-var metricTerms = [...]string{"prefill", "decode", "aggregate-throughput", "ttft", "tpot", "itl", "end-to-end-latency"}
 
 // metricClasses give prefill and decode their colours.
 var metricClasses = [...]string{"prefill", "decode", "aggregate", "time", "time", "time", "time"}
@@ -18,16 +15,16 @@ var metricClasses = [...]string{"prefill", "decode", "aggregate", "time", "time"
 // metricHead writes a column head that leads to the glossary.
 func (m *markup) metricHead(root string, metric run.Metric) {
 	m.put(`<th scope="col" class="num $"><a href="$glossary/index.html#$">$</a> <small>$</small></th>`,
-		metricClasses[metric], root, metricTerms[metric], metric.Label(), metric.Unit())
+		metricClasses[metric], root, metric.Field().Term, metric.Label(), metric.Unit())
 }
 
 // figureLink writes a figure, marked if derived or flagged, as a link to its run.
 func (m *markup) figureLink(root string, f *sheet.Figure) {
 	m.put(`<a href="$$"`, root, figureAddress(f))
 	if f.Derived {
-		m.put(` class="derived" title="Derived from other figures">≈$</a>`, figure.Text(f.Value))
+		m.put(` class="derived" title="Derived from other figures">≈$</a>`, numfmt.Text(f.Value))
 	} else {
-		m.put(`>$</a>`, figure.Text(f.Value))
+		m.put(`>$</a>`, numfmt.Text(f.Value))
 	}
 	if f.Flagged {
 		m.put(` <span class="tag warn">flagged</span>`)
@@ -37,10 +34,10 @@ func (m *markup) figureLink(root string, f *sheet.Figure) {
 // spreadText words how far a figure's runs, or a lone run's samples, lie apart.
 func spreadText(f *sheet.Figure) string {
 	if f.Runs > 1 {
-		return "median of " + strconv.Itoa(f.Runs) + " runs, " + figure.Text(f.Low) + "–" + figure.Text(f.High)
+		return "median of " + strconv.Itoa(f.Runs) + " runs, " + numfmt.Text(f.Low) + "–" + numfmt.Text(f.High)
 	}
 	if stddev := f.Stddev(); stddev != nil && *stddev > 0 {
-		return "± " + figure.Exact(figure.Round(*stddev, 2))
+		return "± " + numfmt.Exact(numfmt.Round(*stddev, 2))
 	}
 	return ""
 }

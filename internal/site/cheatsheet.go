@@ -3,14 +3,10 @@ package site
 import (
 	"cmp"
 
-	"speedsheet/internal/figure"
-	"speedsheet/internal/sheet"
+	"speedsheet/internal/numfmt"
+	"speedsheet/internal/run"
+	"speedsheet/internal/site/sheet"
 )
-
-func init() {
-	register((*builder).writeCheatsheet)
-	register((*builder).writeSheetData)
-}
 
 // indexBytes bounds the first page's rows, however long the names in them.
 const indexBytes = 400_000
@@ -33,7 +29,7 @@ func (b *builder) writeCheatsheet() error {
 	return cmp.Or(
 		b.page(page{
 			Path: "index.html", Template: "cheatsheet", Title: "LLM inference speed", Description: cmp.Or(b.settings.Description, b.settings.Title), Data: home,
-			Scripts: []string{"data/sheet.js", "assets/figure.js", "assets/dom.js", "assets/amount.js", "assets/form.js", "assets/sheet-query.js", "assets/cheatsheet.js"},
+			Scripts: []string{"data/sheet.js", scriptOf("cheatsheet")},
 		}),
 		b.page(page{Path: NotFoundPath, Template: "404", Title: "Page not found", Description: "There is no page at this address."}),
 		paged("configs/index.html", configs, sheetRows, func(path string, configs []*sheet.Config, at pager) error {
@@ -65,7 +61,7 @@ func (d *sheetData) text(text string) int {
 func (b *builder) writeSheetData() error {
 	d := sheetData{Texts: []string{""}, Rows: [][]any{}, positions: map[string]int{"": 0}}
 	type shape struct {
-		sheet.Workload
+		run.Workload
 		metric int
 	}
 	wordings := map[shape][2]int{}
@@ -88,7 +84,7 @@ func (b *builder) writeSheetData() error {
 		if f.Runs > 1 {
 			spread = spreadText(f)
 		}
-		return []any{figure.Round(f.Value, 12), f.Entry.ID, f.Result + 1, wording[0], wording[1], marks, spread}
+		return []any{numfmt.Round(f.Value, 12), f.Entry.ID, f.Result + 1, wording[0], wording[1], marks, spread}
 	}
 	for _, c := range b.sheet.Listed() {
 		fullName := ""
@@ -97,7 +93,7 @@ func (b *builder) writeSheetData() error {
 		}
 		row := []any{
 			c.Key, d.text(c.Model.ID), d.text(c.Model.Label), d.text(c.Quantization.Label), d.text(c.Device.ID), d.text(c.Device.Label), d.text(fullName),
-			c.Count, figure.Round(c.MemoryGB*float64(c.Count), 4), d.text(c.Runtime.Label), d.text(c.Detail()), d.text(configStanding(c)),
+			c.Count, numfmt.Round(c.MemoryGB*float64(c.Count), 4), d.text(c.Runtime.Label), d.text(c.Detail()), d.text(configStanding(c)),
 		}
 		for _, view := range c.Rows {
 			if view == nil {

@@ -8,9 +8,8 @@ import (
 	"unicode/utf8"
 
 	"speedsheet/internal/audit"
-	"speedsheet/internal/figure"
+	"speedsheet/internal/numfmt"
 	"speedsheet/internal/run"
-	"speedsheet/internal/sheet"
 )
 
 // headlineFigures words a run's first prefill and decode, or else its first
@@ -33,7 +32,7 @@ func headlineFigures(e *audit.Entry) []string {
 			if e.IsFlagged(i) {
 				flag = ", flagged"
 			}
-			texts = append(texts, metric.Label()+mark+figure.Text(r.Value(metric))+" "+metric.Unit()+" ("+sheet.WorkloadOf(e.Run.Run, r).String()+flag+")")
+			texts = append(texts, metric.Label()+mark+numfmt.Text(r.Value(metric))+" "+metric.Unit()+" ("+e.ActualWorkload(r).String()+flag+")")
 			break
 		}
 	}
@@ -42,7 +41,7 @@ func headlineFigures(e *audit.Entry) []string {
 
 // setupText words a run's whole configuration, and its standing if it was corrected.
 func setupText(e *audit.Entry) string {
-	text := e.Setup.Title() + ", " + e.Setup.Detail()
+	text := e.Config.Title() + ", " + e.Config.Detail()
 	if status := e.Status(); status != audit.Current {
 		return strings.ToUpper(string(status)) + ": " + text
 	}

@@ -7,12 +7,11 @@ import (
 	"strings"
 
 	"speedsheet/internal/audit"
-	"speedsheet/internal/figure"
+	"speedsheet/internal/numfmt"
+	"speedsheet/internal/parallel"
 	"speedsheet/internal/run"
-	"speedsheet/internal/sheet"
+	"speedsheet/internal/site/sheet"
 )
-
-func init() { register(func(b *builder) error { return each(b.sheet.Configs, b.writeConfig) }) }
 
 // runsPerPage bounds a list of runs.
 const runsPerPage = 250
@@ -27,24 +26,24 @@ type configView struct {
 	Pager       pager
 }
 
+func (b *builder) writeConfigs() error { return parallel.Each(b.sheet.Configs, b.writeConfig) }
+
 func (b *builder) writeConfig(c *sheet.Config) error {
 	defer b.advance()
 	users, usersErr := concurrencyPlot("../", c)
 	depth, depthErr := depthPlot("../", c)
-	if err := cmp.Or(usersErr, depthErr); err != nil {
+	shown, plotErr := b.render(users, depth)
+	lead, leadErr := b.part("config-lead", struct {
+		*sheet.Config
+		Predict string
+	}{c, predictAddress(c.Config)})
+	if err := cmp.Or(usersErr, depthErr, plotErr, leadErr); err != nil {
 		return err
 	}
-	lead := fragment(func(m *markup) {
-		m.put(`$ · <a href="../$">$</a> · <a href="../$">$</a>`, c.Detail(), modelPath(c.Model.ID), c.Model.Label, devicePath(c.Device.ID), c.Device.Label)
-		if address := predictAddress(c.Setup); address != "" {
-			m.put(` · <a href="../$">Predict other workloads</a>`, address)
-		}
-		m.put(` · <a href="../compare/index.html?with=$">Compare</a>`, c.Key)
-	})
 	return paged(configPath(c.Key), c.Entries, runsPerPage, func(path string, entries []*audit.Entry, at pager) error {
 		view := configView{Config: c, Lead: lead, Runs: runTable("../", entries, false), Pager: at}
 		if at.Number == 1 && len(c.Figures) > 0 {
-			view.Differences, view.Plots = differences(c), plots(users, depth)
+			view.Differences, view.Plots = differences(c), shown
 			// A concurrency sweep has its own table, beside its charts.
 			listed := slices.DeleteFunc(slices.Clone(c.Figures), func(f *sheet.Figure) bool { return f.Concurrency > 1 && users != nil && users.drawn[f] })
 			if len(listed) > 0 {
@@ -53,35 +52,20 @@ func (b *builder) writeConfig(c *sheet.Config) error {
 		}
 		return b.page(page{
 			Path: path, Template: "config", Title: c.Title() + ", " + c.Detail(), Scripts: scriptsFor(view.Plots), Data: &view,
-			Description: "Prefill and decode speed of " + c.Title() + " with " + c.Engine() + ", from " + figure.Plural(len(c.Entries), "signed run") + ".",
+			Description: "Prefill and decode speed of " + c.Title() + " with " + c.Engine() + ", from " + numfmt.Plural(len(c.Entries), "signed run") + ".",
 		})
 	})
 }
 
-// pooledSettings may differ between the runs of one configuration.
-var pooledSettings = []struct {
-	label string
-	equal func(a, b *run.Run) bool
-}{
-	{"runtime version", func(a, b *run.Run) bool { return a.Runtime.Version == b.Runtime.Version }},
-	{"model revision", func(a, b *run.Run) bool { return a.Model.Revision == b.Model.Revision }},
-	{"file size", func(a, b *run.Run) bool { return a.Model.SizeGiB == b.Model.SizeGiB }},
-	{"host", func(a, b *run.Run) bool { return a.Hardware.Host == b.Hardware.Host }},
-	{"power", func(a, b *run.Run) bool { return a.Hardware.PowerWatts == b.Hardware.PowerWatts }},
-	{"batch size", func(a, b *run.Run) bool {
-		return a.Runtime.Batch == b.Runtime.Batch && a.Runtime.UBatch == b.Runtime.UBatch && a.Runtime.Slots == b.Runtime.Slots
-	}},
-	{"threads", func(a, b *run.Run) bool { return a.Runtime.Threads == b.Runtime.Threads }},
-	{"other settings", func(a, b *run.Run) bool { return a.Runtime.SettingsText() == b.Runtime.SettingsText() }},
-	{"clock", func(a, b *run.Run) bool { return a.Method.Clock == b.Method.Clock }},
-}
+// pooledFields may differ between the runs of one configuration.
+var pooledFields = run.FieldsWhere(func(f *run.Field) bool { return f.Role == run.Condition })
 
 func differences(c *sheet.Config) string {
 	current := slices.DeleteFunc(slices.Clone(c.Entries), func(e *audit.Entry) bool { return e.Status() != audit.Current })
 	var labels []string
-	for _, setting := range pooledSettings {
-		if slices.ContainsFunc(current, func(e *audit.Entry) bool { return !setting.equal(current[0].Run.Run, e.Run.Run) }) {
-			labels = append(labels, setting.label)
+	for _, f := range pooledFields {
+		if slices.ContainsFunc(current, func(e *audit.Entry) bool { return f.Text(current[0].Run) != f.Text(e.Run) }) {
+			labels = append(labels, f.InSentence())
 		}
 	}
 	return strings.Join(labels, ", ")
@@ -101,7 +85,7 @@ func runTable(root string, entries []*audit.Entry, withSetup bool) template.HTML
 			m.runTags(e)
 			m.put(`</th>`)
 			if withSetup {
-				m.put(`<td><a href="$$">$</a> <small>$</small></td>`, root, configPath(e.Setup.Key), e.Setup.Title(), e.Setup.Detail())
+				m.put(`<td><a href="$$">$</a> <small>$</small></td>`, root, configPath(e.Config.Key), e.Config.Title(), e.Config.Detail())
 			}
 			m.put(`<td class="date">$</td><td>$</td><td>$`, cmp.Or(string(e.Date), notStated), cmp.Or(e.Runtime.Version, notStated), e.Evidence.Kind)
 			if e.Evidence.Kind == run.Cited {

@@ -2,22 +2,17 @@ package site
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/csv"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"speedsheet/internal/audit"
-	"speedsheet/internal/figure"
+	"speedsheet/internal/numfmt"
 	"speedsheet/internal/run"
 	"speedsheet/internal/tomlfile"
 )
-
-func init() {
-	register(func(b *builder) error { return b.writeResults("data/results.csv", true) })
-	register(func(b *builder) error { return b.writeResults("data/withdrawn.csv", false) })
-	register((*builder).writeRunsJSON)
-}
 
 // resultColumns are public interface: add at the end, and never rename.
 var resultColumns = strings.Fields(`id signer evidence url publisher source device count model quantization size_gib
@@ -25,6 +20,10 @@ var resultColumns = strings.Fields(`id signer evidence url publisher source devi
 	prompt_tokens output_tokens context_depth concurrency statistic samples
 	prefill_tps decode_tps aggregate_tps ttft_ms tpot_ms itl_ms e2e_ms stddev note derived flagged status
 	cpu_offload memory_gb prompt_cache configuration`)
+
+func (b *builder) writeResultTables() error {
+	return cmp.Or(b.writeResults("data/results.csv", true), b.writeResults("data/withdrawn.csv", false))
+}
 
 // writeResults keeps withdrawn runs in a file of their own, so that a script
 // that knows nothing of corrections never counts them.
@@ -49,7 +48,7 @@ func (b *builder) writeResults(path string, current bool) error {
 }
 
 func appendRunCells(row []string, e *audit.Entry) []string {
-	s := e.Setup
+	s := e.Config
 	device, model := e.Hardware.Device, e.Model.Name
 	if s.DeviceFacts != nil {
 		device = s.Device.ID
@@ -65,7 +64,7 @@ func appendRunCells(row []string, e *audit.Entry) []string {
 
 func appendResultCells(row []string, e *audit.Entry, index int) []string {
 	r := &e.Results[index]
-	row = append(row, figure.Exact(r.PromptTokens), figure.Exact(r.OutputTokens), strconv.Itoa(r.ContextDepth), numberCell(r.Concurrency), r.Statistic, numberCell(r.Samples))
+	row = append(row, numfmt.Exact(r.PromptTokens), numfmt.Exact(r.OutputTokens), strconv.Itoa(r.ContextDepth), numberCell(r.Concurrency), r.Statistic, numberCell(r.Samples))
 	for _, m := range run.Metrics {
 		row = append(row, numberCell(r.Value(m)))
 	}
@@ -74,11 +73,11 @@ func appendResultCells(row []string, e *audit.Entry, index int) []string {
 		note += "; "
 	}
 	offload := ""
-	if e.Hardware.CPUOffload != nil || e.Setup.Offloaded {
-		offload = strconv.FormatBool(e.Setup.Offloaded)
+	if e.Hardware.CPUOffload != nil || e.Config.Offloaded {
+		offload = strconv.FormatBool(e.Config.Offloaded)
 	}
 	return append(row, stddevCell(r), textCell(strings.ReplaceAll(note+e.Notes, "\n", "; ")), strings.Join(r.Derived, " "),
-		strconv.FormatBool(e.IsFlagged(index)), string(e.Status()), offload, numberCell(e.Hardware.MemoryGB), e.Method.PromptCache, e.Setup.Key)
+		strconv.FormatBool(e.IsFlagged(index)), string(e.Status()), offload, numberCell(e.Hardware.MemoryGB), e.Method.PromptCache, e.Config.Key)
 }
 
 // stddevCell is filled only for a result with one rate, to which it then belongs.
@@ -93,14 +92,14 @@ func stddevCell(r *run.Result) string {
 	if rates != 1 || stddev == nil {
 		return ""
 	}
-	return figure.Exact(*stddev)
+	return numfmt.Exact(*stddev)
 }
 
 func numberCell[N int | float64](value N) string {
 	if value == 0 {
 		return ""
 	}
-	return figure.Exact(float64(value))
+	return numfmt.Exact(float64(value))
 }
 
 // textCell keeps a spreadsheet from reading text as a formula.
@@ -125,7 +124,7 @@ func (b *builder) writeRunsJSON() error {
 			line = append(line, "\n{"...)
 			for _, field := range [...][2]string{
 				{"id", e.ID}, {"sha256", e.SHA256()}, {"path", e.Path}, {"status", string(e.Status())},
-				{"standing", e.Reproducibility()}, {"configuration", e.Setup.Key}, {"model_id", e.Setup.Model.ID}, {"device_id", e.Setup.Device.ID},
+				{"standing", e.Reproducibility()}, {"configuration", e.Config.Key}, {"model_id", e.Config.Model.ID}, {"device_id", e.Config.Device.ID},
 			} {
 				line = append(tomlfile.AppendQuoted(append(tomlfile.AppendQuoted(line, field[0]), ':'), field[1]), ',')
 			}
@@ -138,7 +137,7 @@ func (b *builder) writeRunsJSON() error {
 			}
 			line = append(line, ']')
 			joint := len(line)
-			line = tomlfile.AppendJSON(line, e.Run.Run)
+			line = tomlfile.AppendJSON(line, e.Run)
 			line[joint] = ',' // the run's own opening brace
 			out.Write(line)
 		}

@@ -2,14 +2,15 @@ package site
 
 import (
 	"cmp"
+	"html/template"
 	"slices"
 	"strings"
 
-	"speedsheet/internal/chart"
-	"speedsheet/internal/figure"
+	"speedsheet/internal/numfmt"
 	"speedsheet/internal/physics"
 	"speedsheet/internal/run"
-	"speedsheet/internal/sheet"
+	"speedsheet/internal/site/chart"
+	"speedsheet/internal/site/sheet"
 )
 
 // contestantLabel tells one of a contest's configurations from the others.
@@ -33,7 +34,7 @@ func devicesPlot(root string, contest *sheet.Contest) (*plot, error) {
 		prefills = append(prefills, prefill)
 		decodes = append(decodes, chart.Point{Label: prefill.Label, Y: c.Rows[sheet.Short].Decode.Value})
 	}
-	if contest.Prefill != (sheet.Band{}) {
+	if contest.Prefill != (run.Band{}) {
 		picture, err := chart.Bars(chartTitle(run.Prefill), chart.Prefill, prefills)
 		if err != nil {
 			return nil, err
@@ -44,21 +45,12 @@ func devicesPlot(root string, contest *sheet.Contest) (*plot, error) {
 		p.Note += " A missing bar was not measured at that length."
 	}
 	if contest.Omitted > 0 {
-		p.Note += " " + figure.Plural(contest.Omitted, "slower configuration") + " left out."
+		p.Note += " " + numfmt.Plural(contest.Omitted, "slower configuration") + " left out."
 	}
-	p.Table = fragment(func(m *markup) {
-		m.contestHead(p.Title)
-		m.metricHead(root, run.Prefill)
-		m.metricHead(root, run.Decode)
-		m.put("</tr></thead><tbody>\n")
-		for _, c := range contest.Configs {
-			m.contestant(root, c)
-			m.contestCell(root, run.Prefill, contest.PrefillOf(c))
-			m.contestCell(root, run.Decode, c.Rows[sheet.Short].Decode)
-			m.put("</tr>\n")
-		}
-		m.put(`</tbody></table></div>`)
-	})
+	p.Contest = &contestTable{Root: root, Label: p.Title}
+	for _, c := range contest.Configs {
+		p.Contest.Rows = append(p.Contest.Rows, contestRow{Config: c, Prefill: contestCell(root, contest.PrefillOf(c)), Decode: contestCell(root, c.Rows[sheet.Short].Decode)})
+	}
 	picture, err := chart.Bars(chartTitle(run.Decode), chart.Decode, decodes)
 	p.Charts = append(p.Charts, picture)
 	return p, err
@@ -77,31 +69,18 @@ func bandwidthPlot(root string, contest *sheet.Contest) (*plot, error) {
 	ceiling := func(bandwidthGBs float64) float64 { return bandwidthGBs * 1e9 / perToken }
 	p := &plot{
 		Title: configs[0].Quantization.Label + ": decode against memory bandwidth",
-		Note: "Each token reads at least " + figure.Text(perToken/1e9) + " GB of weights, so bandwidth ÷ that is the ceiling. Single devices; " +
+		Note: "Each token reads at least " + numfmt.Text(perToken/1e9) + " GB of weights, so bandwidth ÷ that is the ceiling. Single devices; " +
 			contest.Decode.String() + ".",
 	}
 	dots := chart.Series{Name: "runs", Dots: true}
 	least, most := configs[0].DeviceFacts.BandwidthGBs, 0.0
-	p.Table = fragment(func(m *markup) {
-		m.contestHead(p.Title)
-		m.put(`<th scope="col" class="num"><a href="$glossary/index.html#memory-bandwidth">Bandwidth</a> <small>GB/s</small></th>`, root)
-		m.metricHead(root, run.Decode)
-		m.put(`<th scope="col" class="num"><a href="$glossary/index.html#roofline">Of ceiling</a> <small>%</small></th></tr></thead><tbody>`, root)
-		for _, c := range configs {
-			bandwidth, decode := c.DeviceFacts.BandwidthGBs, c.Rows[sheet.Short].Decode
-			least, most = min(least, bandwidth), max(most, bandwidth)
-			dots.Points = append(dots.Points, chart.Point{Label: contestantLabel(c), X: bandwidth, Y: decode.Value})
-			m.contestant(root, c)
-			m.put(`<td class="num">$`, figure.Count(bandwidth))
-			if slices.Contains(c.DeviceFacts.Unverified, "bandwidth_gb_s") {
-				m.put(` <small>unverified</small>`)
-			}
-			m.put(`</td>`)
-			m.contestCell(root, run.Decode, decode)
-			m.put(`<td class="num derived">≈$</td></tr>`+"\n", figure.Count(100*decode.Value/ceiling(bandwidth)))
-		}
-		m.put(`</tbody></table></div>`)
-	})
+	p.Contest = &contestTable{Root: root, Label: p.Title, ByBandwidth: true}
+	for _, c := range configs {
+		bandwidth, decode := c.DeviceFacts.BandwidthGBs, c.Rows[sheet.Short].Decode
+		least, most = min(least, bandwidth), max(most, bandwidth)
+		dots.Points = append(dots.Points, chart.Point{Label: contestantLabel(c), X: bandwidth, Y: decode.Value})
+		p.Contest.Rows = append(p.Contest.Rows, contestRow{Config: c, Decode: contestCell(root, decode), OfCeiling: 100 * decode.Value / ceiling(bandwidth)})
+	}
 	guide := chart.Series{Name: "ceiling", Guide: true, Points: []chart.Point{{X: least, Y: ceiling(least)}, {X: most, Y: ceiling(most)}}}
 	picture, err := chart.Lines(chartTitle(run.Decode), chart.Decode,
 		chart.Axis{Name: "memory bandwidth, GB/s", LogBase: 10}, chart.Axis{LogBase: 10}, []chart.Series{dots, guide})
@@ -117,29 +96,35 @@ func bytesPerToken(configs []*sheet.Config) (least float64) {
 			return 0
 		}
 		weights := physics.WeightsOf(c.ModelFacts, c.QuantizationFacts, c.Rows[sheet.Short].Decode.Entry.Model.SizeGiB)
-		if bytes := figure.Round(weights.StepBytes(1), 6); least == 0 || bytes < least {
+		if bytes := numfmt.Round(weights.StepBytes(1), 6); least == 0 || bytes < least {
 			least = bytes
 		}
 	}
 	return least
 }
 
-func (m *markup) contestHead(label string) {
-	m.put(`<div class="scroll" role="region" tabindex="0" aria-label="$"><table><thead><tr><th scope="col">Hardware</th>`, label)
+// contestTable is the dot of the "contest" part.
+type contestTable struct {
+	Root, Label string
+	ByBandwidth bool
+	Rows        []contestRow
 }
 
-func (m *markup) contestant(root string, c *sheet.Config) {
-	m.put(`<tr><th scope="row"><a href="$$">$</a> <small>$</small></th>`, root, configPath(c.Key), c.Hardware(), c.Detail())
+type contestRow struct {
+	*sheet.Config
+	Prefill, Decode template.HTML
+	OfCeiling       float64 // in percent
 }
 
-func (m *markup) contestCell(root string, metric run.Metric, f *sheet.Figure) {
-	m.put(`<td class="num $">`, metricClasses[metric])
-	if f != nil {
+func contestCell(root string, f *sheet.Figure) template.HTML {
+	if f == nil {
+		return ""
+	}
+	return fragment(func(m *markup) {
 		m.figureLink(root, f)
 		if f.Runs > 1 {
 			m.put(` <small>$</small>`, spreadText(f))
 		}
 		m.put(` <small>$</small>`, f.Lengths())
-	}
-	m.put(`</td>`)
+	})
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"speedsheet/internal/catalog"
-	"speedsheet/internal/figure"
+	"speedsheet/internal/numfmt"
 )
 
 // fact is one line of the "facts" part: something that the catalog says.
@@ -31,9 +31,9 @@ func (l *factList) text(label, term, column, text string) {
 
 func (l *factList) number(label, term, column string, value float64, unit string) {
 	if value >= 1000 {
-		l.text(label, term, column, figure.Count(value)+" "+unit)
+		l.text(label, term, column, numfmt.Count(value)+" "+unit)
 	} else if value > 0 {
-		l.text(label, term, column, figure.Exact(value)+" "+unit)
+		l.text(label, term, column, numfmt.Exact(value)+" "+unit)
 	}
 }
 

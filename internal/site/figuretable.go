@@ -4,9 +4,9 @@ import (
 	"html/template"
 	"slices"
 
-	"speedsheet/internal/figure"
+	"speedsheet/internal/numfmt"
 	"speedsheet/internal/run"
-	"speedsheet/internal/sheet"
+	"speedsheet/internal/site/sheet"
 )
 
 // maxWorkloads bounds a table of one configuration's figures.
@@ -36,7 +36,7 @@ func figureTable(root, label string, figures []*sheet.Figure) template.HTML {
 		}
 		m.put(`</tbody></table></div>`)
 		if rows > maxWorkloads {
-			m.put(`<p class="muted">$ more are on the runs’ own pages.</p>`, figure.Plural(rows-maxWorkloads, "workload"))
+			m.put(`<p class="muted">$ more are on the runs’ own pages.</p>`, numfmt.Plural(rows-maxWorkloads, "workload"))
 		}
 	})
 }

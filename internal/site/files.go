@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"speedsheet/internal/outdir"
-	"speedsheet/internal/safefile"
+	"speedsheet/internal/files"
+	"speedsheet/internal/site/outdir"
 )
 
 // NotFoundPath is the page that hosts show for a missing address.
@@ -69,7 +69,7 @@ func (b *builder) create(path string, write func(io.Writer) ([sha256.Size]byte, 
 		b.mu.Unlock()
 	}
 	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, safefile.Cause(err))
+		return fmt.Errorf("cannot write %s: %w", path, files.Cause(err))
 	}
 	return nil
 }

@@ -7,16 +7,16 @@ import (
 	"slices"
 	"strings"
 
-	"speedsheet/internal/figure"
+	"speedsheet/internal/numfmt"
 )
 
 // templateFuncs are what templates can call. Sites' own templates rely on them.
 var templateFuncs = template.FuncMap{
-	"figure":   figure.Text,
-	"exact":    figure.Exact,
-	"duration": figure.Duration,
+	"figure":   numfmt.Text,
+	"exact":    numfmt.Exact,
+	"duration": numfmt.Duration,
 	"count":    countText,
-	"plural":   figure.Plural,
+	"plural":   numfmt.Plural,
 	"join":     strings.Join,
 	"has":      slices.Contains[[]string],
 	"first":    first,
@@ -26,10 +26,10 @@ var templateFuncs = template.FuncMap{
 
 func countText(number any) string {
 	if whole, ok := number.(int); ok {
-		return figure.Count(float64(whole))
+		return numfmt.Count(float64(whole))
 	}
 	decimal, _ := number.(float64)
-	return figure.Count(decimal)
+	return numfmt.Count(decimal)
 }
 
 // first returns at most n items of a list.

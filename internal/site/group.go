@@ -3,17 +3,10 @@ package site
 import (
 	"cmp"
 
-	"speedsheet/internal/figure"
-	"speedsheet/internal/sheet"
+	"speedsheet/internal/numfmt"
+	"speedsheet/internal/parallel"
+	"speedsheet/internal/site/sheet"
 )
-
-func init() {
-	register(func(b *builder) error {
-		return cmp.Or(each(b.sheet.Models, b.writeModel), each(b.sheet.Devices, b.writeDevice),
-			b.writeGroupIndex("models", "Models", "Every model on this site, with its size and the number of configurations measured.", b.sheet.Models),
-			b.writeGroupIndex("hardware", "Hardware", "Every device on this site, with its memory, bandwidth and compute.", b.sheet.Devices))
-	})
-}
 
 // maxContests bounds the comparisons that a model's page draws.
 const maxContests = 3
@@ -25,6 +18,12 @@ type groupView struct {
 	Plots []*plot
 	Table sheetTable
 	Pager pager
+}
+
+func (b *builder) writeGroups() error {
+	return cmp.Or(parallel.Each(b.sheet.Models, b.writeModel), parallel.Each(b.sheet.Devices, b.writeDevice),
+		b.writeGroupIndex("models", "Models", "Every model on this site, with its size and the number of configurations measured.", b.sheet.Models),
+		b.writeGroupIndex("hardware", "Hardware", "Every device on this site, with its memory, bandwidth and compute.", b.sheet.Devices))
 }
 
 func (b *builder) writeModel(g *sheet.Group) error {
@@ -40,17 +39,21 @@ func (b *builder) writeModel(g *sheet.Group) error {
 			if err != nil {
 				return err
 			}
-			shown = append(shown, plots(bandwidth)...)
+			shown = append(shown, bandwidth)
 		}
 	}
+	shown, err := b.render(shown...)
+	if err != nil {
+		return err
+	}
 	return b.writeGroup(modelPath(g.ID), "model", g.Label+" inference speed",
-		"Prefill and decode speed of "+g.Label+" in "+figure.Plural(len(g.Configs), "configuration")+", each with its conditions and source.",
+		"Prefill and decode speed of "+g.Label+" in "+numfmt.Plural(len(g.Configs), "configuration")+", each with its conditions and source.",
 		groupView{Group: g, Facts: modelFacts(g.Model), Plots: shown})
 }
 
 func (b *builder) writeDevice(g *sheet.Group) error {
 	return b.writeGroup(devicePath(g.ID), "device", g.Label+" LLM speed",
-		"Prefill and decode speed on "+g.Label+" in "+figure.Plural(len(g.Configs), "configuration")+", each with its conditions and source.",
+		"Prefill and decode speed on "+g.Label+" in "+numfmt.Plural(len(g.Configs), "configuration")+", each with its conditions and source.",
 		groupView{Group: g, Facts: deviceFacts(g.Device)})
 }
 

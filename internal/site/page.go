@@ -2,13 +2,16 @@ package site
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"html/template"
+	"io"
 	"net/url"
 	"path"
 	"strconv"
 	"strings"
 	"sync"
+	texttemplate "text/template"
 )
 
 // page is one HTML file. Its template, templates/pages/<Template>.html, gives
@@ -17,7 +20,7 @@ type page struct {
 	Path               string // such as predict/index.html
 	Template           string
 	Title, Description string
-	Styles, Scripts    []string // paths from the site's top, such as assets/form.js; scripts are deferred, in order
+	Styles, Scripts    []string // paths from the site's top: data files, then the page's bundle
 	Data               any
 
 	Root string // the way up to the site's top: "", "../"; set by builder.page
@@ -25,7 +28,7 @@ type page struct {
 }
 
 // chartScripts is what a page with a chart loads.
-var chartScripts = []string{"assets/echarts.min.js", "assets/figure.js", "assets/chart.js"}
+var chartScripts = []string{"assets/echarts.min.js", scriptOf("charts")}
 
 // rootOf returns the way up from a page to the site's top.
 func rootOf(pagePath string) string { return strings.Repeat("../", strings.Count(pagePath, "/")) }
@@ -83,7 +86,36 @@ func (b *builder) page(p page) error {
 	if err != nil {
 		return err
 	}
-	parse, ok := b.theme.pages[p.Template]
+	m := pageBuffers.Get().(*markup)
+	defer pageBuffers.Put(m)
+	m.Reset()
+	m.Write(f.start)
+	b.head(m, &p)
+	m.Write(f.middle)
+	if err := b.body(m, &p); err != nil {
+		return err
+	}
+	m.Write(f.end)
+	return b.file(p.Path, m.Bytes())
+}
+
+// body renders a page's template. A site's own template that asks for data which
+// this version lacks gives way to the built-in one, so that a stored site still builds.
+func (b *builder) body(m *markup, p *page) error {
+	start := m.Len()
+	err := b.theme.execute(m, p)
+	if failed, ok := errors.AsType[texttemplate.ExecError](err); ok && strings.Contains(failed.Error(), "can't evaluate field") {
+		m.Truncate(start)
+		if b.theme.builtin.execute(m, p) == nil {
+			b.warnf("templates: warning: this override no longer applies, and its successor is the built-in templates/pages/%s.html: %v", p.Template, err)
+			return nil
+		}
+	}
+	return err
+}
+
+func (t *theme) execute(out io.Writer, p *page) error {
+	parse, ok := t.pages[p.Template]
 	if !ok {
 		return fmt.Errorf("there is no templates/pages/%s.html", p.Template)
 	}
@@ -91,17 +123,7 @@ func (b *builder) page(p page) error {
 	if err != nil {
 		return err
 	}
-	m := pageBuffers.Get().(*markup)
-	defer pageBuffers.Put(m)
-	m.Reset()
-	m.Write(f.start)
-	b.head(m, &p)
-	m.Write(f.middle)
-	if err := body.Execute(m, &p); err != nil {
-		return err
-	}
-	m.Write(f.end)
-	return b.file(p.Path, m.Bytes())
+	return body.Execute(out, p)
 }
 
 // head writes a page's title, description and link preview.
@@ -144,4 +166,10 @@ func paged[T any](first string, items []T, size int, write func(path string, ite
 		}
 	}
 	return nil
+}
+
+// part renders one of templates/parts by itself.
+func (b *builder) part(name string, data any) (html template.HTML, err error) {
+	html = fragment(func(m *markup) { err = b.theme.shared.ExecuteTemplate(m, name, data) })
+	return html, err
 }

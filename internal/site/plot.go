@@ -3,11 +3,10 @@ package site
 import (
 	"html/template"
 	"slices"
-	"strconv"
 
-	"speedsheet/internal/chart"
 	"speedsheet/internal/run"
-	"speedsheet/internal/sheet"
+	"speedsheet/internal/site/chart"
+	"speedsheet/internal/site/sheet"
 )
 
 // plot is charts beside the table of their figures. A page that shows one loads chartScripts.
@@ -15,33 +14,11 @@ type plot struct {
 	Title, Note string
 	Charts      []chart.Chart
 	Table       template.HTML
+	Contest     *contestTable // in place of Table
+
+	HTML template.HTML // the whole, set by builder.render
 
 	drawn map[*sheet.Figure]bool
-}
-
-// HTML writes the plot.
-func (p *plot) HTML() template.HTML {
-	return fragment(func(m *markup) {
-		m.put(`<section class="plot">`+"\n"+`<h2>$</h2>`, p.Title)
-		if p.Note != "" {
-			m.put(`<p class="muted">$</p>`, p.Note)
-		}
-		m.put(`<div class="plot-body" data-charts="$">`+"\n", strconv.Itoa(len(p.Charts)))
-		m.charts(p.Charts, "the table beside it has the figures")
-		m.WriteString(string(p.Table))
-		m.put("</div></section>")
-	})
-}
-
-// charts writes each chart, with its options in a JSON script element. A screen
-// reader hears its title and where the figures are.
-func (m *markup) charts(charts []chart.Chart, figuresAre string) {
-	for _, c := range charts {
-		m.put(`<figure><figcaption class="$">$</figcaption><div class="chart" role="img" aria-label="Chart of $; $" `+
-			`data-tone="$" data-rows="$"><script type="application/json">`, string(c.Tone), c.Title, c.Title, figuresAre, string(c.Tone), strconv.Itoa(c.Rows))
-		m.Write(c.Option)
-		m.put("</script></div></figure>\n")
-	}
 }
 
 func toneOf(m run.Metric) chart.Tone {
@@ -107,9 +84,15 @@ func sweepPlot(root string, c *sheet.Config, title string, axis chart.Axis, metr
 	return p, nil
 }
 
-// plots drops the nil ones.
-func plots(all ...*plot) []*plot {
-	return slices.DeleteFunc(all, func(p *plot) bool { return p == nil })
+// render fills in each plot's HTML from the "plot" part, and drops the nil ones.
+func (b *builder) render(all ...*plot) (shown []*plot, err error) {
+	for _, p := range all {
+		if p != nil && err == nil {
+			p.HTML, err = b.part("plot", p)
+			shown = append(shown, p)
+		}
+	}
+	return shown, err
 }
 
 func scriptsFor(shown []*plot) []string {

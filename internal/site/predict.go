@@ -1,9 +1,5 @@
 package site
 
-import "slices"
-
-func init() { register((*builder).writePredict) }
-
 // factField asks for one fact of a model, under its catalog column's name.
 type factField struct {
 	Name, Label string
@@ -53,9 +49,6 @@ func (b *builder) writePredict() error {
 		Path: "predict/index.html", Template: "predict", Title: "Predict speed and fit", Data: modelFactFields,
 		Description: "Prefill, decode, first-token wait and memory fit for any model on any device, with honest ranges.",
 		Styles:      []string{"assets/predict.css"},
-		Scripts: slices.Concat(predictorScripts, []string{
-			"assets/amount.js", "assets/form.js", "assets/dom.js", "assets/catalog-options.js", "assets/model-config.js",
-			"assets/predict-facts.js", "assets/predict-pictures.js", "assets/predict-answer.js", "assets/predict-page.js",
-		}),
+		Scripts:     []string{predictorDataPath, scriptOf("predict")},
 	})
 }

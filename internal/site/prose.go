@@ -9,13 +9,12 @@ import (
 	"strings"
 
 	"speedsheet/internal/audit"
+	"speedsheet/internal/files"
 	"speedsheet/internal/problem"
-	"speedsheet/internal/prose"
-	"speedsheet/internal/setup"
-	"speedsheet/internal/sheet"
+	"speedsheet/internal/run/config"
+	"speedsheet/internal/site/prose"
+	"speedsheet/internal/site/sheet"
 )
-
-func init() { register((*builder).writeProse) }
 
 // generated lists what other stages write at the site's top, where prose can't go.
 var generated = strings.Fields(`index.html accuracy assets badges claim compare configs corrections data diagnose evidence
@@ -39,7 +38,7 @@ func (b *builder) library() (*prose.Library, error) {
 	}}
 	for _, e := range b.Set.Entries() {
 		if e.Status() != audit.Current {
-			data.Withdrawn = append(data.Withdrawn, &e.Run)
+			data.Withdrawn = append(data.Withdrawn, &e.Resolved)
 		}
 	}
 	library, err := prose.Build(b.Files, data)
@@ -66,6 +65,9 @@ func (b *builder) writeProse() error {
 		shown := page{
 			Path: p.Path, Template: "prose", Title: p.Title, Description: p.Description,
 			Styles: []string{"assets/prose.css"}, Data: newProseView(library, p),
+		}
+		if p.Damage != "" {
+			b.warnf("%s: warning: %s; %s", p.File, p.Damage, files.SaveAsUTF8)
 		}
 		if p.HasChart {
 			shown.Scripts = chartScripts
@@ -105,16 +107,16 @@ func newProseView(library *prose.Library, p *prose.Page) proseView {
 type configsPlot func(root string, configs []*sheet.Config) (*plot, error)
 
 func (b *builder) proseChart(draw configsPlot) prose.Chart {
-	return func(p *prose.Page, runs []*setup.Run) (template.HTML, error) {
+	return func(p *prose.Page, runs []*config.Resolved) (template.HTML, error) {
 		keys := map[string]bool{}
 		for _, r := range runs {
-			keys[r.Setup.Key] = true
+			keys[r.Config.Key] = true
 		}
 		drawn, err := draw(p.Root(), slices.DeleteFunc(b.sheet.Listed(), func(c *sheet.Config) bool { return !keys[c.Key] }))
 		if drawn == nil || err != nil {
 			return "", err
 		}
-		return drawn.HTML(), nil
+		return b.part("plot", drawn)
 	}
 }
 

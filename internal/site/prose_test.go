@@ -9,9 +9,9 @@ import (
 
 	"speedsheet"
 	"speedsheet/internal/audit"
-	"speedsheet/internal/audit/audittest"
-	"speedsheet/internal/prose"
-	"speedsheet/internal/sheet"
+	"speedsheet/internal/site/prose"
+	"speedsheet/internal/site/sheet"
+	"speedsheet/internal/testkit/audittest"
 )
 
 // withShippedRuns is the shipped site in memory, for a test to change.
@@ -89,7 +89,7 @@ func TestShippedProseBuildsWithOtherRuns(t *testing.T) {
 	const sweep = "guides/one-user-and-many.html"
 	quoted := func(s *audittest.Site) *audit.Entry {
 		entries := s.Accepted().Entries()
-		return entries[slices.IndexFunc(entries, func(e *audit.Entry) bool { return e.Setup.Speculative == "MTP-2" })]
+		return entries[slices.IndexFunc(entries, func(e *audit.Entry) bool { return e.Config.Speculative == "MTP-2" })]
 	}
 	for name, site := range map[string]func() *audittest.Site{
 		"no runs": func() *audittest.Site { return audittest.New(t) },

@@ -7,10 +7,9 @@ import (
 	"sync"
 
 	"speedsheet/internal/audit"
+	"speedsheet/internal/parallel"
 	"speedsheet/internal/run"
 )
-
-func init() { register((*builder).writeRuns) }
 
 const notStated = "not stated"
 
@@ -23,11 +22,9 @@ type runView struct {
 	HasNotices bool
 }
 
-var runScripts = append([]string{"assets/copy.js"}, checkScripts...)
-
 func (b *builder) writeRuns() error {
 	var published sync.Map // evidence digests; several runs may share a file
-	return each(b.Set.Entries(), func(e *audit.Entry) error {
+	return parallel.Each(b.Set.Entries(), func(e *audit.Entry) error {
 		defer b.advance()
 		signed := "runs/" + e.ID + ".toml"
 		if err := cmp.Or(b.file(signed, e.Bytes), b.file(signed+run.BundleSuffix, e.Bundle), b.writeRunPage(e), b.writeBadge(e)); err != nil {
@@ -48,10 +45,10 @@ func (b *builder) writeRuns() error {
 }
 
 func (b *builder) writeRunPage(e *audit.Entry) error {
-	title, figures := e.Setup.Title(), headlineFigures(e)
+	title, figures := e.Config.Title(), headlineFigures(e)
 	headline := setupText(e) + ": " + strings.Join(figures, "; ") + "."
 	return b.page(page{
-		Path: runPath(e.ID), Template: "run", Title: title + ", run " + e.ID, Description: headline, Scripts: runScripts,
+		Path: runPath(e.ID), Template: "run", Title: title + ", run " + e.ID, Description: headline, Scripts: []string{scriptOf("run")},
 		Data: &runView{
 			Entry:      e,
 			Heading:    fragment(func(m *markup) { m.runHeading(e, title) }),
@@ -66,7 +63,7 @@ func (b *builder) writeRunPage(e *audit.Entry) error {
 }
 
 func (m *markup) runHeading(e *audit.Entry, title string) {
-	s := e.Setup
+	s := e.Config
 	m.put(`<h1>$</h1>`+"\n"+`<p class="lead">Run <code>$</code> · $ · <span class="tag">$</span>`, title, e.ID, s.Detail(), e.Evidence.Kind)
 	m.runTags(e)
 	m.put(`</p>`+"\n"+`<p class="links"><a href="../$">This configuration</a> <a href="../$">$</a> <a href="../$">$</a> <a href="../compare/index.html?with=$">Compare</a>`,
@@ -77,7 +74,7 @@ func (m *markup) runHeading(e *audit.Entry, title string) {
 	m.put(`</p>`)
 }
 
-// runTags marks a run that was corrected, doubted, reproduced or disputed.
+// runTags marks a run that was corrected, flagged, reproduced or disputed.
 func (m *markup) runTags(e *audit.Entry) {
 	if status := e.Status(); status != audit.Current {
 		m.put(` <span class="tag bad">$</span>`, string(status))

@@ -2,17 +2,9 @@ package site
 
 import (
 	"encoding/base64"
-	"slices"
 
 	"speedsheet/internal/audit"
 	"speedsheet/internal/run"
-)
-
-var (
-	// signatureScripts read a run's bytes and check a key signature.
-	signatureScripts = []string{"assets/dom.js", "assets/figure.js", "assets/toml.js", "assets/signature.js", "assets/signed-run.js"}
-	// checkScripts is what the check on a run's page loads.
-	checkScripts = append(slices.Clip(signatureScripts), "assets/run-check.js")
 )
 
 // runCheck writes the ways to check a run, from the handiest to the one that

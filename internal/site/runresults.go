@@ -5,9 +5,8 @@ import (
 	"strings"
 
 	"speedsheet/internal/audit"
-	"speedsheet/internal/figure"
+	"speedsheet/internal/numfmt"
 	"speedsheet/internal/run"
-	"speedsheet/internal/sheet"
 )
 
 // runResults writes a run's results. Each signed value names its field, so
@@ -40,22 +39,22 @@ func (m *markup) runResults(e *audit.Entry) {
 func (m *markup) runResult(e *audit.Entry, index int, metrics []run.Metric) {
 	r, field := &e.Results[index], run.ResultField(index, "")
 	m.put(`<tr id="$"><td><span data-field="$.prompt_tokens">$</span> in, <span data-field="$.output_tokens">$</span> out`,
-		resultAnchor(index), field, figure.Count(r.PromptTokens), field, figure.Count(r.OutputTokens))
+		resultAnchor(index), field, numfmt.Count(r.PromptTokens), field, numfmt.Count(r.OutputTokens))
 	if r.ContextDepth > 0 {
-		m.put(`, depth <span data-field="$.context_depth">$</span>`, field, figure.Count(float64(r.ContextDepth)))
+		m.put(`, depth <span data-field="$.context_depth">$</span>`, field, numfmt.Count(float64(r.ContextDepth)))
 	}
-	users, load, _ := strings.Cut(sheet.WorkloadOf(e.Run.Run, r).Load(), " ")
+	users, load, _ := strings.Cut(e.ActualWorkload(r).Load(), " ")
 	m.put(`</td><td class="load"><span data-field="$.concurrency">$</span> $ <small data-field="$.statistic">$</small></td>`,
 		field, users, load, field, r.Statistic)
 	for _, metric := range metrics {
 		m.put(`<td class="num $">`, metricClasses[metric])
 		if value := r.Value(metric); r.IsDerived(metric) && value > 0 {
-			m.put(`<span class="derived">≈<span data-field="$.$" title="$">$</span></span>`, field, metric.Key(), figure.Exact(value), figure.Text(value))
+			m.put(`<span class="derived">≈<span data-field="$.$" title="$">$</span></span>`, field, metric.Key(), numfmt.Exact(value), numfmt.Text(value))
 		} else if value > 0 {
-			m.put(`<b data-field="$.$" title="$">$</b>`, field, metric.Key(), figure.Exact(value), figure.Text(value))
+			m.put(`<b data-field="$.$" title="$">$</b>`, field, metric.Key(), numfmt.Exact(value), numfmt.Text(value))
 		}
 		if stddev := r.Stddev(metric); stddev != nil {
-			m.put(` <small>± <span data-field="$.$_stddev">$</span></small>`, field, metric.Key()[:strings.IndexByte(metric.Key(), '_')], figure.Exact(figure.Round(*stddev, 2)))
+			m.put(` <small>± <span data-field="$.$_stddev">$</span></small>`, field, metric.Key()[:strings.IndexByte(metric.Key(), '_')], numfmt.Exact(numfmt.Round(*stddev, 2)))
 		}
 		m.put(`</td>`)
 	}
@@ -83,23 +82,23 @@ func (m *markup) resultDetails(r *run.Result) {
 		m.put(`<span>$</span> `, r.Workload)
 	}
 	if r.Samples > 0 {
-		m.put(`<span>$</span> `, figure.Plural(r.Samples, "sample"))
+		m.put(`<span>$</span> `, numfmt.Plural(r.Samples, "sample"))
 	}
 	if r.Failed != nil {
-		detail(float64(*r.Failed), `<span class="tag warn">$ failed</span> `, figure.Count)
+		detail(float64(*r.Failed), `<span class="tag warn">$ failed</span> `, numfmt.Count)
 	}
 	if r.TimedOut != nil {
-		detail(float64(*r.TimedOut), `<span>$ timed out</span> `, figure.Count)
+		detail(float64(*r.TimedOut), `<span>$ timed out</span> `, numfmt.Count)
 	}
 	if r.CachedTokens != nil {
-		detail(*r.CachedTokens, `<span>$ cached tokens</span> `, figure.Count)
+		detail(*r.CachedTokens, `<span>$ cached tokens</span> `, numfmt.Count)
 	}
-	detail(r.FirstAnswerMs, `<span>first answer token after $</span> `, figure.Duration)
-	detail(r.RequestsPerS, `<span>$ req/s done</span> `, figure.Text)
+	detail(r.FirstAnswerMs, `<span>first answer token after $</span> `, numfmt.Duration)
+	detail(r.RequestsPerS, `<span>$ req/s done</span> `, numfmt.Text)
 	if float64(r.RequestedPromptTokens) != r.PromptTokens {
-		detail(float64(r.RequestedPromptTokens), `<span>$ in requested</span> `, figure.Count)
+		detail(float64(r.RequestedPromptTokens), `<span>$ in requested</span> `, numfmt.Count)
 	}
 	if r.OutputTokens < 0.9*float64(r.RequestedOutputTokens) {
-		detail(float64(r.RequestedOutputTokens), `<span class="tag warn">stopped short of $ out</span> `, figure.Count)
+		detail(float64(r.RequestedOutputTokens), `<span class="tag warn">stopped short of $ out</span> `, numfmt.Count)
 	}
 }

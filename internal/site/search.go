@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"speedsheet/internal/figure"
-	"speedsheet/internal/prose"
-	"speedsheet/internal/sheet"
+	"speedsheet/internal/numfmt"
+	"speedsheet/internal/site/prose"
+	"speedsheet/internal/site/sheet"
 )
 
 // maxSearched bounds the models, and the devices, in the search page's index.
@@ -48,7 +48,7 @@ func (b *builder) writeSearch(library *prose.Library) error {
 	return b.page(page{
 		Path: "search/index.html", Template: "search", Title: "Search", Description: "Find a model, a device, a term or a guide.",
 		Styles:  []string{"assets/prose.css"},
-		Scripts: []string{"assets/figure.js", "assets/dom.js", "assets/amount.js", "assets/form.js", "assets/match.js", "assets/search.js"},
+		Scripts: []string{scriptOf("search")},
 		Data: struct {
 			Entries []searchEntry
 			Cut     bool
@@ -61,7 +61,7 @@ func searchedGroups(kind string, groups []*sheet.Group, pathOf func(id string) s
 	groups = slices.SortedStableFunc(slices.Values(groups), func(a, b *sheet.Group) int { return cmp.Compare(len(b.Configs), len(a.Configs)) })
 	var entries []searchEntry
 	for _, g := range groups[:min(len(groups), maxSearched)] {
-		entry := searchEntry{Kind: kind, Name: g.Label, Path: pathOf(g.ID), About: figure.Plural(len(g.Configs), "configuration")}
+		entry := searchEntry{Kind: kind, Name: g.Label, Path: pathOf(g.ID), About: numfmt.Plural(len(g.Configs), "configuration")}
 		if len(g.Configs) == 0 {
 			entry.About = "No runs yet"
 		}

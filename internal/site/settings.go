@@ -6,7 +6,7 @@ import (
 	"net/url"
 	"strings"
 
-	"speedsheet/internal/disk"
+	"speedsheet/internal/files"
 	"speedsheet/internal/problem"
 	"speedsheet/internal/tomlfile"
 )
@@ -25,9 +25,9 @@ type Settings struct {
 }
 
 // LoadSettings reads a site's settings. A baseURL replaces the file's.
-func LoadSettings(files fs.FS, baseURL string) (Settings, error) {
+func LoadSettings(folder fs.FS, baseURL string) (Settings, error) {
 	var s Settings
-	data, err := disk.ReadRegular(files, SettingsPath, tomlfile.MaxBytes)
+	data, err := files.ReadRegular(folder, SettingsPath, tomlfile.MaxBytes)
 	if err != nil {
 		return s, err
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"speedsheet/internal/audit"
-	"speedsheet/internal/sheet"
+	"speedsheet/internal/site/sheet"
 )
 
 // sheetRows is the most rows that a cheatsheet table has on one page.
@@ -17,7 +17,7 @@ type sheetTable struct {
 	Rows template.HTML
 }
 
-// newSheetTable writes rows as templates/assets/cheatsheet.js does.
+// newSheetTable writes rows as templates/assets/cheatsheet/main.js does.
 func newSheetTable(root string, configs []*sheet.Config) sheetTable {
 	return sheetTable{root, fragment(func(m *markup) {
 		for _, c := range configs {

@@ -12,7 +12,7 @@ import (
 	"speedsheet"
 	"speedsheet/internal/audit"
 	"speedsheet/internal/catalog"
-	"speedsheet/internal/testenv"
+	"speedsheet/internal/testkit"
 )
 
 func TestTheShippedSiteKeepsItsBadgeAddresses(t *testing.T) {
@@ -25,7 +25,7 @@ func TestTheShippedSiteKeepsItsBadgeAddresses(t *testing.T) {
 
 func TestEveryPublishedFigureIsCitedWithItsSourceAndNote(t *testing.T) {
 	read := func(name string) []map[string]string {
-		data, err := os.ReadFile(testenv.Samples(t, "figures/"+name))
+		data, err := os.ReadFile(testkit.Samples(t, "figures/"+name))
 		if err != nil {
 			t.Fatal(err)
 		}

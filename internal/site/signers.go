@@ -6,15 +6,11 @@ import (
 	"slices"
 
 	"speedsheet/internal/audit"
-	"speedsheet/internal/figure"
+	"speedsheet/internal/numfmt"
+	"speedsheet/internal/parallel"
 	"speedsheet/internal/run"
 	"speedsheet/internal/trust"
 )
-
-func init() {
-	register((*builder).writeSigners)
-	register((*builder).writeCorrections)
-}
 
 type signerView struct {
 	*trust.Signer
@@ -37,7 +33,7 @@ func (b *builder) writeSigners() error {
 	for _, signer := range b.Set.Signers() {
 		views = append(views, signerView{Signer: signer, Entries: bySigner[signer.ID]})
 	}
-	return cmp.Or(each(views, b.writeSigner),
+	return cmp.Or(parallel.Each(views, b.writeSigner),
 		paged("signers/index.html", views, 500, func(path string, views []signerView, at pager) error {
 			return b.page(page{Path: path, Template: "signers", Title: "Signers", Description: "Who vouches for the runs on this site, and their keys.", Data: struct {
 				Signers []signerView
@@ -51,7 +47,7 @@ func (b *builder) writeSigner(view signerView) error {
 		view.Runs, view.Pager = runTable("../../", entries, true), at
 		return b.page(page{
 			Path: path, Template: "signer", Title: view.Name + ", signer", Data: view,
-			Description: "The keys of " + view.Name + ", and the " + figure.Plural(len(view.Entries), "run") + " that they signed.",
+			Description: "The keys of " + view.Name + ", and the " + numfmt.Plural(len(view.Entries), "run") + " that they signed.",
 		})
 	})
 }

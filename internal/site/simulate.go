@@ -3,13 +3,11 @@ package site
 import (
 	"slices"
 
-	"speedsheet/internal/figure"
+	"speedsheet/internal/numfmt"
 	"speedsheet/internal/predict"
 	"speedsheet/internal/run"
-	"speedsheet/internal/sheet"
+	"speedsheet/internal/site/sheet"
 )
-
-func init() { register((*builder).writeSimulator) }
 
 // These bound the simulator's page. Any run still opens it from its own page.
 const (
@@ -44,10 +42,7 @@ func (b *builder) writeSimulator() error {
 		Path: "simulate/index.html", Template: "simulate", Title: "What does this speed feel like?",
 		Description: "Watch text stream at any tokens per second, after the wait for your prompt, and race measured setups.",
 		Styles:      []string{"assets/simulate.css"},
-		Scripts: []string{
-			"assets/figure.js", "assets/dom.js", "assets/amount.js", "assets/form.js", "assets/match.js", "assets/pace.js",
-			"assets/sample-text.js", "assets/race.js", "assets/simulate-view.js", "assets/simulate-presets.js", "assets/simulate.js",
-		},
+		Scripts:     []string{scriptOf("simulate")},
 		Data: struct {
 			Presets []preset
 			Lanes   []string // the suffix of each lane's parameters
@@ -59,10 +54,9 @@ func (b *builder) writeSimulator() error {
 // Its speed and wait are those of one run, the one at the median.
 func (b *builder) presetsOf(c *sheet.Config) []preset {
 	var presets []preset
-	var taken []sheet.Workload
+	var taken []run.Workload
 	for _, f := range c.Figures {
-		workload := f.Workload
-		workload.Statistic = ""
+		workload := f.Requests()
 		if f.Metric != run.Decode || f.Flagged || f.Depth > 0 || !f.Entry.Results[f.Result].IsCentral() || slices.Contains(taken, workload) {
 			continue
 		}
@@ -77,14 +71,14 @@ func (b *builder) presetsOf(c *sheet.Config) []preset {
 		if f.Concurrency > 1 {
 			p.Label += ", " + f.Load()
 		}
-		wait := waitBeside(f.Entry.Run.Run, result)
-		if p.TTFT = figure.Round(wait.TTFTMs, 4); p.TTFT == 0 {
-			p.Prefill = figure.Round(wait.PrefillTPS, 4)
+		wait := waitBeside(f.Entry.Run, result)
+		if p.TTFT = numfmt.Round(wait.TTFTMs, 4); p.TTFT == 0 {
+			p.Prefill = numfmt.Round(wait.PrefillTPS, 4)
 		}
 		if p.TTFT > 0 || p.Prefill > 0 {
 			p.At = wait.PromptTokens
 		}
-		p.Decode = figure.Round(p.Decode, 4)
+		p.Decode = numfmt.Round(p.Decode, 4)
 		presets = append(presets, p)
 	}
 	if len(presets) > 0 {
@@ -120,5 +114,5 @@ func (b *builder) halvingLength(c *sheet.Config) float64 {
 		return 0
 	}
 	// The lengths are powers of two, so the products are exact, fused or not.
-	return figure.Round(max(1, (long*longRate-short*shortRate)/(shortRate-longRate)), 2)
+	return numfmt.Round(max(1, (long*longRate-short*shortRate)/(shortRate-longRate)), 2)
 }

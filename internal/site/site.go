@@ -1,23 +1,22 @@
 // Package site writes the static site: goldmark and html/template to files. It
-// takes only what the gate accepted. Each kind of page has a file here that
-// registers a stage, and a template under templates/pages. The same input gives
+// takes only what the gate accepted. Each kind of page has a file here, a
+// place in stages, and a template under templates/pages. The same input gives
 // the same bytes, and every link is relative.
 package site
 
 import (
-	"cmp"
-	"context"
+	"fmt"
 	"io"
 	"io/fs"
-	"runtime"
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
 	"speedsheet/internal/audit"
 	"speedsheet/internal/catalog"
-	"speedsheet/internal/sheet"
+	"speedsheet/internal/parallel"
+	"speedsheet/internal/site/sheet"
 )
 
 // Input is what a site is made from.
@@ -40,6 +39,7 @@ type Summary struct {
 
 	// OutgrewBadges says that badge files were left out for the site's size alone.
 	OutgrewBadges bool
+	Warnings      []string // sorted
 }
 
 // builder is what every stage shares. Stages run in any order, and only read it.
@@ -50,20 +50,42 @@ type builder struct {
 	theme    *theme
 	out      Output
 
-	memos   sync.Map // for once
-	mu      sync.Mutex
-	written []writtenFile
-	done    atomic.Int64 // run and configuration pages, for Progress
+	memos    sync.Map // for once
+	mu       sync.Mutex
+	written  []writtenFile
+	warnings map[string]bool
+	done     atomic.Int64 // run and configuration pages, for Progress
 }
 
-// stages is filled by each kind of page's file.
-var stages []func(*builder) error
-
-func register(stage func(*builder) error) { stages = append(stages, stage) }
+// stages write the site between them.
+var stages = []func(*builder) error{
+	(*builder).writeRuns,
+	(*builder).writeAccuracy,
+	(*builder).writeConfigs,
+	(*builder).writeToolShards,
+	(*builder).writeToolGroups,
+	(*builder).writeGroups,
+	(*builder).writeAssets,
+	(*builder).writeScripts,
+	(*builder).writeRunsJSON,
+	(*builder).writeResultTables,
+	(*builder).writeSigners,
+	(*builder).writeCorrections,
+	(*builder).writeCheatsheet,
+	(*builder).writeSheetData,
+	(*builder).writeProse,
+	(*builder).writeTools,
+	(*builder).writePredict,
+	(*builder).writePredictorData,
+	(*builder).writeSimulator,
+	(*builder).writeVerifyPage,
+	(*builder).writeCheckInputs,
+	(*builder).writeWanted,
+}
 
 // Build writes a whole site.
 func Build(in Input, out Output) (Summary, error) {
-	b := &builder{Input: in, out: out}
+	b := &builder{Input: in, out: out, warnings: map[string]bool{}}
 	var err error
 	if b.settings, err = LoadSettings(in.Files, in.BaseURL); err != nil {
 		return Summary{}, err
@@ -71,16 +93,11 @@ func Build(in Input, out Output) (Summary, error) {
 	if b.theme, err = loadTheme(in.Files); err != nil {
 		return Summary{}, err
 	}
+	b.warnOfRetired()
 	b.sheet = sheet.New(in.Set, in.Catalog)
 
 	// Stages overlap, so that one that can't use every core leaves none idle.
-	failures := make([]error, len(stages))
-	var running sync.WaitGroup
-	for i, stage := range stages {
-		running.Go(func() { failures[i] = stage(b) })
-	}
-	running.Wait()
-	if err := cmp.Or(failures...); err != nil {
+	if err := parallel.Limit(len(stages), len(stages), func(i int) error { return stages[i](b) }); err != nil {
 		return Summary{}, err
 	}
 	if err := b.writeIndexes(); err != nil {
@@ -88,25 +105,8 @@ func Build(in Input, out Output) (Summary, error) {
 	}
 	return Summary{
 		Runs: len(in.Set.Entries()), Configs: len(b.sheet.Configs), Files: len(b.written),
-		OutgrewBadges: b.settings.Badges == nil && !b.hasBadgeFiles(),
+		OutgrewBadges: b.settings.Badges == nil && !b.hasBadgeFiles(), Warnings: slices.Sorted(maps.Keys(b.warnings)),
 	}, nil
-}
-
-// each calls work for every item, on all cores, and stops at an error.
-func each[T any](items []T, work func(T) error) error {
-	var next atomic.Int64
-	workers, ctx := errgroup.WithContext(context.Background())
-	for range runtime.GOMAXPROCS(0) {
-		workers.Go(func() error {
-			for i := next.Add(1) - 1; i < int64(len(items)) && ctx.Err() == nil; i = next.Add(1) - 1 {
-				if err := work(items[i]); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-	}
-	return workers.Wait()
 }
 
 // advance reports one more run or configuration page.
@@ -120,4 +120,10 @@ func (b *builder) advance() {
 func once[T any](b *builder, name string, compute func() T) T {
 	memo, _ := b.memos.LoadOrStore(name, sync.OnceValue(compute))
 	return memo.(func() T)()
+}
+
+func (b *builder) warnf(format string, args ...any) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.warnings[fmt.Sprintf(format, args...)] = true
 }

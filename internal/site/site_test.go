@@ -17,16 +17,17 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"speedsheet/internal/audit/audittest"
 	"speedsheet/internal/run"
-	"speedsheet/internal/synthetic"
+	"speedsheet/internal/testkit/audittest"
+	"speedsheet/internal/testkit/synthetic"
 )
 
 // builtSite is a site in memory.
 type builtSite struct {
-	mu    sync.Mutex
-	files map[string]*bytes.Buffer
-	room  int // files that fit before the disk is full; 0 for no limit
+	mu       sync.Mutex
+	files    map[string]*bytes.Buffer
+	warnings []string
+	room     int // files that fit before the disk is full; 0 for no limit
 }
 
 type nopCloser struct{ io.Writer }
@@ -50,7 +51,8 @@ func (s *builtSite) Create(name string) (io.WriteCloser, error) {
 
 func tryBuild(source *audittest.Site, room int) (*builtSite, error) {
 	out := &builtSite{files: map[string]*bytes.Buffer{}, room: room}
-	_, err := Build(Input{Files: source.Files, Catalog: source.Catalog(), Set: source.Accepted()}, out)
+	summary, err := Build(Input{Files: source.Files, Catalog: source.Catalog(), Set: source.Accepted()}, out)
+	out.warnings = summary.Warnings
 	return out, err
 }
 
@@ -223,7 +225,8 @@ func TestBadSourcesAreNamed(t *testing.T) {
 	}{
 		`did you mean "title"`:    {SettingsPath, fstest.MapFile{Data: []byte(`titel = "x"`)}},
 		"site.toml:2: error":      {SettingsPath, fstest.MapFile{Data: []byte("title = 'x'\nrepository_url = 'javascript:alert(1)'")}},
-		"pages/run.html":          {"templates/pages/run.html", fstest.MapFile{Data: []byte("{{.Nothing}}")}},
+		"pages/run.html":          {"templates/pages/run.html", fstest.MapFile{Data: []byte("{{nothing}}")}},
+		"assets/lib/dom.js:2: ":   {"templates/assets/lib/dom.js", fstest.MapFile{Data: []byte("\nexport {")}},
 		"link or a special file":  {"templates/assets/x.js", fstest.MapFile{Data: []byte("../../content/site.toml"), Mode: fs.ModeSymlink}},
 		"content/wanted.toml:1: ": {wantedPath, fstest.MapFile{Data: []byte("modles = []")}},
 	} {

@@ -11,34 +11,47 @@ import (
 	"strings"
 	"sync"
 
+	"speedsheet/internal/files"
+
 	"speedsheet"
-
-	"speedsheet/internal/disk"
 )
-
-func init() { register((*builder).writeAssets) }
 
 const maxTemplateBytes = 16 << 20
 
 // theme is the built-in templates folder, with the site's own files laid over it.
 type theme struct {
-	files  map[string][]byte // by path under templates/
-	shared *template.Template
-	pages  map[string]func() (*template.Template, error)
-	frames sync.Map // frameKey to *frame
+	files   map[string][]byte // by path under templates/
+	builtin *theme            // without the site's files; nil in that one
+	own     []string          // the site's files
+	shared  *template.Template
+	pages   map[string]func() (*template.Template, error)
+	frames  sync.Map // frameKey to *frame
+}
+
+// isModule reports whether a file is bundled. A site's other scripts are published as they are.
+func (t *theme) isModule(name string) bool {
+	return path.Ext(name) == ".js" && t.builtin.files[name] != nil
 }
 
 func loadTheme(site fs.FS) (*theme, error) {
-	t := &theme{files: map[string][]byte{}, pages: map[string]func() (*template.Template, error){}}
-	if err := errors.Join(t.overlay(speedsheet.Builtin), t.overlay(site)); err != nil {
+	builtin, builtinErr := Templates(speedsheet.Builtin)
+	own, err := Templates(site)
+	if err := errors.Join(builtinErr, err); err != nil {
 		return nil, err
 	}
+	t := &theme{files: maps.Clone(builtin), builtin: &theme{files: builtin}, own: slices.Sorted(maps.Keys(own))}
+	maps.Copy(t.files, own)
+	return t, errors.Join(t.parse(), t.builtin.parse())
+}
+
+func (t *theme) parse() error {
+	t.pages = map[string]func() (*template.Template, error){}
 	t.shared = template.New("").Funcs(templateFuncs)
 	names := slices.Sorted(maps.Keys(t.files))
 	for _, name := range names {
 		if name == "layout.html" || path.Dir(name) == "parts" {
 			if _, err := t.shared.New(name).Parse(string(t.files[name])); err != nil {
-				return nil, err
+				return err
 			}
 		}
 	}
@@ -49,67 +62,47 @@ func loadTheme(site fs.FS) (*theme, error) {
 		// Cloned now, since a set that has been executed can't be.
 		set, err := t.shared.Clone()
 		if err != nil {
-			return nil, err
+			return err
 		}
 		t.pages[strings.TrimSuffix(path.Base(name), ".html")] = sync.OnceValues(func() (*template.Template, error) {
 			return set.New(name).Parse(string(t.files[name]))
 		})
 	}
-	return t, nil
+	return nil
 }
 
-func (t *theme) overlay(files fs.FS) error {
-	info, err := fs.Lstat(files, "templates")
+// Templates reads the files under a site's templates/, without any litter.
+func Templates(site fs.FS) (map[string][]byte, error) {
+	found := map[string][]byte{}
+	info, err := fs.Lstat(site, "templates")
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil
+		return found, nil
 	}
 	if err == nil && !info.IsDir() {
-		return errors.New("templates is a link or a file; make it an ordinary folder")
+		return nil, errors.New("templates is a link or a file; make it an ordinary folder")
 	}
-	return fs.WalkDir(files, "templates", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || strings.HasPrefix(entry.Name(), ".") {
+	return found, fs.WalkDir(site, "templates", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil {
 			return err
 		}
-		if strings.ContainsAny(name, "\\\r\n") {
+		switch isLitter := files.IsLitter(entry.Name()) || files.IsBackup(entry.Name()); {
+		case entry.IsDir() && isLitter:
+			return fs.SkipDir
+		case entry.IsDir() || isLitter || strings.HasPrefix(entry.Name(), "."):
+			return nil
+		case strings.ContainsAny(name, "\\\r\n"):
 			return fmt.Errorf("%q can't be published under that name; rename it", name)
 		}
-		t.files[strings.TrimPrefix(name, "templates/")], err = disk.ReadRegular(files, name, maxTemplateBytes)
+		found[strings.TrimPrefix(name, "templates/")], err = files.ReadRegular(site, name, maxTemplateBytes)
 		return err
 	})
 }
 
-// stylesPath is where the files of templates/styles are joined.
-const stylesPath = "assets/site.css"
-
-func (b *builder) writeAssets() error {
-	var styles []byte
-	for _, name := range slices.Sorted(maps.Keys(b.theme.files)) {
-		if path.Dir(name) == "styles" {
-			styles = append(append(styles, b.theme.files[name]...), '\n')
-		} else if strings.HasPrefix(name, "assets/") {
-			if err := b.file(name, b.theme.files[name]); err != nil {
-				return err
-			}
+// warnOfRetired names each of the site's own files that no longer replaces anything.
+func (b *builder) warnOfRetired() {
+	for _, name := range b.theme.own {
+		if successor := retired[name]; successor != "" {
+			b.warnf("templates/%s: warning: this override no longer applies; its successor is templates/%s", name, successor)
 		}
 	}
-	if _, replaced := b.theme.files[stylesPath]; !replaced {
-		if err := b.file(stylesPath, styles); err != nil {
-			return err
-		}
-	}
-	for from, to := range map[string]string{
-		"echarts.common.min.js": "echarts.min.js",
-		"LICENSE":               "echarts.LICENSE.txt",
-		"NOTICE":                "echarts.NOTICE.txt",
-		"LICENSE-d3":            "echarts.LICENSE-d3.txt",
-	} {
-		data, err := speedsheet.Builtin.ReadFile("third_party/echarts/" + from)
-		if err == nil {
-			err = b.file("assets/"+to, data)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

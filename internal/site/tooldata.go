@@ -6,17 +6,15 @@ import (
 	"strconv"
 
 	"speedsheet/internal/audit"
-	"speedsheet/internal/sheet"
+	"speedsheet/internal/parallel"
+	"speedsheet/internal/run"
+	"speedsheet/internal/site/sheet"
 	"speedsheet/internal/tomlfile"
 )
 
 // The tools load records on demand from data/tools/: any run or configuration
 // from the shard that its id picks, and a model's or a device's configurations
 // from one file. No file grows with the site.
-func init() {
-	register((*builder).writeToolShards)
-	register((*builder).writeToolGroups)
-}
 
 const (
 	shardWeight     = 2000    // figures, more or less
@@ -65,16 +63,16 @@ func (b *builder) writeToolShards() error {
 		s.entries = append(s.entries, e)
 	}
 	var r recorder
-	return each(shards, func(s shard) error {
+	return parallel.Each(shards, func(s shard) error {
 		return b.toolFile(strconv.Itoa(s.number), func(out []byte) []byte {
 			for _, c := range s.configs {
 				out = append(r.appendRecord(out, c.Key, c), ",\n"...)
 			}
 			for _, e := range s.entries {
-				if len(b.sheet.Config(e.Setup.Key).Entries) > 1 {
+				if len(b.sheet.Config(e.Config.Key).Entries) > 1 {
 					out = append(r.appendRecord(out, e.ID, sheet.Alone(e)), ",\n"...)
 				} else {
-					out = append(out, `{"id":"`+e.ID+`","same":"`+e.Setup.Key+"\"},\n"...)
+					out = append(out, `{"id":"`+e.ID+`","same":"`+e.Config.Key+"\"},\n"...)
 				}
 			}
 			return out
@@ -109,12 +107,12 @@ func offered(groups []*sheet.Group) []*sheet.Group {
 func (b *builder) writeToolGroups() error {
 	var r recorder
 	write := func(folder string, groups []*sheet.Group, partner func(*sheet.Config) string) error {
-		return each(offered(groups), func(g *sheet.Group) error {
+		return parallel.Each(offered(groups), func(g *sheet.Group) error {
 			if len(g.Configs) == 0 {
 				return nil
 			}
 			return b.toolFile(folder+"/"+g.ID, func(out []byte) []byte {
-				for _, c := range inTurns(g.Configs, partner) {
+				for _, c := range roundRobin(g.Configs, partner) {
 					if len(out) > groupBytes {
 						break
 					}
@@ -129,27 +127,27 @@ func (b *builder) writeToolGroups() error {
 		write("devices", b.sheet.Devices, func(c *sheet.Config) string { return c.Model.ID }))
 }
 
-// inTurns puts each partner's best-backed configuration first, then each one's
+// roundRobin puts each partner's best-backed configuration first, then each one's
 // second and so on, so that a cut spares as many partners as it can.
-func inTurns(configs []*sheet.Config, partner func(*sheet.Config) string) []*sheet.Config {
-	var turns [][]*sheet.Config
+func roundRobin(configs []*sheet.Config, partner func(*sheet.Config) string) []*sheet.Config {
+	var rounds [][]*sheet.Config
 	taken := map[string]int{}
 	for _, c := range slices.SortedStableFunc(slices.Values(configs), func(a, b *sheet.Config) int { return cmp.Compare(len(b.Entries), len(a.Entries)) }) {
-		turn := taken[partner(c)]
-		if taken[partner(c)]++; turn == len(turns) {
-			turns = append(turns, nil)
+		round := taken[partner(c)]
+		if taken[partner(c)]++; round == len(rounds) {
+			rounds = append(rounds, nil)
 		}
-		turns[turn] = append(turns[turn], c)
+		rounds[round] = append(rounds[round], c)
 	}
-	return slices.Concat(turns...)
+	return slices.Concat(rounds...)
 }
 
 // toolIndex is what every tool's page holds before it loads anything.
 type toolIndex struct {
-	Shards     int         `json:"shards"`
-	Conditions []condition `json:"conditions"`
-	Models     []toolGroup `json:"models"`
-	Devices    []toolGroup `json:"devices"`
+	Shards     int          `json:"shards"`
+	Conditions []*run.Field `json:"conditions"`
+	Models     []toolGroup  `json:"models"`
+	Devices    []toolGroup  `json:"devices"`
 }
 
 type toolGroup struct {

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"testing"
 
-	"speedsheet/internal/audit/audittest"
 	"speedsheet/internal/run"
-	"speedsheet/internal/sheet"
-	"speedsheet/internal/synthetic"
+	"speedsheet/internal/site/sheet"
+	"speedsheet/internal/testkit/audittest"
+	"speedsheet/internal/testkit/synthetic"
 )
 
 type toolRecord struct {
@@ -57,7 +57,7 @@ func TestEveryRunAndConfigurationIsInItsShard(t *testing.T) {
 		if record.Same != "" {
 			record = find(record.Same)
 		}
-		if len(record.Figures) == 0 || record.Figures[0][0] != e.ID || len(find(e.Setup.Key).Figures) == 0 {
+		if len(record.Figures) == 0 || record.Figures[0][0] != e.ID || len(find(e.Config.Key).Figures) == 0 {
 			t.Fatalf("run %s, or its configuration, has no figures of its own: %+v", e.ID, record)
 		}
 	}

@@ -8,7 +8,8 @@ import (
 	"sync"
 
 	"speedsheet/internal/audit"
-	"speedsheet/internal/sheet"
+	"speedsheet/internal/run"
+	"speedsheet/internal/site/sheet"
 	"speedsheet/internal/tomlfile"
 )
 
@@ -19,7 +20,7 @@ const maxRecordFigures = 600
 // webtest/tools.d.ts describes. It runs for every run, so it appends
 // by hand.
 type recorder struct {
-	bands sync.Map // sheet.Band to its number
+	bands sync.Map // run.Band to its number
 }
 
 func (r *recorder) appendRecord(out []byte, id string, c *sheet.Config) []byte {
@@ -68,11 +69,11 @@ func publishersText(entries []*audit.Entry) string {
 // appendConditions leaves out what is not stated, and writes null where runs differ.
 func appendConditions(out []byte, entries []*audit.Entry) []byte {
 	start := len(out)
-	for i := range conditions {
-		if text, varies := conditions[i].across(entries); varies {
-			out = append(appendKey(out, conditions[i].Key), "null"...)
+	for _, f := range conditions {
+		if text, varies := across(f, entries); varies {
+			out = append(appendKey(out, f.Name), "null"...)
 		} else if text != "" {
-			out = tomlfile.AppendQuoted(appendKey(out, conditions[i].Key), text)
+			out = tomlfile.AppendQuoted(appendKey(out, f.Name), text)
 		}
 	}
 	out[start] = '{' // in place of the first key's comma; every run names its model
@@ -132,7 +133,7 @@ func (r *recorder) appendFigure(out []byte, f *sheet.Figure) []byte {
 }
 
 // bandNumber is equal for equal bands, in whichever files they are written.
-func (r *recorder) bandNumber(band sheet.Band) float64 {
+func (r *recorder) bandNumber(band run.Band) float64 {
 	number, ok := r.bands.Load(band)
 	if !ok {
 		number, _ = r.bands.LoadOrStore(band, float64(crc32.ChecksumIEEE([]byte(band.String()))))

@@ -9,11 +9,6 @@ import (
 	"speedsheet/internal/trust"
 )
 
-func init() {
-	register((*builder).writeVerifyPage)
-	register((*builder).writeCheckInputs)
-}
-
 // siteTrust is what the verify page judges dropped files by.
 type siteTrust struct {
 	Signers   map[string]signerKeys   `json:"signers"`
@@ -52,7 +47,7 @@ func (b *builder) writeVerifyPage() error {
 		Path: "verify/index.html", Template: "verify", Title: "Verify a run",
 		Description: "Check a run’s signature in your browser, and learn how to check it without trusting this site.",
 		Styles:      []string{"assets/verify.css"},
-		Scripts:     slices.Concat([]string{"assets/copy.js", "verify/trust.js"}, signatureScripts, []string{"assets/dropped-files.js", "assets/verify.js"}),
+		Scripts:     []string{"verify/trust.js", scriptOf("verify")},
 	}))
 }
 

@@ -9,14 +9,12 @@ import (
 
 	"speedsheet/internal/audit"
 	"speedsheet/internal/catalog"
-	"speedsheet/internal/disk"
+	"speedsheet/internal/files"
 	"speedsheet/internal/physics"
 	"speedsheet/internal/problem"
 	"speedsheet/internal/run"
 	"speedsheet/internal/tomlfile"
 )
-
-func init() { register((*builder).writeWanted) }
 
 const (
 	wantedPath    = "content/wanted.toml"
@@ -49,7 +47,7 @@ type wantedView struct {
 
 func (b *builder) writeWanted() error {
 	var list wantedList
-	data, err := disk.ReadRegular(b.Files, wantedPath, tomlfile.MaxBytes)
+	data, err := files.ReadRegular(b.Files, wantedPath, tomlfile.MaxBytes)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
@@ -61,7 +59,7 @@ func (b *builder) writeWanted() error {
 		return err
 	}
 	return b.page(page{
-		Path: "wanted/index.html", Template: "wanted", Title: "Wanted runs", Scripts: []string{"assets/copy.js"}, Data: b.wanted(list),
+		Path: "wanted/index.html", Template: "wanted", Title: "Wanted runs", Scripts: []string{scriptOf("wanted")}, Data: b.wanted(list),
 		Description: "Popular models and devices with no run, or only cited or old ones, each with a command to measure it.",
 	})
 }
@@ -111,7 +109,7 @@ func (b *builder) wantedReasons() func(model, device string) string {
 		if e.Status() != audit.Current {
 			continue
 		}
-		pair := [2]string{e.Setup.Model.ID, e.Setup.Device.ID}
+		pair := [2]string{e.Config.Model.ID, e.Config.Device.ID}
 		covered := pairs[pair]
 		if e.Evidence.Kind != run.Cited {
 			covered = coverage{true, max(covered.newest, e.Date)}

@@ -110,3 +110,18 @@ func set(table reflect.Value, key, text string) (found bool, p *problem.Problem)
 		return true, setValue(m, text, value)
 	}
 }
+
+// Locate returns the index of a dotted key in a struct, for FieldByIndex, and
+// whether 0 is a value there. It panics on a key that the struct lacks.
+func Locate(table reflect.Type, key string) (index []int, zero bool) {
+	for part := range strings.SplitSeq(key, ".") {
+		s := schemaOf(table)
+		at := slices.Index(s.keys, part)
+		if at < 0 {
+			panic("no such key: " + key)
+		}
+		m := s.members[at]
+		index, zero, table = append(index, m.index), m.zero, table.Field(m.index).Type
+	}
+	return index, zero
+}

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"speedsheet"
-	"speedsheet/internal/testenv"
+	"speedsheet/internal/testkit"
 	"speedsheet/internal/trust"
 )
 
@@ -25,7 +25,7 @@ type conformanceCase struct {
 }
 
 func conformanceCases(t *testing.T) (cases []conformanceCase) {
-	dir := testenv.Samples(t, "sigstore-conformance")
+	dir := testkit.Samples(t, "sigstore-conformance")
 	read := func(name string) []byte { return must(os.ReadFile(filepath.Join(dir, name))) }
 	for _, line := range strings.Split(strings.TrimSpace(string(read("index.tsv"))), "\n")[1:] {
 		cells := strings.Split(line, "\t")
@@ -106,7 +106,7 @@ func TestIdentityIsMatchedExactly(t *testing.T) {
 }
 
 func TestCosignCommandChecksKeylessSignatures(t *testing.T) {
-	testenv.Program(t, "cosign")
+	testkit.Program(t, "cosign")
 	for _, name := range []string{"happy-path-v0.3-new-mediaType", "rekor2-happy-path", "managed-key-happy-path"} {
 		c := caseNamed(t, name)
 		signature, _ := c.judge()

@@ -5,12 +5,12 @@ import (
 	"path/filepath"
 	"testing"
 
-	"speedsheet/internal/testenv"
+	"speedsheet/internal/testkit"
 )
 
 func TestKeylessWorkflowExampleIsWellFormed(t *testing.T) {
-	example := filepath.Join(testenv.Root(t), "docs", "examples", "sign-runs.yml")
-	if out, err := exec.Command(testenv.Program(t, "actionlint"), example).CombinedOutput(); err != nil {
+	example := filepath.Join(testkit.Root(t), "docs", "examples", "sign-runs.yml")
+	if out, err := exec.Command(testkit.Program(t, "actionlint"), example).CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, out)
 	}
 }

@@ -1,0 +1,102 @@
+// Package config decides which runs describe the same configuration. It matches
+// a run's names to the catalog, so that the gate, the predictor and the tables
+// all group runs in one way.
+package config
+
+import (
+	"strconv"
+	"strings"
+
+	"speedsheet/internal/catalog"
+	"speedsheet/internal/run"
+)
+
+// Resolved is a run with its configuration resolved.
+type Resolved struct {
+	*run.Run
+	ID     string
+	Config *Config
+
+	// Maintainer says that the signer is one of the site's maintainers.
+	Maintainer bool
+
+	// Flagged is nil, or says for each result whether it is implausible. A
+	// flagged result stays published, and out of the fit and the rankings.
+	Flagged []bool
+}
+
+// Setup is Config under the name that sites' own templates use.
+func (r *Resolved) Setup() *Config { return r.Config }
+
+// IsFlagged reports whether the result at index is implausible.
+func (r *Resolved) IsFlagged(index int) bool { return index < len(r.Flagged) && r.Flagged[index] }
+
+// Publisher names whose measurement this is: the cited publisher, else the signer.
+func (r *Resolved) Publisher() string {
+	if r.Evidence.Kind == run.Cited {
+		return r.Evidence.Publisher
+	}
+	return r.Signer
+}
+
+// Name is a thing's one spelling for readers and its one id for addresses.
+type Name struct {
+	ID    string // the catalog's id, or else a slug that is safe as a file name
+	Label string
+}
+
+// Config is a configuration: what must be equal for two runs to be pooled.
+type Config struct {
+	// Key is equal for equal configurations, and safe as a file name.
+	Key string
+
+	Model, Quantization, Device, Runtime Name
+	Backend                              Name // empty when not stated
+	Count                                int
+	MemoryGB                             float64 // of one device: the run's, else the catalog's, else 0
+	KVCache                              string  // lower case; empty when not stated
+	FlashAttention                       string  // "on", "off" or empty
+	Speculative                          string  // empty when not used or not stated
+	Offloaded                            bool
+
+	// Variants words what else sets the configuration apart, such as "KV q8_0".
+	Variants []string
+
+	// The catalog's facts; nil where it lacks the name.
+	ModelFacts        *catalog.Model
+	DeviceFacts       *catalog.Device
+	QuantizationFacts *catalog.Quantization
+
+	title, detail string
+}
+
+// Hardware words the device and its count: "2× RTX 3090".
+func (s *Config) Hardware() string {
+	if s.Count > 1 {
+		return strconv.Itoa(s.Count) + "× " + s.Device.Label
+	}
+	return s.Device.Label
+}
+
+// Engine words the runtime and its backend: "llama.cpp CUDA".
+func (s *Config) Engine() string { return strings.TrimSpace(s.Runtime.Label + " " + s.Backend.Label) }
+
+// Title words the model and the hardware: "Llama 2 7B Q4_0 on RTX 3090".
+func (s *Config) Title() string {
+	return s.title
+}
+
+// Detail words all that Title leaves out: "llama.cpp CUDA, FA on".
+func (s *Config) Detail() string {
+	return s.detail
+}
+
+// Voter names who gets one vote when runs disagree. Each publisher that a
+// maintainer cites gets one; any other signer gets one in all, whatever
+// publishers they name.
+func (r *Resolved) Voter() string {
+	if r.Maintainer {
+		return r.Publisher()
+	}
+	return r.Signer
+}

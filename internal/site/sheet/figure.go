@@ -1,0 +1,163 @@
+package sheet
+
+import (
+	"cmp"
+	"slices"
+
+	"speedsheet/internal/audit"
+	"speedsheet/internal/run"
+)
+
+// Kinds is a set of evidence kinds.
+type Kinds uint8
+
+var kindNames = [...]string{run.Measured, run.Reported, run.Cited}
+
+func kindOf(e *audit.Entry) Kinds { return 1 << slices.Index(kindNames[:], e.Evidence.Kind) }
+
+// Names lists the kinds, the strongest first.
+func (k Kinds) Names() []string {
+	var names []string
+	for i, name := range kindNames {
+		if k&(1<<i) != 0 {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// Figure is one metric of one workload, over all of a configuration's runs.
+type Figure struct {
+	run.Workload
+	Metric run.Metric
+
+	Value     float64 // the median of the runs
+	Low, High float64 // the least and the greatest run
+	Runs      int
+	Kinds     Kinds
+
+	// Entry and Result give the run at the median, or the worse of the two around it.
+	Entry  *audit.Entry
+	Result int
+
+	Derived bool // worked out from other figures, in at least one of the runs
+	Flagged bool // every run's is implausible, so it is shown and never ranked
+}
+
+// Band returns the workloads with which the figure may be ranked.
+func (f *Figure) Band() run.Band { return f.Workload.Band(f.Metric) }
+
+// Stddev returns the spread that a lone run states, or nil.
+func (f *Figure) Stddev() *float64 {
+	if result := &f.Entry.Results[f.Result]; f.Runs == 1 && result.Value(f.Metric) == f.Value {
+		return result.Stddev(f.Metric)
+	}
+	return nil
+}
+
+type sample struct {
+	value            float64
+	entry            *audit.Entry
+	result           int
+	derived, flagged bool
+}
+
+// sampleOf returns a result's metric, taking decode from TPOT where only that
+// is stated. A tail of time is not the same tail of speed, so it gives none.
+func sampleOf(e *audit.Entry, index int, m run.Metric) sample {
+	result := &e.Results[index]
+	s := sample{result.Value(m), e, index, result.IsDerived(m), e.IsFlagged(index)}
+	if m == run.Decode && s.value == 0 && result.TPOTMs > 0 && result.IsCentral() {
+		s.value, s.derived = 1000/result.TPOTMs, true
+	}
+	return s
+}
+
+// pool returns the figures of one configuration's current runs.
+func pool(entries []*audit.Entry) []*Figure {
+	type located struct {
+		workload run.Workload
+		entry    *audit.Entry
+		result   int
+	}
+	results := make([]located, 0, len(entries)*len(entries[0].Results))
+	for _, e := range entries {
+		if e.Status() != audit.Current {
+			continue
+		}
+		for i := range e.Results {
+			results = append(results, located{e.Workload(&e.Results[i]), e, i})
+		}
+	}
+	slices.SortStableFunc(results, func(a, b located) int { return a.workload.Compare(b.workload) })
+
+	var figures []*Figure
+	var samples []sample
+	for alike := range runsOf(results, func(a, b located) bool { return a.workload == b.workload }) {
+		for _, m := range run.Metrics {
+			samples = samples[:0]
+			for _, r := range alike {
+				if s := sampleOf(r.entry, r.result, m); s.value > 0 {
+					samples = append(samples, s)
+				}
+			}
+			if len(samples) > 0 {
+				figures = append(figures, summarize(alike[0].workload, m, samples))
+			}
+		}
+	}
+	return figures
+}
+
+// summarize gives each run one vote, however often it repeats the workload.
+func summarize(w run.Workload, m run.Metric, samples []sample) *Figure {
+	f := &Figure{Workload: w, Metric: m, Flagged: !slices.ContainsFunc(samples, func(s sample) bool { return !s.flagged })}
+	samples = slices.DeleteFunc(samples, func(s sample) bool { return s.flagged != f.Flagged })
+	votes := samples[:0]
+	for repeats := range runsOf(samples, func(a, b sample) bool { return a.entry == b.entry }) {
+		f.Kinds |= kindOf(repeats[0].entry)
+		f.Derived = f.Derived || slices.ContainsFunc(repeats, func(s sample) bool { return s.derived })
+		votes = append(votes, median(repeats, m))
+	}
+	middle := median(votes, m)
+	f.Value, f.Entry, f.Result = middle.value, middle.entry, middle.result
+	f.Low, f.High, f.Runs = votes[0].value, votes[len(votes)-1].value, len(votes)
+	if f.Runs == 1 {
+		f.Workload = f.Entry.ActualWorkload(&f.Entry.Results[f.Result])
+	}
+	return f
+}
+
+// median sorts the samples and returns the middle one, with the median's value.
+func median(samples []sample, m run.Metric) sample {
+	slices.SortStableFunc(samples, func(a, b sample) int { return cmp.Compare(a.value, b.value) })
+	lower, upper := samples[(len(samples)-1)/2], samples[len(samples)/2]
+	middle := upper
+	if m.IsRate() {
+		middle = lower
+	}
+	middle.value = (lower.value + upper.value) / 2
+	return middle
+}
+
+// runsOf yields each stretch of neighbours that are the same.
+func runsOf[T any](items []T, same func(a, b T) bool) func(yield func([]T) bool) {
+	return func(yield func([]T) bool) {
+		for start := 0; start < len(items); {
+			end := start + 1
+			for end < len(items) && same(items[start], items[end]) {
+				end++
+			}
+			if !yield(items[start:end]) {
+				return
+			}
+			start = end
+		}
+	}
+}
+
+// ByWorkload yields the figures of each workload in turn. They must be in a
+// configuration's order.
+func ByWorkload(figures []*Figure) func(yield func([]*Figure) bool) {
+	return runsOf(figures, func(a, b *Figure) bool { return a.Workload == b.Workload })
+}

@@ -1,0 +1,133 @@
+package sheet
+
+import (
+	"slices"
+
+	"speedsheet/internal/run"
+)
+
+// View is a reader's choice of workload on the cheatsheet.
+type View int
+
+// The views.
+const (
+	Short     View = iota // one user, under LongContext tokens
+	Long                  // one user, from LongContext tokens
+	Many                  // more than one user
+	ViewCount = 3
+)
+
+// LongContext is the prompt plus depth from which a workload is long.
+const LongContext = 8000
+
+// Where a configuration has several workloads in a view, its row shows the one nearest these.
+const (
+	usualPrompt = 512
+	usualLong   = 32768
+	usualUsers  = 16
+)
+
+// Row is the figures that stand for a configuration in a view. Any may be nil.
+// They are chosen by workload, never by value.
+type Row struct {
+	Prefill, Decode, Aggregate *Figure
+	Wait                       *Figure // TTFT, or else derived from Prefill
+	Other                      *Figure // only where the view has none of the above
+}
+
+// Figures returns the row's columns in order.
+func (r *Row) Figures() [4]*Figure {
+	last := r.Wait
+	if r.Other != nil {
+		last = r.Other
+	}
+	return [4]*Figure{r.Prefill, r.Decode, r.Aggregate, last}
+}
+
+// Kinds returns the evidence behind the row.
+func (r *Row) Kinds() (kinds Kinds) {
+	for _, f := range r.Figures() {
+		if f != nil {
+			kinds |= f.Kinds
+		}
+	}
+	return kinds
+}
+
+// Row returns the configuration's row in the first view that has one, or nil.
+func (c *Config) Row() *Row {
+	for _, row := range c.Rows {
+		if row != nil {
+			return row
+		}
+	}
+	return nil
+}
+
+func viewOf(w run.Workload) View {
+	switch {
+	case w.Concurrency > 1:
+		return Many
+	case w.Context() >= LongContext:
+		return Long
+	}
+	return Short
+}
+
+func (c *Config) chooseRows() {
+	var best [ViewCount][len(run.Metrics)]*Figure
+	for _, f := range c.Figures {
+		if held := &best[viewOf(f.Workload)][f.Metric]; *held == nil || f.isMoreUsualThan(*held) {
+			*held = f
+		}
+	}
+	for view, of := range best {
+		row := Row{Prefill: of[run.Prefill], Decode: of[run.Decode], Aggregate: of[run.Aggregate], Wait: of[run.TTFT]}
+		if row.Wait == nil && row.Prefill != nil && row.Prefill.Concurrency == 1 && !row.Prefill.Cached && row.Prefill.IsCentral() {
+			row.Wait = waitFor(row.Prefill)
+		}
+		if at := slices.IndexFunc(of[:], func(f *Figure) bool { return f != nil }); at >= 0 {
+			if row == (Row{}) {
+				row.Other = of[at]
+			}
+			c.Rows[view] = &row
+		}
+	}
+}
+
+// waitFor returns the time that a prefill figure's own prompt took.
+func waitFor(prefill *Figure) *Figure {
+	wait := *prefill
+	ms := func(rate float64) float64 { return 1000 * prefill.Prompt / rate }
+	wait.Metric, wait.Derived = run.TTFT, true
+	wait.Value, wait.Low, wait.High = ms(prefill.Value), ms(prefill.High), ms(prefill.Low)
+	return &wait
+}
+
+func (f *Figure) isMoreUsualThan(other *Figure) bool {
+	a, b := f.distanceFromUsual(), other.distanceFromUsual()
+	return slices.Compare(a[:], b[:]) < 0
+}
+
+// distanceFromUsual orders a view's figures by how far each is from its usual workload.
+func (f *Figure) distanceFromUsual() [7]float64 {
+	apart := func(a, b float64) float64 { return max(a, b, 1) / max(min(a, b), 1) }
+	length := apart(f.Context(), usualPrompt)
+	switch {
+	case viewOf(f.Workload) == Long:
+		length = apart(f.Context(), usualLong)
+	case viewOf(f.Workload) == Short && f.Metric == run.Decode:
+		length = f.Context() + apart(f.Output, 128)
+	}
+	return [7]float64{
+		penalty(f.Flagged), penalty(!f.IsCentral()), penalty(f.Cached || f.Rate > 0),
+		apart(float64(f.Concurrency), usualUsers), length, penalty(f.Statistic != run.Mean), -float64(f.Runs),
+	}
+}
+
+func penalty(unusual bool) float64 {
+	if unusual {
+		return 1
+	}
+	return 0
+}

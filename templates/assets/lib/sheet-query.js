@@ -1,0 +1,122 @@
+/** Filters and ranks the cheatsheet's rows, as data/sheet.js holds them. No DOM. */
+
+/**
+ * Texts are positions in Data.texts.
+ * @typedef {[value: number, run: string, result: number, conditions: number, band: number, marks: number,
+ *   spread: string]} PackedCell
+ * @typedef {[evidence: number, ...cells: (PackedCell | 0)[]]} PackedView
+ * @typedef {[key: string, modelId: number, model: number, quantization: number, deviceId: number, device: number,
+ *   deviceFullName: number, count: number, memoryGB: number, runtime: number, detail: number, standing: number,
+ *   ...views: (PackedView | 0)[]]} PackedRow
+ * @typedef {{ texts: string[], rows: PackedRow[] }} Data
+ */
+
+/** @typedef {ReturnType<typeof unpack>[number]} Config */
+/** @typedef {{ config: Config, view: PackedView, band: string }} Row The band is empty unless rows are ranked. */
+/**
+ * @typedef {Record<"q" | "workload" | "model" | "hardware" | "memory" | "quantization" | "runtime" | "evidence" |
+ *   "sort", string>} Query
+ */
+
+const VIEWS = ["short", "long", "many"];
+const COLUMNS = ["prefill", "decode", "aggregate", "wait"];
+export const DERIVED = 1;
+export const FLAGGED = 2;
+const UNRANKED = "Not ranked: no such figure, or a flagged one";
+export const byName = new Intl.Collator("en", { numeric: true }).compare;
+
+/** Search ignores case and punctuation, so that "rtx-3090" finds "RTX 3090". @param {string} text */
+const fold = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}.]+/gu, "");
+
+/** @param {Data} data */
+export function unpack({ texts, rows }) {
+  const folded = texts.map(fold);
+  return rows.map((row) => {
+    const [key, modelId, model, quantization, deviceId, device, fullName, count, memory, runtime, detail] = row;
+    return {
+      key,
+      modelId: texts[modelId],
+      model: texts[model],
+      quantization: texts[quantization],
+      deviceId: texts[deviceId],
+      device: texts[device],
+      hardware: count > 1 ? `${count}× ${texts[device]}` : texts[device],
+      memory,
+      runtime: texts[runtime],
+      detail: texts[detail],
+      standing: texts[row[11]],
+      views: /** @type {(PackedView | 0)[]} */ (row.slice(12)),
+      words: [modelId, model, quantization, deviceId, device, fullName, detail].map((at) => folded[at]).join(" "),
+    };
+  });
+}
+
+/**
+ * @param {PackedView} view
+ * @param {number} column
+ */
+export const cellOf = (view, column) => /** @type {PackedCell | 0} */ (view[column + 1]);
+
+/**
+ * The rows that a query asks for, in its order.
+ * @param {Config[]} configs
+ * @param {string[]} texts
+ * @param {Query} query
+ */
+export function select(configs, texts, query) {
+  const words = query.q.split(/\s+/).map(fold).filter(Boolean);
+  const chosen = VIEWS.indexOf(query.workload);
+  /** @type {Row[]} */
+  const rows = [];
+  for (const config of configs) {
+    const view = chosen < 0 ? config.views.find(Boolean) : config.views[chosen];
+    if (
+      view &&
+      (!query.model || config.modelId === query.model) &&
+      (!query.hardware || config.deviceId === query.hardware) &&
+      (!query.memory || (config.memory > 0 && config.memory <= Number(query.memory))) &&
+      (!query.quantization || config.quantization === query.quantization) &&
+      (!query.runtime || config.runtime === query.runtime) &&
+      texts[view[0]].includes(query.evidence) &&
+      words.every((word) => config.words.includes(word))
+    ) {
+      rows.push({ config, view, band: "" });
+    }
+  }
+  const sort = query.sort.replace("-", "");
+  const direction = sort === query.sort ? 1 : -1;
+  if (COLUMNS.includes(sort)) return rank(rows, texts, COLUMNS.indexOf(sort), sort === "wait" ? direction : -direction);
+  if (sort !== "model" && sort !== "device") return rows;
+  const names = [...new Set(rows.map((row) => row.config[sort]))].sort(byName);
+  const places = new Map(names.map((name, place) => [name, place]));
+  return rows.sort((a, b) => direction * (Number(places.get(a.config[sort])) - Number(places.get(b.config[sort]))));
+}
+
+/**
+ * Orders rows by a figure within each band of like workloads, the largest band first.
+ * @param {Row[]} rows
+ * @param {string[]} texts
+ * @param {number} column
+ * @param {number} direction 1 for rising values
+ */
+function rank(rows, texts, column, direction) {
+  /** @type {Map<string, { row: Row, value: number }[]>} */
+  const bands = new Map();
+  /** @type {Row[]} */
+  const unranked = [];
+  for (const row of rows) {
+    const cell = cellOf(row.view, column);
+    if (!cell || cell[5] & FLAGGED) {
+      row.band = UNRANKED;
+      unranked.push(row);
+      continue;
+    }
+    row.band = texts[cell[4]];
+    if (!bands.has(row.band)) bands.set(row.band, []);
+    bands.get(row.band)?.push({ row, value: cell[0] });
+  }
+  return [...bands.values()]
+    .sort((a, b) => b.length - a.length)
+    .flatMap((band) => band.sort((a, b) => direction * (a.value - b.value)).map(({ row }) => row))
+    .concat(unranked);
+}

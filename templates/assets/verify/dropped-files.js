@@ -1,0 +1,127 @@
+/** Sorts the files that a reader brings by their content, and judges each run among them. No DOM. */
+import * as Signature from "./signature.js";
+import * as SignedRun from "./signed-run.js";
+import * as Toml from "./toml.js";
+
+/** @typedef {{ name: string, bytes: Uint8Array<ArrayBuffer> }} Dropped */
+/** @typedef {{ pem: string, revoked?: string, kept?: string[] }} Key */
+/** @typedef {{ signers: Record<string, { name: string, keys: Key[] }>, corrected: Record<string, string> }} Site */
+/** @typedef {{ state: "good" | "bad" | "warn", text: string }} Finding */
+/** @typedef {Awaited<ReturnType<typeof identify>>} Identified */
+
+/** @type {(state: Finding["state"], text: string) => Finding} */
+const finding = (state, text) => ({ state, text });
+
+/** Browsers rename downloads, so a name decides only what the content can't. @param {Dropped} file */
+async function identify(file) {
+  const text = new TextDecoder().decode(file.bytes);
+  let kind = "other";
+  if (/-----BEGIN [A-Z ]*PRIVATE KEY/.test(text)) kind = "secret";
+  else if (/"(messageSignature|dsseEnvelope|base64Signature)"/.test(text) && /^\s*\{/.test(text)) kind = "bundle";
+  else if (/\.sigstore.*\.json$/.test(file.name)) kind = "bundle";
+  else if (/^\s*-----BEGIN PUBLIC KEY/.test(text)) kind = "key";
+  else if (/^[ \t]*\[\[(key|identity)\]\]/m.test(text) && !/^[ \t]*\[\[result/m.test(text)) kind = "signer";
+  else if (/\.toml$/i.test(file.name) || /^[ \t]*\[\[result\]\]/m.test(text)) kind = "run";
+  return { ...file, text, kind, digest: await Signature.digest(file.bytes) };
+}
+
+/** @param {Identified} file @returns {Key[]} */
+function keysIn(file) {
+  if (file.kind === "key") return [{ pem: file.text }];
+  try {
+    /** @type {Record<string, unknown>[]} */
+    const entries = Toml.parse(file.text).key;
+    return entries.map((key) => ({
+      pem: String(key.public),
+      revoked: String(key.revoked ?? "").trim(),
+      kept: [key.kept ?? []].flat().map((digest) => String(digest).toLowerCase()),
+    }));
+  } catch {
+    return [];
+  }
+}
+
+/**
+ * The reader's own keys, if there are any, replace the site's.
+ * @param {string} signer
+ * @param {Identified[]} files
+ * @param {Site} site
+ */
+function authority(signer, files, site) {
+  const own = files.filter((file) => file.kind === "key" || file.kind === "signer");
+  if (own.length > 0) return { keys: own.flatMap(keysIn), whose: "a key that you gave" };
+  if (!Object.hasOwn(site.signers, signer)) return { keys: [], whose: "" };
+  return {
+    keys: site.signers[signer].keys,
+    whose: `a key that this site lists for ${site.signers[signer].name} (${signer})`,
+  };
+}
+
+/** @param {Identified} file @param {string} signer @param {Identified[]} files @param {Site} site */
+async function judgeSignature(file, signer, files, site) {
+  const bundles = files.filter((other) => other.kind === "bundle");
+  const isOnlyRun = files.every((other) => other === file || other.kind !== "run");
+  const bundle =
+    bundles.find((other) => Signature.readBundle(other.text).digest === file.digest) ??
+    bundles.find((other) => isOnlyRun || other.name.startsWith(file.name));
+  if (!bundle) return finding("warn", "Not checked yet: add its bundle, the file that ends in .sigstore.json.");
+
+  const { keys, whose } = authority(signer, files, site);
+  const { verdict, key } = await Signature.check(
+    file.bytes,
+    bundle.text,
+    keys.map(({ pem }) => pem),
+  );
+  if (verdict === "keyless") return finding("warn", `Not checked. ${Signature.meanings.keyless}`);
+  if (verdict === "foreign" && !whose) {
+    return finding("bad", `Failed. This site has no signer “${signer}”. Add the signer’s public key to judge by that.`);
+  }
+  if (verdict === "foreign") return finding("bad", `Failed. It was not signed with ${whose}.`);
+  if (!key) return finding("bad", `Failed. ${Signature.meanings[verdict]}`);
+  const revoked = keys.find((entry) => entry.pem === key && entry.revoked && !entry.kept?.includes(file.digest));
+  if (revoked) return finding("bad", `Failed. The key that signed it was revoked: ${revoked.revoked}`);
+  return finding("good", `Passed. The signature is valid, by ${whose}: ${await Signature.fingerprint(key)}`);
+}
+
+/** @param {Identified} file @param {Identified[]} files @param {Site} site */
+async function judgeRun(file, files, site) {
+  const id = file.digest.slice(0, 12);
+  let run;
+  try {
+    run = SignedRun.read(file.bytes);
+  } catch (error) {
+    return {
+      name: file.name,
+      id,
+      findings: [finding("bad", `Failed. The file is not TOML: ${/** @type {Error} */ (error).message}.`)],
+    };
+  }
+  if (run.results.length === 0)
+    return { name: file.name, id, findings: [finding("bad", "Failed. The file is not a run: it holds no result.")] };
+  const findings = [await judgeSignature(file, run.signer, files, site)];
+  if (findings[0].state !== "good") return { name: file.name, id, findings };
+
+  if (site.corrected[id]) findings.push(finding("warn", `This site lists the run as ${site.corrected[id]}.`));
+  if (files.some((other) => other.digest === run.evidenceDigest)) {
+    findings.push(
+      finding(
+        "good",
+        "The raw output is the one that was signed for. Only the command line recomputes the figures from it.",
+      ),
+    );
+  } else if (run.evidenceDigest) {
+    findings.push(finding("warn", "None of these files is the raw output that the run names."));
+  }
+  return { name: file.name, id, findings, run };
+}
+
+/** @param {Dropped[]} dropped @param {Site} site */
+export async function judge(dropped, site) {
+  const files = await Promise.all(dropped.map(identify));
+  const runs = files.filter((file) => file.kind === "run");
+  const notes = files
+    .filter((file) => file.kind === "secret")
+    .map((file) => `${file.name} is a private key. It was not used or sent anywhere; keep it secret.`);
+  if (files.length > 0 && runs.length === 0) notes.push("Add the run’s file, the one that ends in .toml.");
+  return { notes, runs: await Promise.all(runs.map((file) => judgeRun(file, files, site))) };
+}

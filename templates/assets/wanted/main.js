@@ -1,0 +1,2 @@
+/** The wanted page only offers its commands for copying. */
+import "../lib/copy.js";
