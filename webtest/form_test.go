@@ -1,17 +1,24 @@
 package webtest
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
-	"speedsheet/internal/testkit"
 	"speedsheet/internal/testkit/browsertest"
 )
 
-const formPage = "webtest/testdata/form.html"
+const formPage = "form.html"
 
 func openForm(t *testing.T, query string) *browsertest.Page {
 	t.Helper()
-	return browsertest.Open(t, browsertest.Disk(testkit.Root(t)), formPage+query)
+	dir := t.TempDir()
+	for name, data := range map[string][]byte{formPage: readFile(t, "testdata/"+formPage), "form.js": bundle(t, "Form", "lib/form.js")} {
+		if err := os.WriteFile(filepath.Join(dir, name), data, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return browsertest.Open(t, browsertest.Disk(dir), formPage+query)
 }
 
 func wantPath(t *testing.T, p *browsertest.Page, want string) {

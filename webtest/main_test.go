@@ -65,16 +65,22 @@ func buildSite(t testing.TB, root string) string {
 	return out
 }
 
-// expose gives a page's tests one module of templates/assets, under a global name.
-func expose(t testing.TB, p *browsertest.Page, global, module string) {
+// bundle returns a script that leaves one module of templates/assets under a global name.
+func bundle(t testing.TB, global, module string) []byte {
 	t.Helper()
 	sources, err := site.Templates(speedsheet.Builtin)
 	if err != nil {
 		t.Fatal(err)
 	}
-	bundles, err := scripts.Bundle(sources, []string{"assets/" + module}, "exposed")
+	bundles, err := scripts.Bundle(sources, []string{"assets/" + module}, global)
 	if err != nil {
 		t.Fatal(err)
 	}
-	p.Do("(() => {" + string(bundles["assets/"+module]) + "\nglobalThis." + global + " = exposed})()")
+	return bundles["assets/"+module]
+}
+
+// expose gives an open page such a module.
+func expose(t testing.TB, p *browsertest.Page, global, module string) {
+	t.Helper()
+	p.Do("(() => {" + string(bundle(t, global, module)) + "\nglobalThis." + global + " = " + global + "})()")
 }

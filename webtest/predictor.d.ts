@@ -1,69 +1,4 @@
-// The shapes that internal/catalog and internal/predict give to the browser.
-// A fact of 0 is unknown.
-
-interface CatalogDevice {
-  id: string;
-  name: string;
-  short_name: string;
-  aliases?: string[];
-  vendor: string;
-  kind: string;
-  family: string;
-  memory_gb: number;
-  other_memory_gb?: number[];
-  usable_share: number;
-  memory_type: string;
-  bandwidth_gb_s: number;
-  fp16_dense_tflops: number;
-  vector_fp32_tflops: number;
-  matrix_units: boolean;
-  compute_units: number;
-  power_limit_w: number;
-  dies: number;
-  unverified?: string[];
-}
-
-interface CatalogModel {
-  id: string;
-  name: string;
-  aliases?: string[];
-  total_params_b: number;
-  active_params_b: number;
-  text_params_b: number;
-  layers: number;
-  hidden_size: number;
-  vocab_size: number;
-  tied_embeddings: boolean;
-  max_context: number;
-  attention_heads: number;
-  kv_heads: number;
-  head_dim: number;
-  full_attention_layers: number;
-  full_kv_heads: number;
-  full_head_dim: number;
-  sliding_layers: number;
-  sliding_window: number;
-  latent_dim: number;
-  linear_layers: number;
-  linear_state: number;
-  expert_layers: number;
-  experts: number;
-  experts_per_token: number;
-  expert_ffn: number;
-  shared_expert_ffn: number;
-  expert_params_b: number;
-  expert_bits: number;
-  unverified?: string[];
-}
-
-interface CatalogQuantization {
-  id: string;
-  aliases?: string[];
-  family: string;
-  bits_per_weight: number;
-  output_bits: number;
-  shared_bits: number;
-}
+// The shapes that internal/predict and internal/physics give to the browser.
 
 /** A case with nothing left open. */
 interface PredictCase {
@@ -200,3 +135,28 @@ interface PredictTables {
 
 /** Defined by data/predictor.js. */
 declare const PredictorData: PredictTables;
+
+declare module "go:physics" {
+  export const kvTypes: Record<string, number>;
+  export const maxContext: number;
+  export const maxUsers: number;
+  export const deviceOverhead: number;
+  export const bufferShare: number;
+}
+
+declare module "go:predict" {
+  type NumberField = { [K in keyof PredictCase]: PredictCase[K] extends number ? K : never }[keyof PredictCase];
+  export const engines: Record<string, string>;
+  export const formatRuntimes: Record<string, string>;
+  export const vendorBackends: Record<string, string>;
+  export const backends: string[];
+  export const runtimeSpellings: Record<string, { Label: string }>;
+  export const backendSpellings: Record<string, { Label: string }>;
+  export const bounds: { field: NumberField; low: number; high: number }[];
+  export const usualPrompt: number;
+  export const usualOutput: number;
+  export const pinnedCommit: string;
+  export const firstAgingBuild: number;
+  export const firstCurrentBuild: number;
+  export const constants: Record<string, number>;
+}

@@ -23,7 +23,7 @@ import (
 )
 
 // goModules hand Go's own tables to the scripts, so that no list is typed twice.
-// webtest/go.d.ts has their types.
+// The .d.ts files of webtest/ have their types.
 var goModules = map[string]func() map[string]any{
 	"go:fields":   run.ScriptRules,
 	"go:names":    catalog.ScriptRules,

@@ -1,0 +1,81 @@
+// The shapes that internal/catalog gives to the browser.
+// A fact of 0 is unknown.
+
+interface CatalogDevice {
+  id: string;
+  name: string;
+  short_name: string;
+  aliases?: string[];
+  vendor: string;
+  kind: string;
+  family: string;
+  memory_gb: number;
+  other_memory_gb?: number[];
+  usable_share: number;
+  memory_type: string;
+  bandwidth_gb_s: number;
+  fp16_dense_tflops: number;
+  vector_fp32_tflops: number;
+  matrix_units: boolean;
+  compute_units: number;
+  power_limit_w: number;
+  dies: number;
+  unverified?: string[];
+}
+
+interface CatalogModel {
+  id: string;
+  name: string;
+  aliases?: string[];
+  total_params_b: number;
+  active_params_b: number;
+  text_params_b: number;
+  layers: number;
+  hidden_size: number;
+  vocab_size: number;
+  tied_embeddings: boolean;
+  max_context: number;
+  attention_heads: number;
+  kv_heads: number;
+  head_dim: number;
+  full_attention_layers: number;
+  full_kv_heads: number;
+  full_head_dim: number;
+  sliding_layers: number;
+  sliding_window: number;
+  latent_dim: number;
+  linear_layers: number;
+  linear_state: number;
+  expert_layers: number;
+  experts: number;
+  experts_per_token: number;
+  expert_ffn: number;
+  shared_expert_ffn: number;
+  expert_params_b: number;
+  expert_bits: number;
+  unverified?: string[];
+}
+
+interface CatalogQuantization {
+  id: string;
+  aliases?: string[];
+  family: string;
+  bits_per_weight: number;
+  output_bits: number;
+  shared_bits: number;
+}
+
+declare module "go:names" {
+  export const brandWords: string[];
+  export const packaging: string[];
+  export const driverSuffix: string;
+  export const memorySuffix: string;
+  export const longestName: number;
+  export const mostNear: number;
+}
+
+declare module "go:hfconfig" {
+  export const ungated: string[];
+  export const classDefaults: Record<string, Record<string, number>>;
+}
+

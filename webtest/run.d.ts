@@ -1,0 +1,6 @@
+// What internal/run gives to the browser.
+
+declare module "go:fields" {
+  export const metrics: { key: string; label: string; unit: string; term: string }[];
+}
+
