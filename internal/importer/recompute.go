@@ -192,7 +192,7 @@ func resultDifferences(r, source *run.Result) (found []difference) {
 	return found
 }
 
-var stddevKeys = [...]string{"prefill_stddev", "decode_stddev", "aggregate_stddev", "ttft_stddev", "tpot_stddev", "itl_stddev", "e2e_stddev"}
+var stddevKeys = [...]string{"prefill_stddev", "decode_stddev", "aggregate_stddev", "ttft_stddev", "tpot_stddev", "itl_stddev", "e2e_stddev", "decode_aggregate_stddev"}
 
 func positive[T int | float64](value T) float64 {
 	if value <= 0 {

@@ -30,7 +30,7 @@ func (w Workload) Band(m Metric) Band {
 		Concurrency: w.Concurrency, Statistic: w.Statistic, Cached: w.Cached, Rate: w.Rate, Burstiness: w.Burstiness,
 	}
 	switch {
-	case w.Concurrency > 1 || m == Aggregate || m == E2E:
+	case w.Concurrency > 1 || m == Aggregate || m == DecodeAggregate || m == E2E:
 	case m == Prefill || m == TTFT:
 		b.Output = -1
 	default:

@@ -40,6 +40,7 @@ type Field struct {
 	// Variant words an identity in a configuration's label, with %s for its value.
 	// The fields that the catalog resolves have none.
 	Variant string `json:"-"`
+	Usual   string `json:"-"` // the value that makes no variant
 	Column  string `json:"-"` // in CSV files
 	// Explains marks a note that is worth showing when a repeat disagrees.
 	Explains bool `json:"-"`

@@ -37,6 +37,8 @@ type Result struct {
 	ITLMs        float64 `toml:"itl_ms"`
 	E2EMs        float64 `toml:"e2e_ms"`
 
+	// DecodeAggregateTPS is all users' total with the first-token waits left out.
+	DecodeAggregateTPS float64 `toml:"decode_aggregate_tps"`
 	// Derived names the metrics worked out from others, not stated by the tool.
 	Derived []string `toml:"derived"`
 
@@ -48,6 +50,8 @@ type Result struct {
 	TPOTStddev      *float64 `toml:"tpot_stddev"`
 	ITLStddev       *float64 `toml:"itl_stddev"`
 	E2EStddev       *float64 `toml:"e2e_stddev"`
+
+	DecodeAggregateStddev *float64 `toml:"decode_aggregate_stddev"`
 
 	FirstAnswerMs         float64  `toml:"first_answer_ms"` // to the first token after any reasoning
 	RequestsPerS          float64  `toml:"requests_per_s"`  // completed
@@ -62,7 +66,7 @@ type Result struct {
 	Note                  string   `toml:"note,long"`
 }
 
-// Metric is one of the seven figures that a result can state.
+// Metric is one of the figures that a result can state.
 type Metric int
 
 // The metrics, in the order in which they are shown.
@@ -74,14 +78,16 @@ const (
 	TPOT
 	ITL
 	E2E
+	DecodeAggregate
 )
 
 // Metrics lists every metric.
-var Metrics = [...]Metric{Prefill, Decode, Aggregate, TTFT, TPOT, ITL, E2E}
+var Metrics = [...]Metric{Prefill, Decode, Aggregate, TTFT, TPOT, ITL, E2E, DecodeAggregate}
 
 var metricFields = [...]*Field{
 	FieldOf("result.prefill_tps"), FieldOf("result.decode_tps"), FieldOf("result.aggregate_tps"),
 	FieldOf("result.ttft_ms"), FieldOf("result.tpot_ms"), FieldOf("result.itl_ms"), FieldOf("result.e2e_ms"),
+	FieldOf("result.decode_aggregate_tps"),
 }
 
 // Field returns the metric's row in the table of fields.
@@ -94,17 +100,17 @@ func (m Metric) Key() string { return metricFields[m].Name }
 func (m Metric) Label() string { return metricFields[m].Label }
 
 // IsRate reports whether the metric is a speed, so that more is better.
-func (m Metric) IsRate() bool { return m <= Aggregate }
+func (m Metric) IsRate() bool { return m <= Aggregate || m == DecodeAggregate }
 
 // Unit returns the metric's unit.
 func (m Metric) Unit() string { return metricFields[m].Unit }
 
 func (r *Result) metric(m Metric) *float64 {
-	return [...]*float64{&r.PrefillTPS, &r.DecodeTPS, &r.AggregateTPS, &r.TTFTMs, &r.TPOTMs, &r.ITLMs, &r.E2EMs}[m]
+	return [...]*float64{&r.PrefillTPS, &r.DecodeTPS, &r.AggregateTPS, &r.TTFTMs, &r.TPOTMs, &r.ITLMs, &r.E2EMs, &r.DecodeAggregateTPS}[m]
 }
 
 func (r *Result) stddev(m Metric) **float64 {
-	return [...]**float64{&r.PrefillStddev, &r.DecodeStddev, &r.AggregateStddev, &r.TTFTStddev, &r.TPOTStddev, &r.ITLStddev, &r.E2EStddev}[m]
+	return [...]**float64{&r.PrefillStddev, &r.DecodeStddev, &r.AggregateStddev, &r.TTFTStddev, &r.TPOTStddev, &r.ITLStddev, &r.E2EStddev, &r.DecodeAggregateStddev}[m]
 }
 
 // Value returns a metric, or 0 when the result does not state it.

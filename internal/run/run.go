@@ -46,19 +46,21 @@ type Model struct {
 
 // Hardware says where inference ran.
 type Hardware struct {
-	Device       string  `toml:"device"`
-	Count        int     `toml:"count"`     // 1 when the file omits it
-	MemoryGB     float64 `toml:"memory_gb"` // of one device
-	PeakMemoryGB float64 `toml:"peak_memory_gb"`
-	Host         string  `toml:"host"`   // CPU, RAM and operating system; not a host name
-	Hosted       *bool   `toml:"hosted"` // the device is an API provider
-	CPUOffload   *bool   `toml:"cpu_offload"`
-	Shared       *bool   `toml:"shared"`
-	Interconnect string  `toml:"interconnect"`
-	PowerWatts   float64 `toml:"power_watts"` // all devices, under load
-	Price        float64 `toml:"price"`
-	PricePerHour float64 `toml:"price_per_hour"`
-	Currency     string  `toml:"currency"`
+	Device          string  `toml:"device"`
+	Count           int     `toml:"count"`     // 1 when the file omits it
+	MemoryGB        float64 `toml:"memory_gb"` // of one device
+	PeakMemoryGB    float64 `toml:"peak_memory_gb"`
+	Host            string  `toml:"host"`   // CPU, RAM and operating system; not a host name
+	Hosted          *bool   `toml:"hosted"` // the device is an API provider
+	CPUOffload      *bool   `toml:"cpu_offload"`
+	Shared          *bool   `toml:"shared"`
+	RAMGB           float64 `toml:"ram_gb"` // of the host
+	RAMBandwidthGBs float64 `toml:"ram_bandwidth_gb_s"`
+	Interconnect    string  `toml:"interconnect"`
+	PowerWatts      float64 `toml:"power_watts"` // all devices, under load
+	Price           float64 `toml:"price"`
+	PricePerHour    float64 `toml:"price_per_hour"`
+	Currency        string  `toml:"currency"`
 }
 
 // Runtime says which engine served the model, and how it was set.
@@ -76,8 +78,10 @@ type Runtime struct {
 	Slots           int               `toml:"slots"`
 	Threads         int               `toml:"threads"`
 	GPULayers       *int              `toml:"gpu_layers"`
-	Command         string            `toml:"command,long"` // the server's command line
-	Settings        map[string]string `toml:"settings"`     // any other setting, under the engine's name for it
+	CPUMoELayers    *int              `toml:"cpu_moe_layers"`  // layers whose experts stay in the host's RAM
+	TensorParallel  int               `toml:"tensor_parallel"` // devices that share each layer
+	Command         string            `toml:"command,long"`    // the server's command line
+	Settings        map[string]string `toml:"settings"`        // any other setting, under the engine's name for it
 }
 
 // Speculates reports whether the run states a method of speculative decoding.
@@ -110,18 +114,19 @@ type ColdStart struct {
 
 // Evidence says what the signer vouches for, and what backs it.
 type Evidence struct {
-	Kind        string `toml:"kind"`
-	Tool        string `toml:"tool"`
-	ToolVersion string `toml:"tool_version"`
-	File        string `toml:"file"` // relative to the signer's folder, as evidence/NAME
-	SHA256      string `toml:"sha256"`
-	Part        int    `toml:"part"` // which of the runs in that file, from 1
-	URL         string `toml:"url,long"`
-	Publisher   string `toml:"publisher"`
-	Source      string `toml:"source"`         // short name of the cited document
-	ReadFrom    string `toml:"read_from,long"` // the copy that was read, when url was not opened
-	Extraction  string `toml:"extraction"`
-	Licence     string `toml:"licence"`
+	Kind        string        `toml:"kind"`
+	Tool        string        `toml:"tool"`
+	ToolVersion string        `toml:"tool_version"`
+	File        string        `toml:"file"` // relative to the signer's folder, as evidence/NAME
+	SHA256      string        `toml:"sha256"`
+	Part        int           `toml:"part"` // which of the runs in that file, from 1
+	URL         string        `toml:"url,long"`
+	Publisher   string        `toml:"publisher"`
+	Published   tomlfile.Date `toml:"published"`      // a bound on the date, not the date
+	Source      string        `toml:"source"`         // short name of the cited document
+	ReadFrom    string        `toml:"read_from,long"` // the copy that was read, when url was not opened
+	Extraction  string        `toml:"extraction"`
+	Licence     string        `toml:"licence"`
 }
 
 // Values of Evidence.Kind, Method.Clock and Method.PromptCache.

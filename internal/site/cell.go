@@ -10,7 +10,7 @@ import (
 )
 
 // metricClasses give prefill and decode their colours.
-var metricClasses = [...]string{"prefill", "decode", "aggregate", "time", "time", "time", "time"}
+var metricClasses = [...]string{"prefill", "decode", "aggregate", "time", "time", "time", "time", "aggregate"}
 
 // metricHead writes a column head that leads to the glossary.
 func (m *markup) metricHead(root string, metric run.Metric) {

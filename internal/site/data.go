@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"encoding/csv"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -30,7 +31,7 @@ func (b *builder) writeResultTables() error {
 func (b *builder) writeResults(path string, current bool) error {
 	return b.stream(path, func(out *bufio.Writer) error {
 		table := csv.NewWriter(out)
-		err := table.Write(resultColumns)
+		err := table.Write(csvHeader())
 		var row []string
 		for _, e := range b.Set.Entries() {
 			if (e.Status() == audit.Current) != current {
@@ -39,7 +40,7 @@ func (b *builder) writeResults(path string, current bool) error {
 			row = appendRunCells(row[:0], e)
 			for i, shared := 0, len(row); i < len(e.Results) && err == nil; i++ {
 				row = appendResultCells(row[:shared], e, i)
-				err = table.Write(row)
+				err = table.Write(appendFieldCells(row, e, i))
 			}
 		}
 		table.Flush()
@@ -65,7 +66,7 @@ func appendRunCells(row []string, e *audit.Entry) []string {
 func appendResultCells(row []string, e *audit.Entry, index int) []string {
 	r := &e.Results[index]
 	row = append(row, numfmt.Exact(r.PromptTokens), numfmt.Exact(r.OutputTokens), strconv.Itoa(r.ContextDepth), numberCell(r.Concurrency), r.Statistic, numberCell(r.Samples))
-	for _, m := range run.Metrics {
+	for _, m := range run.Metrics[:run.E2E+1] {
 		row = append(row, numberCell(r.Value(m)))
 	}
 	note := r.Note
@@ -144,4 +145,26 @@ func (b *builder) writeRunsJSON() error {
 		_, err := out.WriteString("\n]}\n")
 		return err
 	})
+}
+
+// laterColumns are the fields with a column that resultColumns does not place. They come last.
+var laterColumns = run.FieldsWhere(func(f *run.Field) bool { return f.Column != "" && !slices.Contains(resultColumns, f.Column) })
+
+func csvHeader() []string {
+	header := slices.Clone(resultColumns)
+	for _, f := range laterColumns {
+		header = append(header, f.Column)
+	}
+	return header
+}
+
+func appendFieldCells(row []string, e *audit.Entry, index int) []string {
+	for _, f := range laterColumns {
+		if f.OfResult {
+			row = append(row, textCell(f.ResultText(&e.Results[index])))
+		} else {
+			row = append(row, textCell(f.Text(e.Run)))
+		}
+	}
+	return row
 }

@@ -26,6 +26,7 @@ type stated struct {
 	count, gpuLayers                              int // gpuLayers is -1 when not stated
 	memoryGB                                      float64
 	offload                                       string // "on", "off" or empty
+	expertsOnCPU                                  bool
 	offloadSettings                               string
 	variants                                      string // those of variantFields, a line each
 }
@@ -48,13 +49,14 @@ func (rs *Resolver) Resolve(r *run.Run) *Config {
 		s.speculative = r.Runtime.Speculative
 	}
 	for _, f := range variantFields {
-		if text := f.Text(r); text != "" {
+		if text := f.Text(r); text != "" && text != f.Usual {
 			s.variants += fmt.Sprintf(f.Variant, text) + "\n"
 		}
 	}
 	if r.Runtime.GPULayers != nil {
 		s.gpuLayers = *r.Runtime.GPULayers
 	}
+	s.expertsOnCPU = r.Runtime.CPUMoELayers != nil && *r.Runtime.CPUMoELayers > 0
 	if s.offload == "on" {
 		s.offloadSettings = r.Runtime.SettingsText()
 	}
@@ -104,6 +106,7 @@ func (rs *Resolver) resolve(s stated) *Config {
 	} else if c.Offloaded {
 		c.Variants = append(c.Variants, "CPU offload")
 	}
+	c.Offloaded = c.Offloaded || s.expertsOnCPU
 	c.Variants = append(c.Variants, strings.FieldsFunc(s.variants, func(r rune) bool { return r == '\n' })...)
 	if !isFullWidth(c.KVCache) {
 		c.Variants = append(c.Variants, "KV "+c.KVCache)

@@ -15,7 +15,7 @@ const NOISE = 0.02;
 /** More users that add less throughput than this have saturated the server. */
 const GAIN = 1.1;
 
-export const isRate = (/** @type {MetricName} */ metric) => METRICS.indexOf(metric) <= 2;
+export const isRate = (/** @type {MetricName} */ metric) => metrics[METRICS.indexOf(metric)].unit === "tok/s";
 export const isCentral = (/** @type {MeasuredFigure} */ f) => ["mean", "median", "single"].includes(f.statistic);
 
 /** Whether a figure may stand for a reader's own load: plausible, uncached and in a closed loop. */
