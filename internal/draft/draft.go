@@ -67,7 +67,7 @@ func hexDigest(data []byte) string {
 // fileName is plain on every disk, and ends in the draft's identity.
 func (d *Draft) fileName() string {
 	const maxStem = 80
-	name := strings.ToLower(path.Base(d.Run.Model.Name) + " " + d.Run.Model.Quantization + " " + d.Run.Hardware.Device)
+	name := strings.ToLower(d.Run.Evidence.Source + " " + path.Base(d.Run.Model.Name) + " " + d.Run.Model.Quantization + " " + d.Run.Hardware.Device)
 	stem := strings.Join(strings.FieldsFunc(name, func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }), "-")
 	return strings.TrimPrefix(strings.TrimSuffix(stem[:min(len(stem), maxStem)], "-")+"-"+d.identity+".toml", "-")
 }

@@ -24,6 +24,7 @@ type Folder struct {
 	key         *trust.PrivateKey // nil to leave runs unsigned
 	stored      map[string]Stored // by identity, and by evidence and part
 	alike       map[string]Stored // by roundedFigures
+	cited       map[string]Stored // by citationKeys
 }
 
 // Stored is a run file in the folder.
@@ -34,7 +35,7 @@ type Stored struct {
 
 // OpenFolder notes what the signer's folder in a site holds already.
 func OpenFolder(siteDir, signer string, key *trust.PrivateKey) (*Folder, error) {
-	f := &Folder{dir: filepath.Join(siteDir, "runs", signer), signer: signer, key: key, stored: map[string]Stored{}, alike: map[string]Stored{}}
+	f := &Folder{dir: filepath.Join(siteDir, "runs", signer), signer: signer, key: key, stored: map[string]Stored{}, alike: map[string]Stored{}, cited: map[string]Stored{}}
 	for _, dir := range []string{filepath.Dir(f.dir), f.dir, filepath.Join(f.dir, "evidence")} {
 		if info, err := os.Lstat(dir); err == nil && !info.IsDir() {
 			return nil, fmt.Errorf("%s is a link or a file, where a folder must be; remove it", dir)
@@ -56,6 +57,9 @@ func OpenFolder(siteDir, signer string, key *trust.PrivateKey) (*Folder, error) 
 		f.stored[stem[strings.LastIndexByte(stem, '-')+1:]] = file
 		if r, _ := run.Parse(file.data); r != nil {
 			f.stored[measurementKey(r)], f.alike[roundedFigures(r)] = file, file
+			for _, key := range citationKeys(r) {
+				f.cited[key] = file
+			}
 		}
 	}
 	return f, nil
@@ -73,6 +77,9 @@ func measurementKey(r *run.Run) string {
 func (f *Folder) Find(d *Draft) (Stored, bool) {
 	if file, ok := f.stored[d.identity]; ok {
 		return file, true
+	}
+	if d.Run.Evidence.Kind == run.Cited {
+		return f.findCited(d)
 	}
 	file, ok := f.stored[measurementKey(&d.Run)]
 	return file, ok
@@ -122,6 +129,7 @@ func (s Stored) Contradicts(facts []Fact) string {
 // Check finishes a draft, and reports what would refuse it.
 func (f *Folder) Check(d *Draft) error {
 	d.Run.Signer = f.signer
+	f.dropCited(d)
 	if e := &d.Run.Evidence; !strings.EqualFold(e.Kind, run.Measured) {
 		d.evidence, e.File, e.SHA256, e.Part = nil, "", "", 0
 	}

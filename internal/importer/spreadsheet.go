@@ -3,6 +3,7 @@ package importer
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -27,24 +28,40 @@ func readSpreadsheet(in *reading) {
 	if len(in.drafts) > 0 {
 		return
 	}
+	rows := sheetRows(in, readSheet(in))
+	for i := 0; i < len(rows) && len(in.failures) == 0; i++ {
+		in.add(rows[i].row)
+	}
+}
+
+// readSheet returns nil unless the text is a sound spreadsheet of results.
+func readSheet(in *reading) *csvfile.Table {
 	metric := firstMetricColumn(in.text)
 	if metric == "" {
-		return
+		return nil
 	}
 	sheet, problems := csvfile.Read([]byte(in.text), metric)
 	for _, p := range problems {
 		in.fail("line %d: %s; %s", p.Line, strings.TrimPrefix(p.Field+": "+p.Message, ": "), p.Hint)
 	}
-	if sheet == nil {
-		return
-	}
-	if len(sheet.Rows) > maxResults {
+	if sheet != nil && len(sheet.Rows) > maxResults {
 		in.limit = errTooMany
-		return
+		return nil
+	}
+	return sheet
+}
+
+type numberedRow struct {
+	row
+	line int
+}
+
+func sheetRows(in *reading, sheet *csvfile.Table) (rows []numberedRow) {
+	if sheet == nil {
+		return nil
 	}
 	warnOfUnknownColumns(in, sheet)
 	order := provenDayOrder(sheet)
-	var rows []row
 	for _, cells := range sheet.Rows {
 		if first := cells.Cells[0]; isSummaryLabel(first) || first != "" && strings.Join(cells.Cells, "") == first && len(cells.Cells) > 2 {
 			if strings.Trim(first, "`") != "" {
@@ -55,18 +72,29 @@ func readSpreadsheet(in *reading) {
 		r, err := sheetRow(cells, order)
 		if err != nil {
 			in.fail("line %d: %v", cells.Line, err)
+			continue
 		}
-		rows = append(rows, r)
+		if result := &r.Results[0]; isBatchedDecodeTotal(result) {
+			result.DecodeAggregateTPS, result.AggregateTPS = result.AggregateTPS, 0
+			result.DecodeAggregateStddev, result.AggregateStddev = result.AggregateStddev, nil
+			in.warn("llama-batched-bench's total leaves out the first-token waits, so it was read as %s", run.DecodeAggregate.Key())
+		}
+		rows = append(rows, numberedRow{r, cells.Line})
 		if strings.EqualFold(cells.Text("evidence"), run.Measured) {
 			in.warn("rows marked measured become reported: a spreadsheet is not a tool's raw output")
 		}
 	}
-	if len(rows) == 0 {
+	if len(rows) == 0 && len(in.failures) == 0 {
 		in.fail("the spreadsheet has a header but no data rows")
 	}
-	for i := 0; i < len(rows) && len(in.failures) == 0; i++ {
-		in.add(rows[i])
-	}
+	return rows
+}
+
+// isBatchedDecodeTotal finds llama-batched-bench's S_TG under aggregate_tps, where the
+// first release's data/results.csv had it.
+func isBatchedDecodeTotal(r *run.Result) bool {
+	return r.AggregateTPS > 0 && r.DecodeAggregateTPS == 0 && strings.Contains(r.Note, "batched-bench") &&
+		math.Abs(r.DecodeTPS*float64(r.Concurrency)/r.AggregateTPS-1) < 0.01
 }
 
 // firstMetricColumn looks for a metric's name as a whole cell, near the top.
@@ -111,7 +139,7 @@ func sheetRow(cells csvfile.Row, order dayOrder) (r row, err error) {
 		if tomlfile.IsPlaceholder(text) {
 			continue
 		}
-		if c.Column == "date" {
+		if slices.Contains(dateColumns, c.Column) {
 			text = order.iso(text)
 		}
 		if c.IsNumber {
@@ -159,6 +187,8 @@ func isSummaryLabel(cell string) bool {
 	return slices.Contains([]string{"total", "totals", "sum", "average", "grand total"}, strings.ToLower(strings.TrimSuffix(cell, ":")))
 }
 
+var dateColumns = []string{"date", "published"}
+
 // A spreadsheet rewrites dates in its own country's order.
 var localDate = regexp.MustCompile(`^(\d\d?)[./-](\d\d?)[./-](\d{4})$`)
 
@@ -167,9 +197,11 @@ type dayOrder struct{ dayFirst, monthFirst bool }
 
 func provenDayOrder(sheet *csvfile.Table) (order dayOrder) {
 	for _, cells := range sheet.Rows {
-		if m := localDate.FindStringSubmatch(cells.Text("date")); m != nil {
-			order.dayFirst = order.dayFirst || numberOr(m[1], 0) > 12
-			order.monthFirst = order.monthFirst || numberOr(m[2], 0) > 12
+		for _, column := range dateColumns {
+			if m := localDate.FindStringSubmatch(cells.Text(column)); m != nil {
+				order.dayFirst = order.dayFirst || numberOr(m[1], 0) > 12
+				order.monthFirst = order.monthFirst || numberOr(m[2], 0) > 12
+			}
 		}
 	}
 	return order
