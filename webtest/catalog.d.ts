@@ -20,6 +20,11 @@ interface CatalogDevice {
   compute_units: number;
   power_limit_w: number;
   dies: number;
+  released?: string;
+  launch_price_usd?: number;
+  price_source?: string;
+  pcie?: string;
+  form?: string;
   unverified?: string[];
 }
 
@@ -53,6 +58,13 @@ interface CatalogModel {
   shared_expert_ffn: number;
   expert_params_b: number;
   expert_bits: number;
+  released?: string;
+  hf_repo?: string;
+  downloads?: number;
+  use?: string;
+  ollama_tag?: string;
+  /** GiB, by quantization id. */
+  files?: Record<string, number>;
   unverified?: string[];
 }
 
@@ -63,6 +75,37 @@ interface CatalogQuantization {
   bits_per_weight: number;
   output_bits: number;
   shared_bits: number;
+  assumed?: boolean;
+}
+
+interface CatalogRuntime {
+  id: string;
+  name: string;
+  aliases?: string[];
+  engine: string;
+  formats?: string[];
+  vendors?: string[];
+}
+
+interface CatalogBuild {
+  runtime: string;
+  version: string;
+  date: string;
+}
+
+interface CatalogKVType {
+  id: string;
+  aliases?: string[];
+  bits: number;
+}
+
+interface CatalogData {
+  devices: CatalogDevice[];
+  models: CatalogModel[];
+  quantizations: CatalogQuantization[];
+  runtimes: CatalogRuntime[];
+  builds: CatalogBuild[];
+  kv_types: CatalogKVType[];
 }
 
 declare module "go:names" {

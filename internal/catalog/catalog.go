@@ -38,6 +38,12 @@ type Device struct {
 	Unverified    []string  `json:"unverified,omitempty"` // columns whose figure no source confirmed
 	Source        string    `json:"source,omitempty"`
 	Note          string    `json:"note,omitempty"`
+
+	Released       string  `json:"released,omitempty"`         // a year, month or day
+	LaunchPriceUSD float64 `json:"launch_price_usd,omitempty"` // never today's; PriceSource says what it is the price of
+	PriceSource    string  `json:"price_source,omitempty"`
+	PCIe           string  `json:"pcie,omitempty"` // generation and lanes, such as 4.0x16
+	Form           string  `json:"form,omitempty"` // such as desktop, laptop, server or memory
 }
 
 // Model is one set of weights. A field's JSON name is its column in models.csv.
@@ -78,6 +84,15 @@ type Model struct {
 	Source      string   `json:"source,omitempty"`
 	ParamsBasis string   `json:"total_params_basis,omitempty"`
 	Note        string   `json:"note,omitempty"`
+
+	Released  string `json:"released,omitempty"`
+	HFRepo    string `json:"hf_repo,omitempty"`
+	Downloads int    `json:"downloads,omitempty"` // of HFRepo, in one month
+	Use       string `json:"use,omitempty"`
+	OllamaTag string `json:"ollama_tag,omitempty"`
+
+	// Files holds the median size of real files in GiB, by quantization id.
+	Files map[string]float64 `json:"files,omitempty" column:"-"`
 }
 
 // IsMoE reports whether the model is a mixture of experts.
@@ -92,6 +107,7 @@ type Quantization struct {
 	BitsPerWeight float64  `json:"bits_per_weight" column:"required"` // averaged over the layers
 	OutputBits    float64  `json:"output_bits"`                       // of the output table, where wider
 	SharedBits    float64  `json:"shared_bits"`                       // of an MoE's non-expert weights, where wider
+	Assumed       bool     `json:"assumed,omitempty"`                 // its width rests on its name
 	Note          string   `json:"note,omitempty"`
 }
 
@@ -100,9 +116,15 @@ type Catalog struct {
 	Devices       []*Device
 	Models        []*Model
 	Quantizations []*Quantization
+	Runtimes      []*Runtime
+	Builds        []*Build
+	KVTypes       []*KVType
+	Files         []*File
 	Warnings      []problem.FileError // on files that loaded all the same
 
 	devices       index[Device]
 	models        index[Model]
 	quantizations index[Quantization]
+	runtimes      index[Runtime]
+	kvTypes       index[KVType]
 }

@@ -29,6 +29,9 @@ type column struct {
 
 func columnsOf[T any]() (columns []column) {
 	for field := range reflect.TypeFor[T]().Fields() {
+		if !field.IsExported() || field.Tag.Get("column") == "-" {
+			continue
+		}
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		columns = append(columns, column{name, field.Index[0], field.Tag.Get("column") == "required"})
 	}

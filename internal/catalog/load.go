@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"speedsheet"
 	"speedsheet/internal/problem"
 )
 
@@ -16,16 +17,21 @@ const (
 	DevicesFile       = "content/catalog/hardware.csv"
 	ModelsFile        = "content/catalog/models.csv"
 	QuantizationsFile = "content/catalog/quantizations.csv"
+	FilesFile         = "content/catalog/files.csv"
+	RuntimesFile      = "content/catalog/runtimes.csv"
+	BuildsFile        = "content/catalog/builds.csv"
+	KVTypesFile       = "content/catalog/kv_types.csv"
 )
 
 // An id of a device or a model becomes a page's file name.
 var pageID = regexp.MustCompile(`^[a-z0-9]([a-z0-9._-]{0,78}[a-z0-9])?$`)
 
-// Load reads a site's catalog. A missing file is an empty list. The error
+// Load reads a site's catalog. A missing list of devices, models or
+// quantizations is empty; any other missing file is the built-in one. The error
 // holds a *problem.FileError for each file that has faults.
 func Load(site fs.FS) (*Catalog, error) {
 	c := &Catalog{}
-	var errs [3]error
+	var errs [7]error
 	c.Devices, errs[0] = readFile(c, site, DevicesFile, func(d *Device) []problem.Problem {
 		return append(d.complete(), c.devices.register(d, deviceKey, pageID, append([]string{d.ID, d.Name, d.ShortName}, d.Aliases...))...)
 	})
@@ -35,10 +41,27 @@ func Load(site fs.FS) (*Catalog, error) {
 	c.Quantizations, errs[2] = readFile(c, site, QuantizationsFile, func(q *Quantization) []problem.Problem {
 		return append(q.check(), c.quantizations.register(q, plainKey, quantizationID, append([]string{q.ID}, q.Aliases...))...)
 	})
+	c.Runtimes, errs[3] = readFile(c, orBuiltin(site, RuntimesFile), RuntimesFile, c.admitRuntime)
+	c.Builds, errs[4] = readFile(c, orBuiltin(site, BuildsFile), BuildsFile, c.admitBuild)
+	c.KVTypes, errs[5] = readFile(c, orBuiltin(site, KVTypesFile), KVTypesFile, func(t *KVType) []problem.Problem {
+		return append(outside("bits", t.Bits, 1, 64, "bits"), c.kvTypes.register(t, plainKey, quantizationID, append([]string{t.ID}, t.Aliases...))...)
+	})
+	c.Files, errs[6] = readFile(c, orBuiltin(site, FilesFile), FilesFile, func(f *File) []problem.Problem {
+		return outside("size_gib", f.SizeGiB, 0.001, 1e5, "GiB")
+	})
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}
+	c.attachFiles()
 	return c, nil
+}
+
+// orBuiltin serves the files that a first-release site does not have.
+func orBuiltin(site fs.FS, path string) fs.FS {
+	if _, err := fs.Stat(site, path); errors.Is(err, fs.ErrNotExist) {
+		return speedsheet.Builtin
+	}
+	return site
 }
 
 var quantizationID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,79}$`)

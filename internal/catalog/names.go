@@ -77,11 +77,6 @@ func (c *Catalog) withoutPackaging(parts []string) []string {
 	return nil
 }
 
-// Quantization returns the quantization with that id or alias, or nil.
-func (c *Catalog) Quantization(name string) *Quantization {
-	return c.quantizations.find(plainKey(name))
-}
-
 // NearDevices returns the ids of the devices that an unknown name may mean.
 func (c *Catalog) NearDevices(name string) []string { return c.devices.near(deviceKey(name)) }
 

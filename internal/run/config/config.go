@@ -62,10 +62,13 @@ type Config struct {
 	// Variants words what else sets the configuration apart, such as "KV q8_0".
 	Variants []string
 
+	Catalog *catalog.Catalog // that the names were matched to
+
 	// The catalog's facts; nil where it lacks the name.
 	ModelFacts        *catalog.Model
 	DeviceFacts       *catalog.Device
-	QuantizationFacts *catalog.Quantization
+	QuantizationFacts *catalog.Quantization // Assumed where only its name gives its width
+	RuntimeFacts      *catalog.Runtime
 
 	title, detail string
 }

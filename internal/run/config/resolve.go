@@ -71,9 +71,10 @@ func (rs *Resolver) resolve(s stated) *Config {
 	device, namedMemoryGB := rs.catalog.DeviceWithMemory(s.device)
 	c := &Config{
 		Model: ownName(s.model), Quantization: ownName(s.quantization), Device: ownName(s.device),
-		Runtime: knownName(s.runtime, Runtimes), Count: s.count, MemoryGB: cmp.Or(s.memoryGB, namedMemoryGB),
+		Runtime: ownName(s.runtime), Count: s.count, MemoryGB: cmp.Or(s.memoryGB, namedMemoryGB),
 		KVCache: strings.ToLower(s.kvCache), FlashAttention: s.flashAttention, Offloaded: s.offload == "on",
-		ModelFacts: rs.catalog.Model(s.model), DeviceFacts: device, QuantizationFacts: rs.catalog.Quantization(s.quantization),
+		ModelFacts: rs.catalog.Model(s.model), DeviceFacts: device, QuantizationFacts: rs.catalog.QuantizationOrWidth(s.quantization),
+		Catalog: rs.catalog, RuntimeFacts: rs.catalog.Runtime(s.runtime),
 	}
 	if s.backend != "" {
 		c.Backend = knownName(s.backend, Backends)
@@ -82,7 +83,10 @@ func (rs *Resolver) resolve(s stated) *Config {
 	if facts := c.ModelFacts; facts != nil {
 		c.Model = Name{facts.ID, facts.Name}
 	}
-	if facts := c.QuantizationFacts; facts != nil {
+	if facts := c.RuntimeFacts; facts != nil {
+		c.Runtime = Name{facts.ID, facts.Name}
+	}
+	if facts := rs.catalog.Quantization(s.quantization); facts != nil {
 		c.Quantization = Name{strings.ToLower(facts.ID), facts.ID}
 	}
 	usualMemoryGB := 0.0
