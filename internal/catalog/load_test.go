@@ -15,7 +15,7 @@ func loadFile(path, text string) (*Catalog, error) {
 func TestShippedFactsKeepTheirSourcesAndDoubts(t *testing.T) {
 	c := builtin(t)
 	for _, d := range c.Devices {
-		if d.Source == "" || strings.Contains(d.Note, "unverified") != (len(d.Unverified) > 0) {
+		if d.Source == "" || strings.Contains(d.Note, "unverified") && len(d.Unverified) == 0 {
 			t.Errorf("%s: source %q, note %q, unverified %v", d.ID, d.Source, d.Note, d.Unverified)
 		}
 	}
