@@ -94,6 +94,7 @@ func ReadCitations(data []byte, sources Sources) (*Import, error) {
 	}
 	for _, d := range in.drafts {
 		d.Run.Evidence.Tool = "" // a page would credit the figures to it
+		liftPower(&d.Run)
 	}
 	return &Import{Tool: spreadsheetFormat.name, Drafts: in.drafts, Warnings: in.warnings}, nil
 }
@@ -122,11 +123,31 @@ func (sources Sources) cite(r *row) error {
 	if r.Hardware.RAMGB == 0 {
 		r.Hardware.RAMGB = statedRAM(r.Hardware.Host)
 	}
-	if result := &r.Results[0]; isDecodeWorkedOut(result) && !result.IsDerived(run.Decode) {
+	result := &r.Results[0]
+	if m := powerLimit.FindStringSubmatch(result.Note); m != nil && r.Hardware.PowerLimitW == 0 {
+		r.Hardware.PowerLimitW = numberOr(m[1], 0)
+	}
+	// The draw follows the workload, so it sets no run apart.
+	result.PowerWatts, r.Hardware.PowerWatts = r.Hardware.PowerWatts, 0
+	if isDecodeWorkedOut(result) && !result.IsDerived(run.Decode) {
 		result.Derived = append(result.Derived, run.Decode.Key())
 	}
 	return nil
 }
+
+// liftPower states the draw once, where every result has the same.
+func liftPower(r *run.Run) {
+	watts := r.Results[0].PowerWatts
+	if slices.ContainsFunc(r.Results, func(other run.Result) bool { return other.PowerWatts != watts }) {
+		return
+	}
+	r.Hardware.PowerWatts = watts
+	for i := range r.Results {
+		r.Results[i].PowerWatts = 0
+	}
+}
+
+var powerLimit = regexp.MustCompile(`(?i)(?:^|; *)(?:power )?limit (\d+) ?W (?:a|per) (?:card|device|GPU)\b`)
 
 var ramPart = regexp.MustCompile(`(?i)^(?:(\d+) ?[x×] ?)?(\d+) ?GB(?: RAM| (?:LP)?DDR\d\S*)?$`)
 

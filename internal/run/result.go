@@ -58,6 +58,7 @@ type Result struct {
 	RequestRate           float64  `toml:"request_rate"`    // offered, per second
 	Burstiness            float64  `toml:"burstiness"`
 	WindowS               float64  `toml:"window_s"`
+	PowerWatts            float64  `toml:"power_watts"` // all devices, during these requests
 	RequestedPromptTokens int      `toml:"requested_prompt_tokens"`
 	RequestedOutputTokens int      `toml:"requested_output_tokens"`
 	CachedTokens          *float64 `toml:"cached_tokens"` // of prompt_tokens, served from a cache

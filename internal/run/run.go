@@ -57,7 +57,8 @@ type Hardware struct {
 	RAMGB           float64 `toml:"ram_gb"` // of the host
 	RAMBandwidthGBs float64 `toml:"ram_bandwidth_gb_s"`
 	Interconnect    string  `toml:"interconnect"`
-	PowerWatts      float64 `toml:"power_watts"` // all devices, under load
+	PowerWatts      float64 `toml:"power_watts"`   // all devices, under load
+	PowerLimitW     float64 `toml:"power_limit_w"` // set on each device
 	Price           float64 `toml:"price"`
 	PricePerHour    float64 `toml:"price_per_hour"`
 	Currency        string  `toml:"currency"`

@@ -160,9 +160,12 @@ func csvHeader() []string {
 
 func appendFieldCells(row []string, e *audit.Entry, index int) []string {
 	for _, f := range laterColumns {
-		if f.OfResult {
-			row = append(row, textCell(f.ResultText(&e.Results[index])))
-		} else {
+		switch result := &e.Results[index]; {
+		case f.OfResult:
+			row = append(row, textCell(f.ResultText(result)))
+		case f.Key == "hardware.power_watts" && result.PowerWatts > 0:
+			row = append(row, numberCell(result.PowerWatts))
+		default:
 			row = append(row, textCell(f.Text(e.Run)))
 		}
 	}

@@ -94,6 +94,7 @@ func (m *markup) resultDetails(r *run.Result) {
 		detail(*r.CachedTokens, `<span>$ cached tokens</span> `, numfmt.Count)
 	}
 	detail(r.FirstAnswerMs, `<span>first answer token after $</span> `, numfmt.Duration)
+	detail(r.PowerWatts, `<span>$ W drawn</span> `, numfmt.Text)
 	detail(r.RequestsPerS, `<span>$ req/s done</span> `, numfmt.Text)
 	if float64(r.RequestedPromptTokens) != r.PromptTokens {
 		detail(float64(r.RequestedPromptTokens), `<span>$ in requested</span> `, numfmt.Count)
