@@ -2,5 +2,6 @@
 
 declare module "go:fields" {
   export const metrics: { key: string; label: string; unit: string; term: string }[];
+  export const likeBuildMonths: number;
 }
 

@@ -1,7 +1,19 @@
 // The shapes that Compare, the planner, the diagnosis and the claim check share.
 // internal/site/toolrecord.go writes the records.
 
-type MetricName = "prefill" | "decode" | "aggregate" | "ttft" | "tpot" | "itl" | "e2e";
+type MetricName = "prefill" | "decode" | "aggregate" | "ttft" | "tpot" | "itl" | "e2e" | "decode_aggregate";
+
+type PackedAge = [text: string, date: string, oldestBuild: string, newestBuild: string];
+
+/** The age of a figure's runs. Dates and months order as text, and are empty where no run is dated. */
+interface Age {
+  /** "2026-03-30", "≈2024-05", "≈2024-05 to 2026-03" or "undated". */
+  text: string;
+  /** Of the newest run: YYYY-MM-DD, or YYYY-MM. */
+  date: string;
+  oldestBuild: string;
+  newestBuild: string;
+}
 
 interface Workload {
   prompt: number;
@@ -10,7 +22,10 @@ interface Workload {
   users: number;
 }
 
-/** A metric is a position in Measured.METRICS. The marks are derived, flagged, cached and the evidence kinds. */
+/**
+ * A metric is a position in Measured.METRICS, and an age one in its record's ages. The marks are derived, flagged,
+ * cached, the evidence kinds and second-hand.
+ */
 type PackedFigure = [
   run: string,
   statistic: string,
@@ -24,6 +39,7 @@ type PackedFigure = [
   rate: number,
   band: number,
   marks: number,
+  age: number,
   stddev?: number,
   runs?: number,
   low?: number,
@@ -49,6 +65,8 @@ interface MeasuredFigure extends Workload {
   flagged: boolean;
   cached: boolean;
   kinds: string[];
+  secondHand: boolean;
+  age: Age;
 }
 
 /** A configuration, or one run. */

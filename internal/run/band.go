@@ -18,6 +18,9 @@ type Band struct {
 	Rate, Burstiness               float64
 }
 
+// LikeBuildMonths is how far apart builds may lie before a ranking warns of it.
+const LikeBuildMonths = 12
+
 // shortContext is the context below which decode speed barely depends on it.
 const shortContext = 1024
 

@@ -4,5 +4,6 @@ package run
 func ScriptRules() map[string]any {
 	return map[string]any{
 		"metrics": metricFields,
+		"likeBuildMonths": LikeBuildMonths,
 	}
 }

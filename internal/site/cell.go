@@ -2,7 +2,6 @@ package site
 
 import (
 	"strconv"
-	"strings"
 
 	"speedsheet/internal/numfmt"
 	"speedsheet/internal/run"
@@ -50,5 +49,3 @@ func conditionsText(f *sheet.Figure) string {
 	}
 	return f.String()
 }
-
-func kindsText(kinds sheet.Kinds) string { return strings.Join(kinds.Names(), ", ") }

@@ -5,6 +5,7 @@ import (
 
 	"speedsheet/internal/numfmt"
 	"speedsheet/internal/run"
+	"speedsheet/internal/run/config"
 	"speedsheet/internal/site/sheet"
 )
 
@@ -17,7 +18,7 @@ func (b *builder) writeCheatsheet() error {
 		Shown, Configs, Runs int
 		Pager                pager
 	}
-	configs := b.sheet.Listed()
+	configs := sheet.NewestFirst(b.sheet.Listed())
 	home := view{Shown: min(len(configs), sheetRows), Configs: len(configs), Runs: len(b.Set.Current())}
 	if home.Shown < home.Configs {
 		home.Shown = 100
@@ -43,10 +44,21 @@ func (b *builder) writeCheatsheet() error {
 // sheetData is data/sheet.js. Its rows are arrays, and name their texts by
 // position, to stay small; sheet-query.js documents them.
 type sheetData struct {
-	Texts []string `json:"texts"`
-	Rows  [][]any  `json:"rows"`
+	Texts []string    `json:"texts"`
+	Rows  [][]any     `json:"rows"`
+	Ages  [][4]string `json:"ages"`
 
-	positions map[string]int
+	positions    map[string]int
+	agePositions map[config.Ages]int
+}
+
+func (d *sheetData) age(ages config.Ages) int {
+	position, ok := d.agePositions[ages]
+	if !ok {
+		position = len(d.Ages)
+		d.agePositions[ages], d.Ages = position, append(d.Ages, packAges(ages))
+	}
+	return position
 }
 
 func (d *sheetData) text(text string) int {
@@ -59,7 +71,10 @@ func (d *sheetData) text(text string) int {
 }
 
 func (b *builder) writeSheetData() error {
-	d := sheetData{Texts: []string{""}, Rows: [][]any{}, positions: map[string]int{"": 0}}
+	d := sheetData{
+		Texts: []string{""}, Rows: [][]any{}, Ages: [][4]string{},
+		positions: map[string]int{"": 0}, agePositions: map[config.Ages]int{},
+	}
 	type shape struct {
 		run.Workload
 		metric int
@@ -86,7 +101,7 @@ func (b *builder) writeSheetData() error {
 		}
 		return []any{numfmt.Round(f.Value, 12), f.Entry.ID, f.Result + 1, wording[0], wording[1], marks, spread}
 	}
-	for _, c := range b.sheet.Listed() {
+	for _, c := range sheet.NewestFirst(b.sheet.Listed()) {
 		fullName := ""
 		if c.DeviceFacts != nil {
 			fullName = c.DeviceFacts.Vendor + " " + c.DeviceFacts.Name
@@ -101,7 +116,7 @@ func (b *builder) writeSheetData() error {
 				continue
 			}
 			f := view.Figures()
-			row = append(row, []any{d.text(kindsText(view.Kinds())), cell(f[0]), cell(f[1]), cell(f[2]), cell(f[3])})
+			row = append(row, []any{d.text(originText(view.Origin)), cell(f[0]), cell(f[1]), cell(f[2]), cell(f[3]), d.age(view.Ages)})
 		}
 		d.Rows = append(d.Rows, row)
 	}

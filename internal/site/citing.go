@@ -1,7 +1,6 @@
 package site
 
 import (
-	"cmp"
 	"encoding/base64"
 	"strconv"
 	"strings"
@@ -69,7 +68,7 @@ func (b *builder) hasBadgeFiles() bool {
 func (b *builder) citation(m *markup, e *audit.Entry, headline string, figures []string) {
 	address := b.settings.BaseURL + runPath(e.ID)
 	m.put(`<p>The id comes from the file’s bytes, so <a href="$.html">this link</a> always means these figures.</p>`+"\n"+
-		`<p class="copy quote">$ $, $. $ run $, $</p>`, e.ID, headline, creditText(e), cmp.Or(string(e.Date), "undated"), b.settings.Title, e.ID, address)
+		`<p class="copy quote">$ $, $. $ run $, $</p>`, e.ID, headline, creditText(e), e.Age().String(), b.settings.Title, e.ID, address)
 	m.put("\n" + `<p><img alt="Badge with the figures and conditions above" src="`)
 	if b.hasBadgeFiles() {
 		m.put(`../$"></p><pre class="copy"><code>[![Run $]($$)]($)</code></pre>`, badgePath(e.ID), e.ID, b.settings.BaseURL, badgePath(e.ID), address)
@@ -92,7 +91,7 @@ func (b *builder) writeBadge(e *audit.Entry) error {
 // badge draws a picture that can't be quoted without its conditions.
 func (m *markup) badge(e *audit.Entry, figures []string) {
 	const lineHeight, characterWidth = 16, 6.7 // pixels, for 11 px monospace
-	lines := append(append([]string{setupText(e)}, figures...), creditText(e)+" · run "+e.ID)
+	lines := append(append([]string{setupText(e)}, figures...), creditText(e)+" · "+e.Age().String()+" · run "+e.ID)
 	longest := 0
 	for _, line := range lines {
 		// A character outside Latin may be twice as wide, and takes at least two bytes.

@@ -40,7 +40,7 @@ func (b *builder) writeConfig(c *sheet.Config) error {
 	if err := cmp.Or(usersErr, depthErr, plotErr, leadErr); err != nil {
 		return err
 	}
-	return paged(configPath(c.Key), c.Entries, runsPerPage, func(path string, entries []*audit.Entry, at pager) error {
+	return paged(configPath(c.Key), newestRunsFirst(c.Entries), runsPerPage, func(path string, entries []*audit.Entry, at pager) error {
 		view := configView{Config: c, Lead: lead, Runs: runTable("../", entries, false), Pager: at}
 		if at.Number == 1 && len(c.Figures) > 0 {
 			view.Differences, view.Plots = differences(c), shown
@@ -78,8 +78,8 @@ func runTable(root string, entries []*audit.Entry, withSetup bool) template.HTML
 		if withSetup {
 			m.put(`<th scope="col">Configuration</th>`)
 		}
-		m.put(`<th scope="col">Date</th><th scope="col">Runtime version</th><th scope="col"><a href="$glossary/index.html#evidence-kinds">Evidence</a></th>`+
-			`<th scope="col">Signer</th><th scope="col" class="pick">Compare</th></tr></thead><tbody>`+"\n", root)
+		m.put(`<th scope="col"><a href="$glossary/index.html#age">Age</a></th><th scope="col">Runtime version</th><th scope="col"><a href="$glossary/index.html#evidence-kinds">Evidence</a></th>`+
+			`<th scope="col">Signer</th><th scope="col" class="pick">Compare</th></tr></thead><tbody>`+"\n", root, root)
 		for _, e := range entries {
 			m.put(`<tr><th scope="row"><a href="$$"><code>$</code></a>`, root, runPath(e.ID), e.ID)
 			m.runTags(e)
@@ -87,9 +87,12 @@ func runTable(root string, entries []*audit.Entry, withSetup bool) template.HTML
 			if withSetup {
 				m.put(`<td><a href="$$">$</a> <small>$</small></td>`, root, configPath(e.Config.Key), e.Config.Title(), e.Config.Detail())
 			}
-			m.put(`<td class="date">$</td><td>$</td><td>$`, cmp.Or(string(e.Date), notStated), cmp.Or(e.Runtime.Version, notStated), e.Evidence.Kind)
+			m.put(`<td class="date">$</td><td>$</td><td>$`, e.Age().String(), cmp.Or(e.Runtime.Version, notStated), e.Evidence.Kind)
 			if e.Evidence.Kind == run.Cited {
 				m.put(` from $`, e.Evidence.Publisher)
+			}
+			if e.IsSecondHand() {
+				m.put(`, $`, secondHand)
 			}
 			m.put(`</td><td><a href="$$">$</a></td>`, root, signerPath(e.Signer), e.Signer)
 			m.pick(e.ID, "run "+e.ID)

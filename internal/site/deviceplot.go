@@ -9,6 +9,7 @@ import (
 	"speedsheet/internal/numfmt"
 	"speedsheet/internal/physics"
 	"speedsheet/internal/run"
+	"speedsheet/internal/run/config"
 	"speedsheet/internal/site/chart"
 	"speedsheet/internal/site/sheet"
 )
@@ -20,6 +21,13 @@ func contestantLabel(c *sheet.Config) string {
 		engine = cmp.Or(c.Backend.Label, engine)
 	}
 	return c.Hardware() + " · " + strings.Join(append([]string{engine}, c.Variants...), ", ")
+}
+
+func decodeAges(configs []*sheet.Config) (ages config.Ages) {
+	for _, c := range configs {
+		ages.Join(c.Rows[sheet.Short].Decode.Ages)
+	}
+	return ages
 }
 
 // devicesPlot shows prefill and decode across devices, on an axis each.
@@ -47,6 +55,7 @@ func devicesPlot(root string, contest *sheet.Contest) (*plot, error) {
 	if contest.Omitted > 0 {
 		p.Note += " " + numfmt.Plural(contest.Omitted, "slower configuration") + " left out."
 	}
+	p.Note += mixedBuildsNote(decodeAges(contest.Configs))
 	p.Contest = &contestTable{Root: root, Label: p.Title}
 	for _, c := range contest.Configs {
 		p.Contest.Rows = append(p.Contest.Rows, contestRow{Config: c, Prefill: contestCell(root, contest.PrefillOf(c)), Decode: contestCell(root, c.Rows[sheet.Short].Decode)})
@@ -70,7 +79,7 @@ func bandwidthPlot(root string, contest *sheet.Contest) (*plot, error) {
 	p := &plot{
 		Title: configs[0].Quantization.Label + ": decode against memory bandwidth",
 		Note: "Each token reads at least " + numfmt.Text(perToken/1e9) + " GB of weights, so bandwidth ÷ that is the ceiling. Single devices; " +
-			contest.Decode.String() + ".",
+			contest.Decode.String() + "." + mixedBuildsNote(decodeAges(configs)),
 	}
 	dots := chart.Series{Name: "runs", Dots: true}
 	least, most := configs[0].DeviceFacts.BandwidthGBs, 0.0
@@ -125,6 +134,6 @@ func contestCell(root string, f *sheet.Figure) template.HTML {
 		if f.Runs > 1 {
 			m.put(` <small>$</small>`, spreadText(f))
 		}
-		m.put(` <small>$</small>`, f.Lengths())
+		m.put(` <small>$</small> <small>$</small>`, f.Lengths(), ageNote(*f.Origin))
 	})
 }

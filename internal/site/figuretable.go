@@ -27,7 +27,7 @@ func figureTable(root, label string, figures []*sheet.Figure) template.HTML {
 				m.metricHead(root, metric)
 			}
 		}
-		m.put("</tr></thead><tbody>\n")
+		m.put(`<th scope="col"><a href="$glossary/index.html#age">Age</a></th></tr></thead><tbody>`+"\n", root)
 		rows := 0
 		for alike := range sheet.ByWorkload(figures) {
 			if rows++; rows <= maxWorkloads {
@@ -57,7 +57,7 @@ func (m *markup) figureRow(root string, figures []*sheet.Figure, has [len(run.Me
 		}
 		m.put(`</td>`)
 	}
-	m.put("</tr>\n")
+	m.put(`<td class="age">$</td></tr>`+"\n", ageNote(sheet.OriginOf(figures...)))
 }
 
 func (m *markup) workloadHeads(root string) {

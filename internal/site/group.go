@@ -58,7 +58,7 @@ func (b *builder) writeDevice(g *sheet.Group) error {
 }
 
 func (b *builder) writeGroup(first, template, title, description string, view groupView) error {
-	return paged(first, view.Configs, sheetRows, func(path string, configs []*sheet.Config, at pager) error {
+	return paged(first, sheet.NewestFirst(view.Configs), sheetRows, func(path string, configs []*sheet.Config, at pager) error {
 		view.Table, view.Pager = newSheetTable("../", configs), at
 		if at.Number > 1 {
 			view.Plots = nil

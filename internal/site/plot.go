@@ -42,7 +42,7 @@ func chartTitle(m run.Metric) string {
 // concurrencyPlot shows a configuration under more and more users, or is nil.
 func concurrencyPlot(root string, c *sheet.Config) (*plot, error) {
 	return sweepPlot(root, c, "One user and many", chart.Axis{Name: "users", LogBase: 2},
-		[]run.Metric{run.Decode, run.Aggregate, run.TTFT}, c.ByConcurrency, func(f *sheet.Figure) float64 { return float64(f.Concurrency) })
+		[]run.Metric{run.Decode, run.Aggregate, run.DecodeAggregate, run.TTFT}, c.ByConcurrency, func(f *sheet.Figure) float64 { return float64(f.Concurrency) })
 }
 
 // depthPlot shows one user's speeds as the context fills, or is nil.

@@ -64,7 +64,11 @@ func (b *builder) writeRunPage(e *audit.Entry) error {
 
 func (m *markup) runHeading(e *audit.Entry, title string) {
 	s := e.Config
-	m.put(`<h1>$</h1>`+"\n"+`<p class="lead">Run <code>$</code> · $ · <span class="tag">$</span>`, title, e.ID, s.Detail(), e.Evidence.Kind)
+	m.put(`<h1>$</h1>`+"\n"+`<p class="lead">Run <code>$</code> · $ · <a href="../glossary/index.html#age">$</a> · <span class="tag">$</span>`,
+		title, e.ID, s.Detail(), e.Age().String(), e.Evidence.Kind)
+	if e.IsSecondHand() {
+		m.put(` <span class="tag">$</span>`, secondHand)
+	}
 	m.runTags(e)
 	m.put(`</p>`+"\n"+`<p class="links"><a href="../$">This configuration</a> <a href="../$">$</a> <a href="../$">$</a> <a href="../compare/index.html?with=$">Compare</a>`,
 		configPath(s.Key), modelPath(s.Model.ID), s.Model.Label, devicePath(s.Device.ID), s.Device.Label, e.ID)

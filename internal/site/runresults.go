@@ -27,16 +27,20 @@ func (m *markup) runResults(e *audit.Entry) {
 		m.metricHead("../", metric)
 	}
 	m.put(`<th scope="col">Details</th></tr></thead><tbody>` + "\n")
+	relabelled := e.Relabelled()
 	for i := range e.Results {
-		m.runResult(e, i, metrics)
+		m.runResult(e, i, metrics, slices.Contains(relabelled, i))
 	}
 	m.put(`</tbody></table></div>`)
+	if len(relabelled) > 0 {
+		m.put(`<p class="muted">The signed file calls the decode total <code>$</code>. The tool leaves out the first-token waits, so it is not the aggregate.</p>`, run.Aggregate.Key())
+	}
 	if slices.ContainsFunc(e.Results, func(r run.Result) bool { return len(r.Derived) > 0 }) {
 		m.put(`<p class="muted">≈ marks a figure derived from others, not stated by the tool.</p>`)
 	}
 }
 
-func (m *markup) runResult(e *audit.Entry, index int, metrics []run.Metric) {
+func (m *markup) runResult(e *audit.Entry, index int, metrics []run.Metric, relabelled bool) {
 	r, field := &e.Results[index], run.ResultField(index, "")
 	m.put(`<tr id="$"><td><span data-field="$.prompt_tokens">$</span> in, <span data-field="$.output_tokens">$</span> out`,
 		resultAnchor(index), field, numfmt.Count(r.PromptTokens), field, numfmt.Count(r.OutputTokens))
@@ -48,13 +52,18 @@ func (m *markup) runResult(e *audit.Entry, index int, metrics []run.Metric) {
 		field, users, load, field, r.Statistic)
 	for _, metric := range metrics {
 		m.put(`<td class="num $">`, metricClasses[metric])
+		signedAs := metric
+		if relabelled && metric == run.DecodeAggregate {
+			signedAs = run.Aggregate
+		}
+		key := signedAs.Key()
 		if value := r.Value(metric); r.IsDerived(metric) && value > 0 {
-			m.put(`<span class="derived">≈<span data-field="$.$" title="$">$</span></span>`, field, metric.Key(), numfmt.Exact(value), numfmt.Text(value))
+			m.put(`<span class="derived">≈<span data-field="$.$" title="$">$</span></span>`, field, key, numfmt.Exact(value), numfmt.Text(value))
 		} else if value > 0 {
-			m.put(`<b data-field="$.$" title="$">$</b>`, field, metric.Key(), numfmt.Exact(value), numfmt.Text(value))
+			m.put(`<b data-field="$.$" title="$">$</b>`, field, key, numfmt.Exact(value), numfmt.Text(value))
 		}
 		if stddev := r.Stddev(metric); stddev != nil {
-			m.put(` <small>± <span data-field="$.$_stddev">$</span></small>`, field, metric.Key()[:strings.IndexByte(metric.Key(), '_')], numfmt.Exact(numfmt.Round(*stddev, 2)))
+			m.put(` <small>± <span data-field="$.$_stddev">$</span></small>`, field, key[:strings.LastIndexByte(key, '_')], numfmt.Exact(numfmt.Round(*stddev, 2)))
 		}
 		m.put(`</td>`)
 	}

@@ -43,7 +43,7 @@ func (m *markup) sheetRow(root string, c *sheet.Config) {
 		}
 		m.put(` <small>$</small></td>`, conditionsText(f))
 	}
-	m.put(`<td>$`, kindsText(row.Kinds()))
+	m.put(`<td>$ <small>$</small>`, row.Ages.String(), originText(row.Origin))
 	if standing := configStanding(c); standing != "" {
 		m.put(` <small>$</small>`, standing)
 	}

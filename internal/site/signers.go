@@ -43,7 +43,7 @@ func (b *builder) writeSigners() error {
 }
 
 func (b *builder) writeSigner(view signerView) error {
-	return paged(signerPath(view.ID), view.Entries, runsPerPage, func(path string, entries []*audit.Entry, at pager) error {
+	return paged(signerPath(view.ID), newestRunsFirst(view.Entries), runsPerPage, func(path string, entries []*audit.Entry, at pager) error {
 		view.Runs, view.Pager = runTable("../../", entries, true), at
 		return b.page(page{
 			Path: path, Template: "signer", Title: view.Name + ", signer", Data: view,

@@ -9,6 +9,7 @@ import (
 
 	"speedsheet/internal/audit"
 	"speedsheet/internal/run"
+	"speedsheet/internal/run/config"
 	"speedsheet/internal/site/sheet"
 	"speedsheet/internal/tomlfile"
 )
@@ -47,13 +48,33 @@ func (r *recorder) appendRecord(out []byte, id string, c *sheet.Config) []byte {
 		out = appendNumbers(appendKey(out, "omitted"), float64(len(c.Figures)-len(figures)))
 	}
 	out = append(appendKey(out, "figures"), '[')
+	var ages []config.Ages
 	for i, f := range figures {
 		if i > 0 {
 			out = append(out, ',')
 		}
-		out = r.appendFigure(out, f)
+		age := slices.Index(ages, f.Ages)
+		if age < 0 {
+			age, ages = len(ages), append(ages, f.Ages)
+		}
+		out = r.appendFigure(out, f, age)
 	}
-	return append(out, "]}"...)
+	return append(appendAges(appendKey(append(out, ']'), "ages"), ages), '}')
+}
+
+func appendAges(out []byte, ages []config.Ages) []byte {
+	out = append(out, '[')
+	for i, span := range ages {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		separator := byte('[')
+		for _, text := range packAges(span) {
+			out, separator = tomlfile.AppendQuoted(append(out, separator), text), ','
+		}
+		out = append(out, ']')
+	}
+	return append(out, ']')
 }
 
 func isWithdrawn(e *audit.Entry) bool { return e.Status() != audit.Current }
@@ -113,17 +134,20 @@ func appendCircumstances(out []byte, entries []*audit.Entry) []byte {
 	return append(out, '}')
 }
 
-func (r *recorder) appendFigure(out []byte, f *sheet.Figure) []byte {
+func (r *recorder) appendFigure(out []byte, f *sheet.Figure, age int) []byte {
 	marks := int(f.Kinds) << 3
 	for i, marked := range [...]bool{f.Derived, f.Flagged, f.Cached} {
 		if marked {
 			marks |= 1 << i
 		}
 	}
+	if f.SecondHand {
+		marks |= 1 << 6
+	}
 	out = tomlfile.AppendQuoted(append(out, '['), f.Entry.ID)
 	out = tomlfile.AppendQuoted(append(out, ','), f.Statistic)
 	out = appendNumbers(append(out, ','), float64(f.Result+1), float64(f.Metric), f.Value,
-		f.Prompt, f.Output, float64(f.Depth), float64(f.Concurrency), f.Rate, r.bandNumber(f.Band()), float64(marks))
+		f.Prompt, f.Output, float64(f.Depth), float64(f.Concurrency), f.Rate, r.bandNumber(f.Band()), float64(marks), float64(age))
 	if f.Runs > 1 {
 		out = appendNumbers(append(out, ','), 0, float64(f.Runs), f.Low, f.High)
 	} else if stddev := f.Stddev(); stddev != nil {

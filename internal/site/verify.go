@@ -13,6 +13,8 @@ import (
 type siteTrust struct {
 	Signers   map[string]signerKeys   `json:"signers"`
 	Corrected map[string]audit.Status `json:"corrected"` // by run id
+	// Relabelled holds, by run id, the results whose aggregate_tps is a decode total.
+	Relabelled map[string][]int `json:"relabelled"`
 }
 
 type signerKeys struct {
@@ -27,7 +29,7 @@ type keyState struct {
 }
 
 func (b *builder) writeVerifyPage() error {
-	data := siteTrust{Signers: map[string]signerKeys{}, Corrected: map[string]audit.Status{}}
+	data := siteTrust{Signers: map[string]signerKeys{}, Corrected: map[string]audit.Status{}, Relabelled: map[string][]int{}}
 	for _, signer := range b.Set.Signers() {
 		keys := []keyState{}
 		for _, c := range signer.Credentials {
@@ -40,6 +42,9 @@ func (b *builder) writeVerifyPage() error {
 	for _, e := range b.Set.Entries() {
 		if status := e.Status(); status != audit.Current {
 			data.Corrected[e.ID] = status
+		}
+		if indexes := e.Relabelled(); indexes != nil {
+			data.Relabelled[e.ID] = indexes
 		}
 	}
 	// The list grows with the signers, so it stays out of the page.

@@ -22,7 +22,7 @@ func (m *markup) vouching(e *audit.Entry) {
 			e.Evidence.URL, e.Evidence.Publisher, e.Evidence.Publisher)
 	}
 	m.put(` A signature shows who vouches, not that a number is true.</p>` + "\n" + `<dl class="facts">`)
-	if e.Evidence.ReadFrom != "" {
+	if e.IsSecondHand() {
 		m.put(`<dt>Read from</dt><dd>Second-hand, from <a href="$" rel="nofollow ugc">a copy</a>. The original was not opened.</dd>`, e.Evidence.ReadFrom)
 	}
 	if e.Evidence.Kind != run.Cited && e.Evidence.URL != "" {
@@ -35,10 +35,9 @@ func (m *markup) vouching(e *audit.Entry) {
 			m.put(`<dt>$</dt><dd>$</dd>`, f[0], f[1])
 		}
 	}
-	if e.Date == "" {
-		m.put(`<dt>Measured</dt><dd>$</dd>`, notStated)
-	} else {
-		m.put(`<dt>Measured</dt><dd>$, self-declared</dd>`, string(e.Date))
+	m.put(`<dt>Measured</dt><dd>$</dd>`, ageText(e.Age()))
+	if e.Evidence.Published != "" {
+		m.put(`<dt>Published</dt><dd>$</dd>`, string(e.Evidence.Published))
 	}
 	if signature := e.Signature; signature.Key != nil {
 		m.put(`<dt>Signed</dt><dd>with key <code>$</code>; a key signature proves no time</dd>`, signature.Key.Fingerprint)

@@ -3,6 +3,8 @@ package config
 import (
 	"cmp"
 	"time"
+
+	"speedsheet/internal/run"
 )
 
 // Age says when a run was measured, as nearly as is known. The zero Age is undated.
@@ -104,12 +106,9 @@ func (s Ages) String() string {
 	return text
 }
 
-// LikeBuildMonths is how far apart builds may lie before a ranking warns of it.
-const LikeBuildMonths = 12
-
 // MixesBuilds reports whether old and new builds stand together.
 func (s Ages) MixesBuilds() bool {
-	return MonthNumber(s.NewestBuild)-MonthNumber(s.OldestBuild) > LikeBuildMonths
+	return MonthNumber(s.NewestBuild)-MonthNumber(s.OldestBuild) > run.LikeBuildMonths
 }
 
 // MonthNumber counts the months from January of the year 0 to a date. It is 0 for no date.

@@ -8,24 +8,6 @@ import (
 	"speedsheet/internal/run"
 )
 
-// Kinds is a set of evidence kinds.
-type Kinds uint8
-
-var kindNames = [...]string{run.Measured, run.Reported, run.Cited}
-
-func kindOf(e *audit.Entry) Kinds { return 1 << slices.Index(kindNames[:], e.Evidence.Kind) }
-
-// Names lists the kinds, the strongest first.
-func (k Kinds) Names() []string {
-	var names []string
-	for i, name := range kindNames {
-		if k&(1<<i) != 0 {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
 // Figure is one metric of one workload, over all of a configuration's runs.
 type Figure struct {
 	run.Workload
@@ -34,7 +16,7 @@ type Figure struct {
 	Value     float64 // the median of the runs
 	Low, High float64 // the least and the greatest run
 	Runs      int
-	Kinds     Kinds
+	*Origin   // shared by the figures of a lone run
 
 	// Entry and Result give the run at the median, or the worse of the two around it.
 	Entry  *audit.Entry
@@ -58,15 +40,16 @@ func (f *Figure) Stddev() *float64 {
 type sample struct {
 	value            float64
 	entry            *audit.Entry
+	origin           *Origin
 	result           int
 	derived, flagged bool
 }
 
 // sampleOf returns a result's metric, taking decode from TPOT where only that
 // is stated. A tail of time is not the same tail of speed, so it gives none.
-func sampleOf(e *audit.Entry, index int, m run.Metric) sample {
+func sampleOf(e *audit.Entry, origin *Origin, index int, m run.Metric) sample {
 	result := &e.Results[index]
-	s := sample{result.Value(m), e, index, result.IsDerived(m), e.IsFlagged(index)}
+	s := sample{result.Value(m), e, origin, index, result.IsDerived(m), e.IsFlagged(index)}
 	if m == run.Decode && s.value == 0 && result.TPOTMs > 0 && result.IsCentral() {
 		s.value, s.derived = 1000/result.TPOTMs, true
 	}
@@ -78,6 +61,7 @@ func pool(entries []*audit.Entry) []*Figure {
 	type located struct {
 		workload run.Workload
 		entry    *audit.Entry
+		origin   *Origin
 		result   int
 	}
 	results := make([]located, 0, len(entries)*len(entries[0].Results))
@@ -85,8 +69,9 @@ func pool(entries []*audit.Entry) []*Figure {
 		if e.Status() != audit.Current {
 			continue
 		}
+		origin := originOf(e)
 		for i := range e.Results {
-			results = append(results, located{e.Workload(&e.Results[i]), e, i})
+			results = append(results, located{e.Workload(&e.Results[i]), e, &origin, i})
 		}
 	}
 	slices.SortStableFunc(results, func(a, b located) int { return a.workload.Compare(b.workload) })
@@ -97,7 +82,7 @@ func pool(entries []*audit.Entry) []*Figure {
 		for _, m := range run.Metrics {
 			samples = samples[:0]
 			for _, r := range alike {
-				if s := sampleOf(r.entry, r.result, m); s.value > 0 {
+				if s := sampleOf(r.entry, r.origin, r.result, m); s.value > 0 {
 					samples = append(samples, s)
 				}
 			}
@@ -115,7 +100,6 @@ func summarize(w run.Workload, m run.Metric, samples []sample) *Figure {
 	samples = slices.DeleteFunc(samples, func(s sample) bool { return s.flagged != f.Flagged })
 	votes := samples[:0]
 	for repeats := range runsOf(samples, func(a, b sample) bool { return a.entry == b.entry }) {
-		f.Kinds |= kindOf(repeats[0].entry)
 		f.Derived = f.Derived || slices.ContainsFunc(repeats, func(s sample) bool { return s.derived })
 		votes = append(votes, median(repeats, m))
 	}
@@ -123,7 +107,12 @@ func summarize(w run.Workload, m run.Metric, samples []sample) *Figure {
 	f.Value, f.Entry, f.Result = middle.value, middle.entry, middle.result
 	f.Low, f.High, f.Runs = votes[0].value, votes[len(votes)-1].value, len(votes)
 	if f.Runs == 1 {
-		f.Workload = f.Entry.ActualWorkload(&f.Entry.Results[f.Result])
+		f.Workload, f.Origin = f.Entry.ActualWorkload(&f.Entry.Results[f.Result]), middle.origin
+		return f
+	}
+	f.Origin = &Origin{}
+	for _, vote := range votes {
+		f.join(vote.origin)
 	}
 	return f
 }

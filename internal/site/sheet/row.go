@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"speedsheet/internal/run"
+	"speedsheet/internal/run/config"
 )
 
 // View is a reader's choice of workload on the cheatsheet.
@@ -33,6 +34,7 @@ type Row struct {
 	Prefill, Decode, Aggregate *Figure
 	Wait                       *Figure // TTFT, or else derived from Prefill
 	Other                      *Figure // only where the view has none of the above
+	Origin
 }
 
 // Figures returns the row's columns in order.
@@ -42,16 +44,6 @@ func (r *Row) Figures() [4]*Figure {
 		last = r.Other
 	}
 	return [4]*Figure{r.Prefill, r.Decode, r.Aggregate, last}
-}
-
-// Kinds returns the evidence behind the row.
-func (r *Row) Kinds() (kinds Kinds) {
-	for _, f := range r.Figures() {
-		if f != nil {
-			kinds |= f.Kinds
-		}
-	}
-	return kinds
 }
 
 // Row returns the configuration's row in the first view that has one, or nil.
@@ -90,6 +82,8 @@ func (c *Config) chooseRows() {
 			if row == (Row{}) {
 				row.Other = of[at]
 			}
+			figures := row.Figures()
+			row.Origin = OriginOf(figures[:]...)
 			c.Rows[view] = &row
 		}
 	}
@@ -110,7 +104,7 @@ func (f *Figure) isMoreUsualThan(other *Figure) bool {
 }
 
 // distanceFromUsual orders a view's figures by how far each is from its usual workload.
-func (f *Figure) distanceFromUsual() [7]float64 {
+func (f *Figure) distanceFromUsual() [8]float64 {
 	apart := func(a, b float64) float64 { return max(a, b, 1) / max(min(a, b), 1) }
 	length := apart(f.Context(), usualPrompt)
 	switch {
@@ -119,9 +113,10 @@ func (f *Figure) distanceFromUsual() [7]float64 {
 	case viewOf(f.Workload) == Short && f.Metric == run.Decode:
 		length = f.Context() + apart(f.Output, 128)
 	}
-	return [7]float64{
+	return [8]float64{
 		penalty(f.Flagged), penalty(!f.IsCentral()), penalty(f.Cached || f.Rate > 0),
-		apart(float64(f.Concurrency), usualUsers), length, penalty(f.Statistic != run.Mean), -float64(f.Runs),
+		apart(float64(f.Concurrency), usualUsers), length, -float64(config.MonthNumber(f.Ages.Newest.Date)),
+		penalty(f.Statistic != run.Mean), -float64(f.Runs),
 	}
 }
 

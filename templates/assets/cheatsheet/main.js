@@ -1,4 +1,5 @@
 /** The cheatsheet's filters and sorting. Rows are made as internal/site/sheettable.go writes them. */
+import * as Age from "../lib/age.js";
 import * as Dom from "../lib/dom.js";
 import * as Form from "../lib/form.js";
 import * as Numfmt from "../lib/numfmt.js";
@@ -9,7 +10,7 @@ import * as SheetQuery from "../lib/sheet-query.js";
 const PAGE = 100;
 const MEMORY_STEPS = [8, 12, 16, 24, 32, 48, 64, 96, 128, 192];
 const CELL_CLASSES = ["prefill", "decode", "aggregate", "time"];
-const RISING_FIRST = ["model", "device", "wait"];
+const RISING_FIRST = ["model", "device", "wait", "age"];
 
 /** @type {Parameters<typeof SheetQuery.unpack>[0]} */
 // @ts-expect-error: the build writes this global to data/sheet.js
@@ -18,6 +19,7 @@ const { make } = Dom;
 const configs = SheetQuery.unpack(data);
 const table = Dom.get("sheet", HTMLTableElement);
 const more = Dom.get("more", HTMLButtonElement);
+const ageFilter = document.getElementById("age"); // a site's own template may have none
 const heads = [...table.querySelectorAll("th")].filter((head) => head.dataset.sort);
 const firstPage = table.tBodies[0].rows.length === configs.length ? Math.max(configs.length, PAGE) : PAGE;
 /** @type {Set<string>} */
@@ -67,13 +69,14 @@ function tableRow(row) {
   const model = make("a", { href: `models/${c.modelId}.html` }, c.model);
   const device = make("a", { href: `hardware/${c.deviceId}.html` }, c.hardware);
   const detail = make("a", { href: `configs/${c.key}.html` }, c.detail);
+  const notes = [data.texts[row.view[0]], c.standing].filter(Boolean);
   return make(
     "tr",
     {},
     make("th", { scope: "row" }, model, " ", make("small", {}, c.quantization)),
     make("td", {}, device, " ", make("small", {}, detail)),
     ...CELL_CLASSES.map((_, column) => figureCell(row, column)),
-    make("td", {}, data.texts[row.view[0]], ...(c.standing ? [" ", make("small", {}, c.standing)] : [])),
+    make("td", {}, row.age.text, ...notes.flatMap((note) => [" ", make("small", {}, note)])),
     make("td", { class: "pick" }, box),
   );
 }
@@ -108,12 +111,12 @@ function keepHiddenPicks() {
 
 /** @param {{ text: (name: string) => string }} state */
 function update(state) {
-  const names = ["q", "workload", "model", "hardware", "memory", "quantization", "runtime", "evidence", "sort"];
+  const names = ["q", "workload", "model", "hardware", "memory", "quantization", "runtime", "evidence", "age", "sort"];
   const query = /** @type {Parameters<typeof SheetQuery.select>[2]} */ (
-    Object.fromEntries(names.map((name) => [name, state.text(name)]))
+    Object.fromEntries(names.map((name) => [name, name !== "age" || ageFilter ? state.text(name) : ""]))
   );
   const plain = Object.values(query).every((value) => !value);
-  rows = SheetQuery.select(configs, data.texts, query);
+  rows = SheetQuery.select(configs, data, query);
   table.classList.toggle("many", query.workload === "many" || query.sort.endsWith("aggregate"));
   Dom.get("clear", HTMLElement).hidden = plain;
   for (const head of heads) {
@@ -151,6 +154,10 @@ offer(
 offer(
   "runtime",
   configs.map((c) => [c.runtime, c.runtime]),
+);
+ageFilter?.append(
+  ...Age.halfYears(data.ages.map(Age.unpack)).map((month) => new Option(`since ${month}`, month)),
+  new Option("undated"),
 );
 const state = Form.bind(Dom.get("filters", HTMLFormElement), { change: update });
 

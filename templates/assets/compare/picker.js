@@ -11,7 +11,7 @@ const { make, get } = Dom;
 export const MOST = 4;
 const OFFERED = 8;
 
-/** @type {Promise<{ configs: ReturnType<typeof SheetQuery.unpack>, texts: string[] }> | undefined} */
+/** @type {Promise<{ configs: ReturnType<typeof SheetQuery.unpack>, data: Parameters<typeof SheetQuery.unpack>[0] }> | undefined} */
 let sheet;
 
 async function loadSheet() {
@@ -19,7 +19,7 @@ async function loadSheet() {
   /** @type {Parameters<typeof SheetQuery.unpack>[0]} */
   // @ts-expect-error: the build writes this global to data/sheet.js
   const data = SheetData;
-  return { configs: SheetQuery.unpack(data), texts: data.texts };
+  return { configs: SheetQuery.unpack(data), data };
 }
 
 /**
@@ -29,7 +29,7 @@ async function loadSheet() {
  */
 async function search(words, chosen) {
   sheet ??= loadSheet();
-  const { configs, texts } = await sheet;
+  const { configs, data } = await sheet;
   const blank = {
     workload: "",
     model: "",
@@ -37,7 +37,7 @@ async function search(words, chosen) {
     memory: "",
     quantization: "",
     runtime: "",
-    evidence: "",
+    evidence: "", age: "",
     sort: "",
   };
   const [first] = chosen;
@@ -49,7 +49,7 @@ async function search(words, chosen) {
         Number(c.detail === first.detail) +
         Number(c.deviceId === first.device)
       : 0;
-  return SheetQuery.select(configs, texts, { ...blank, q: words })
+  return SheetQuery.select(configs, data, { ...blank, q: words })
     .map(({ config }) => config)
     .filter((c) => !chosen.some((s) => s.id === c.key))
     .sort((a, b) => likeness(b) - likeness(a));

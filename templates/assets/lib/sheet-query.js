@@ -1,21 +1,23 @@
 /** Filters and ranks the cheatsheet's rows, as data/sheet.js holds them. No DOM. */
+import * as Age from "./age.js";
 
 /**
- * Texts are positions in Data.texts.
+ * Texts are positions in Data.texts, and ages in Data.ages.
  * @typedef {[value: number, run: string, result: number, conditions: number, band: number, marks: number,
  *   spread: string]} PackedCell
- * @typedef {[evidence: number, ...cells: (PackedCell | 0)[]]} PackedView
+ * @typedef {[evidence: number, prefill: PackedCell | 0, decode: PackedCell | 0, aggregate: PackedCell | 0,
+ *   wait: PackedCell | 0, age: number]} PackedView
  * @typedef {[key: string, modelId: number, model: number, quantization: number, deviceId: number, device: number,
  *   deviceFullName: number, count: number, memoryGB: number, runtime: number, detail: number, standing: number,
  *   ...views: (PackedView | 0)[]]} PackedRow
- * @typedef {{ texts: string[], rows: PackedRow[] }} Data
+ * @typedef {{ texts: string[], rows: PackedRow[], ages: PackedAge[] }} Data
  */
 
 /** @typedef {ReturnType<typeof unpack>[number]} Config */
-/** @typedef {{ config: Config, view: PackedView, band: string }} Row The band is empty unless rows are ranked. */
+/** @typedef {{ config: Config, view: PackedView, age: Age, band: string }} Row Only ranked rows have a band. */
 /**
  * @typedef {Record<"q" | "workload" | "model" | "hardware" | "memory" | "quantization" | "runtime" | "evidence" |
- *   "sort", string>} Query
+ *   "age" | "sort", string>} Query
  */
 
 const VIEWS = ["short", "long", "many"];
@@ -58,12 +60,19 @@ export function unpack({ texts, rows }) {
 export const cellOf = (view, column) => /** @type {PackedCell | 0} */ (view[column + 1]);
 
 /**
+ * @param {Age} age
+ * @param {string} wanted "undated", the month from which figures count, or empty for any
+ */
+const isOfAge = ({ date }, wanted) => (wanted === "undated" ? !date : date >= wanted);
+
+/**
  * The rows that a query asks for, in its order.
  * @param {Config[]} configs
- * @param {string[]} texts
+ * @param {Data} data
  * @param {Query} query
  */
-export function select(configs, texts, query) {
+export function select(configs, { texts, ages: packedAges }, query) {
+  const ages = packedAges.map(Age.unpack);
   const words = query.q.split(/\s+/).map(fold).filter(Boolean);
   const chosen = VIEWS.indexOf(query.workload);
   /** @type {Row[]} */
@@ -78,11 +87,13 @@ export function select(configs, texts, query) {
       (!query.quantization || config.quantization === query.quantization) &&
       (!query.runtime || config.runtime === query.runtime) &&
       texts[view[0]].includes(query.evidence) &&
+      isOfAge(ages[view[5]], query.age) &&
       words.every((word) => config.words.includes(word))
     ) {
-      rows.push({ config, view, band: "" });
+      rows.push({ config, view, age: ages[view[5]], band: "" });
     }
   }
+  rows.sort((a, b) => Age.byAge(a.age, b.age, query.sort === "-age"));
   const sort = query.sort.replace("-", "");
   const direction = sort === query.sort ? 1 : -1;
   if (COLUMNS.includes(sort)) return rank(rows, texts, COLUMNS.indexOf(sort), sort === "wait" ? direction : -direction);
@@ -114,6 +125,10 @@ function rank(rows, texts, column, direction) {
     row.band = texts[cell[4]];
     if (!bands.has(row.band)) bands.set(row.band, []);
     bands.get(row.band)?.push({ row, value: cell[0] });
+  }
+  for (const band of bands.values()) {
+    const mixed = Age.mixedBuilds(band.map(({ row }) => row.age));
+    if (mixed) for (const { row } of band) row.band += ` · ${mixed}`;
   }
   return [...bands.values()]
     .sort((a, b) => b.length - a.length)

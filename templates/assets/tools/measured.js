@@ -1,5 +1,6 @@
 /** Reads the pooled figures of a record, and finds those that speak for a workload. No DOM. */
 import { metrics } from "go:fields";
+import * as Age from "../lib/age.js";
 import * as Numfmt from "../lib/numfmt.js";
 
 export const METRICS = metrics.map((m) => /** @type {MetricName} */ (m.key.replace(/_(tps|ms)$/, "")));
@@ -24,12 +25,13 @@ export const isUsable = (/** @type {MeasuredFigure} */ f) => !f.flagged && !f.ca
 /**
  * Where one user's wait is not stated, the time that the prompt took stands in for it, as on the cheatsheet.
  * @param {PackedFigure[]} packed
+ * @param {PackedAge[]} ages
  */
-export function unpack(packed) {
+export function unpack(packed, ages) {
   /** @type {MeasuredFigure[]} */
   const figures = packed.map((fields) => {
-    const [run, statistic, result, metric, value, prompt, output, depth, users, rate, band, marks] = fields;
-    const [stddev = 0, runs = 1, low = value, high = value] = /** @type {number[]} */ (fields.slice(12));
+    const [run, statistic, result, metric, value, prompt, output, depth, users, rate, band, marks, age] = fields;
+    const [stddev = 0, runs = 1, low = value, high = value] = /** @type {number[]} */ (fields.slice(13));
     return {
       ...{ run, statistic, result, value, prompt, output, depth, users, rate, band, stddev, runs, low, high },
       metric: METRICS[metric],
@@ -37,6 +39,8 @@ export function unpack(packed) {
       flagged: (marks & 2) > 0,
       cached: (marks & 4) > 0,
       kinds: KINDS.filter((_, i) => marks & (8 << i)),
+      secondHand: (marks & 64) > 0,
+      age: Age.unpack(ages[age]),
     };
   });
   const waits = new Set(figures.filter((f) => f.metric === "ttft").map((f) => f.band));
@@ -82,7 +86,7 @@ const apart = (/** @type {number} */ a, /** @type {number} */ b) => Math.max(a, 
  */
 export function distance(a, b, metric) {
   const prompts = Math.max(apart(a.prompt, b.prompt), apart(a.depth + a.prompt, b.depth + b.prompt));
-  if (a.users > 1 || metric === "aggregate" || metric === "e2e") return Math.max(prompts, apart(a.output, b.output));
+  if (a.users > 1 || metric.endsWith("aggregate") || metric === "e2e") return Math.max(prompts, apart(a.output, b.output));
   if (metric === "prefill" || metric === "ttft") return prompts;
   const [x, y] = [a, b].map((w) => Math.max(w.depth + w.prompt + w.output / 2, SHORT_CONTEXT));
   return apart(x, y);
@@ -98,7 +102,7 @@ export function nearest(subject, metric, workload) {
   const far = (/** @type {MeasuredFigure} */ f) => distance(f, workload, metric);
   return subject.figures
     .filter((f) => f.metric === metric && f.users === workload.users && isUsable(f) && isCentral(f) && far(f) <= ALIKE)
-    .sort((a, b) => far(a) - far(b) || b.runs - a.runs)[0];
+    .sort((a, b) => far(a) - far(b) || Age.byAge(a.age, b.age) || b.runs - a.runs)[0];
 }
 
 /**
@@ -142,5 +146,6 @@ export function lengthsText(w) {
 /** @param {MeasuredFigure} f */
 export function conditionsText(f) {
   const rate = f.rate > 0 ? ` at ${Numfmt.round(f.rate, 3)} req/s` : "";
-  return `${lengthsText(f)} · ${usersText(f.users)}${rate}${f.cached ? ", cached prompt" : ""} · ${f.statistic}`;
+  const load = `${usersText(f.users)}${rate}${f.cached ? ", cached prompt" : ""}`;
+  return `${lengthsText(f)} · ${load} · ${f.statistic} · ${f.age.text}${f.secondHand ? ", second-hand" : ""}`;
 }

@@ -3,7 +3,7 @@ import * as Dom from "../lib/dom.js";
 import * as Measured from "./measured.js";
 
 /** @typedef {{ id: string, label: string, configs: number, loaded: number }} Group */
-/** @typedef {Omit<Subject, "figures"> & { figures: PackedFigure[], same?: string }} Packed */
+/** @typedef {Omit<Subject, "figures"> & { figures: PackedFigure[], ages: PackedAge[], same?: string }} Packed */
 
 /** @type {{ shards: number, conditions: Condition[], models: Group[], devices: Group[] }} */
 export const index = Dom.data("tool-index");
@@ -22,7 +22,7 @@ export class LoadError extends Error {}
 function receive(name, records) {
   files.set(
     name,
-    records.map((record) => ({ ...record, figures: Measured.unpack(record.figures ?? []) })),
+    records.map((record) => ({ ...record, figures: Measured.unpack(record.figures ?? [], record.ages ?? []) })),
   );
 }
 

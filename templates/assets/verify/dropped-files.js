@@ -5,7 +5,10 @@ import * as Toml from "./toml.js";
 
 /** @typedef {{ name: string, bytes: Uint8Array<ArrayBuffer> }} Dropped */
 /** @typedef {{ pem: string, revoked?: string, kept?: string[] }} Key */
-/** @typedef {{ signers: Record<string, { name: string, keys: Key[] }>, corrected: Record<string, string> }} Site */
+/**
+ * @typedef {{ signers: Record<string, { name: string, keys: Key[] }>, corrected: Record<string, string>,
+ *   relabelled?: Record<string, number[]> }} Site
+ */
 /** @typedef {{ state: "good" | "bad" | "warn", text: string }} Finding */
 /** @typedef {Awaited<ReturnType<typeof identify>>} Identified */
 
@@ -102,6 +105,14 @@ async function judgeRun(file, files, site) {
   if (findings[0].state !== "good") return { name: file.name, id, findings };
 
   if (site.corrected[id]) findings.push(finding("warn", `This site lists the run as ${site.corrected[id]}.`));
+  const relabelled = site.relabelled?.[id] ?? [];
+  for (const index of relabelled) {
+    const { aggregate_tps: total, ...rest } = run.results[index];
+    run.results[index] = { ...rest, decode_aggregate_tps: total };
+  }
+  if (relabelled.length > 0) {
+    findings.push(finding("warn", "Its aggregate_tps leaves out the first-token waits, so it shows as the decode total."));
+  }
   if (files.some((other) => other.digest === run.evidenceDigest)) {
     findings.push(
       finding(

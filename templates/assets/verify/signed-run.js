@@ -27,7 +27,7 @@ function wordResult(result) {
   const texts = { statistic: statistic(result.statistic) };
   for (const key of COUNTS) texts[key] = Numfmt.count(number(result[key]) || 0);
   for (const key of Object.keys(METRICS)) {
-    const spread = key.replace(/_\w+$/, "_stddev");
+    const spread = key.replace(/_(tps|ms)$/, "_stddev");
     if (number(result[key]) > 0) texts[key] = Numfmt.text(number(result[key]));
     if (number(result[spread]) >= 0) texts[spread] = String(Numfmt.round(number(result[spread]), 2));
   }

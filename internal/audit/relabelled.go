@@ -1,0 +1,22 @@
+package audit
+
+import (
+	"slices"
+
+	"speedsheet/internal/run"
+)
+
+// Relabelled returns the indexes of the results whose decode total was signed as
+// aggregate_tps. The raw output showed what it is, and the entry holds it as that.
+func (e *Entry) Relabelled() (indexes []int) {
+	if !e.Recomputed || !slices.ContainsFunc(e.Results, func(r run.Result) bool { return r.DecodeAggregateTPS > 0 }) {
+		return nil
+	}
+	signed, _ := run.Parse(e.Bytes)
+	for i := range signed.Results {
+		if signed.Results[i].DecodeAggregateTPS == 0 && e.Results[i].DecodeAggregateTPS > 0 {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}

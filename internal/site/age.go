@@ -1,0 +1,67 @@
+package site
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"speedsheet/internal/audit"
+	"speedsheet/internal/run/config"
+	"speedsheet/internal/site/sheet"
+)
+
+const secondHand = "second-hand"
+
+// ageText words a run's age with what it rests on.
+func ageText(age config.Age) string {
+	switch age.Basis {
+	case config.Stated:
+		return age.Date + ", self-declared"
+	case config.Built:
+		return age.String() + ", the month of the runtime’s build; the run states no date"
+	case config.Published:
+		return age.String() + ", the month of its publication; the run states no date"
+	}
+	return config.Undated + ": the run states no date, and its build’s is not known"
+}
+
+// originText words the kinds of evidence behind figures: "cited, second-hand".
+func originText(origin sheet.Origin) string {
+	names := origin.Kinds.Names()
+	if origin.SecondHand {
+		names = append(names, secondHand)
+	}
+	return strings.Join(names, ", ")
+}
+
+// ageNote words the age of figures, and marks second-hand ones.
+func ageNote(origin sheet.Origin) string {
+	if origin.SecondHand {
+		return origin.Ages.String() + ", " + secondHand
+	}
+	return origin.Ages.String()
+}
+
+// mixedBuildsNote warns of a ranking whose builds lie far apart, or is empty.
+func mixedBuildsNote(ages config.Ages) string {
+	if !ages.MixesBuilds() {
+		return ""
+	}
+	return " Old and new builds are mixed, from " + ages.OldestBuild + " to " + ages.NewestBuild + ", and older ones are often slower."
+}
+
+// packAges gives a span as templates/assets/lib/age.js reads it.
+func packAges(ages config.Ages) [4]string {
+	return [...]string{ages.String(), ages.Newest.Date, ages.OldestBuild, ages.NewestBuild}
+}
+
+// newestRunsFirst returns the runs by age, the undated last, and the corrected after all others.
+func newestRunsFirst(entries []*audit.Entry) []*audit.Entry {
+	dates := make(map[*audit.Entry]string, len(entries))
+	for _, e := range entries {
+		if !isWithdrawn(e) {
+			dates[e] = cmp.Or(e.Age().Date, "0")
+		}
+	}
+	return slices.SortedStableFunc(slices.Values(entries), func(a, b *audit.Entry) int { return cmp.Compare(dates[b], dates[a]) })
+}
