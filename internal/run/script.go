@@ -3,7 +3,7 @@ package run
 // ScriptRules is the browser's module "go:fields".
 func ScriptRules() map[string]any {
 	return map[string]any{
-		"metrics": metricFields,
+		"metrics":         metricFields,
 		"likeBuildMonths": LikeBuildMonths,
 	}
 }

@@ -37,7 +37,8 @@ async function search(words, chosen) {
     memory: "",
     quantization: "",
     runtime: "",
-    evidence: "", age: "",
+    evidence: "",
+    age: "",
     sort: "",
   };
   const [first] = chosen;

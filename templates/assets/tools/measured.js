@@ -86,7 +86,8 @@ const apart = (/** @type {number} */ a, /** @type {number} */ b) => Math.max(a, 
  */
 export function distance(a, b, metric) {
   const prompts = Math.max(apart(a.prompt, b.prompt), apart(a.depth + a.prompt, b.depth + b.prompt));
-  if (a.users > 1 || metric.endsWith("aggregate") || metric === "e2e") return Math.max(prompts, apart(a.output, b.output));
+  if (a.users > 1 || metric.endsWith("aggregate") || metric === "e2e")
+    return Math.max(prompts, apart(a.output, b.output));
   if (metric === "prefill" || metric === "ttft") return prompts;
   const [x, y] = [a, b].map((w) => Math.max(w.depth + w.prompt + w.output / 2, SHORT_CONTEXT));
   return apart(x, y);

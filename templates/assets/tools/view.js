@@ -17,6 +17,7 @@ export const METRICS = {
   tpot: ["TPOT", "tpot"],
   itl: ["ITL", "itl"],
   e2e: ["Whole answer", "end-to-end-latency"],
+  decode_aggregate: ["Decode total", "decode-total"],
 };
 
 /**

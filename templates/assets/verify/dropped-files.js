@@ -111,7 +111,9 @@ async function judgeRun(file, files, site) {
     run.results[index] = { ...rest, decode_aggregate_tps: total };
   }
   if (relabelled.length > 0) {
-    findings.push(finding("warn", "Its aggregate_tps leaves out the first-token waits, so it shows as the decode total."));
+    findings.push(
+      finding("warn", "Its aggregate_tps leaves out the first-token waits, so it shows as the decode total."),
+    );
   }
   if (files.some((other) => other.digest === run.evidenceDigest)) {
     findings.push(
