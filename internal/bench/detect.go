@@ -31,21 +31,22 @@ type Facts struct {
 	Suggestions map[string][]string // what is likely, for the user to confirm
 	Warnings    []string
 
-	models       []string // that the server lists
-	options      []string // request fields that only this kind of server knows
-	contextLimit int
-	machine      *Machine // nil unless the server runs here
-	ollamaModel  string
+	models          []string // that the server lists
+	options         []string // request fields that only this kind of server knows
+	machine         *Machine // nil unless the server runs here
+	cacheReportFlag string   // makes the server state its cached tokens
+	// afterLoading takes what the server knows only once the model is in memory.
+	afterLoading func(context.Context)
 }
 
 // Detect asks the server about itself without running the model, so that the
 // first request is still cold. machine is nil for a server that runs elsewhere.
 // It fails only if the server can't be reached. If s has no Model, it gets the
-// first of the likely ones that is listed, or else the only one listed, or else
-// the first likely one.
+// first of the likely ones that is listed, or else the only one listed or loaded,
+// or else the first likely one.
 func Detect(ctx context.Context, s *Server, machine *Machine, likely ...string) (*Facts, error) {
-	f := &Facts{Fields: map[string]string{}, Suggestions: map[string][]string{}, machine: machine}
-	var list struct{ Data []listedModel }
+	f := &Facts{Fields: map[string]string{}, Suggestions: map[string][]string{}, machine: machine, afterLoading: func(context.Context) {}}
+	var list modelList
 	if err := s.ask(ctx, "models", &list); err != nil {
 		return nil, err
 	}
@@ -53,25 +54,29 @@ func Detect(ctx context.Context, s *Server, machine *Machine, likely ...string) 
 		f.models = append(f.models, model.ID)
 	}
 	if s.Model = cmp.Or(s.Model, f.chooseModel(likely)); s.Model == "" {
-		return nil, fmt.Errorf("give --model; the server lists %.500s", cmp.Or(strings.Join(f.models, ", "), "none"))
-	}
-	var listed listedModel
-	for _, model := range list.Data {
-		if strings.EqualFold(model.ID, s.Model) || strings.EqualFold(model.ID, s.Model+":latest") {
-			listed = model
+		loaded := loadedModels(ctx, s, list.Data)
+		if len(loaded) != 1 {
+			return nil, WhichModel{f.models}
 		}
+		s.Model = loaded[0]
 	}
-	if listed.ID == "" && len(list.Data) == 1 && list.Data[0].Owner == "llamacpp" {
+	listed := list.find(s.Model)
+	if listed.ID == "" && len(list.Data) == 1 && list.Data[0].Owner == "llamacpp" && list.Data[0].Status.Value == "" {
 		listed = list.Data[0] // llama-server answers to any name
 		f.Warnings = append(f.Warnings, fmt.Sprintf("The server's only model is %q, not %q: that one is measured and named.", listed.ID, s.Model))
 	} else if listed.ID == "" && len(list.Data) > 0 {
 		f.Warnings = append(f.Warnings, fmt.Sprintf("The server does not list the model %q.", s.Model))
 	}
 	f.setCount("model.context_limit", listed.MaxLength)
-	if !f.readLlamaServer(ctx, s, listed) && !f.readOllama(ctx, s, listed) {
-		f.readOwner(ctx, s, listed)
+	switch {
+	case listed.Owner == "vllm":
+		f.readVLLM(ctx, s, listed)
+	case listed.Owner == "sglang":
+		f.readSGLang(ctx, s, listed)
+	case f.readLlamaServer(ctx, s, listed), f.readOllama(ctx, s, listed), f.readLMStudio(ctx, s):
+	default:
+		f.setModel(cmp.Or(listed.Root, listed.ID))
 	}
-	f.contextLimit, _ = strconv.Atoi(f.Fields["model.context_limit"])
 	f.addMachine()
 	return f, ctx.Err()
 }
@@ -84,6 +89,9 @@ func (f *Facts) chooseModel(likely []string) string {
 	}
 	if len(f.models) == 1 {
 		return f.models[0]
+	}
+	if chatting := slices.DeleteFunc(slices.Clone(f.models), isEmbedder); len(chatting) == 1 {
+		return chatting[0]
 	}
 	return cmp.Or(likely...)
 }
@@ -98,24 +106,49 @@ type listedModel struct {
 		Bytes      float64 `json:"size"`
 		Parameters float64 `json:"n_params"`
 	}
+	// Status is stated by llama-server as a router of several models.
+	Status struct {
+		Value string
+		Args  []string
+	}
 }
 
-// ask reads a JSON answer into v, and leaves v alone if there is none. Servers
-// differ in what they offer, so only a failure to connect is an error.
-func (s *Server) ask(ctx context.Context, path string, v any) error {
+func (m listedModel) isNamed(name string) bool {
+	return strings.EqualFold(m.ID, name) || strings.EqualFold(m.ID, name+":latest")
+}
+
+type modelList struct{ Data []listedModel }
+
+func (l modelList) find(name string) listedModel {
+	if at := slices.IndexFunc(l.Data, func(m listedModel) bool { return m.isNamed(name) }); at >= 0 {
+		return l.Data[at]
+	}
+	return listedModel{}
+}
+
+// fetch returns a page, or nil if there is none. Servers differ in what they
+// offer, so only a failure to connect is an error.
+func (s *Server) fetch(ctx context.Context, path string) (page []byte, _ error) {
 	ctx, cancel := context.WithTimeout(ctx, questionTimeout)
 	defer cancel()
 	response, err := s.do(ctx, path, nil)
 	if failed, ok := errors.AsType[*net.OpError](err); ok && failed.Op == "dial" && !failed.Timeout() {
-		return s.unreachable(err)
+		return nil, s.unreachable(err)
 	}
 	if err == nil {
 		defer response.Body.Close()
 		if response.StatusCode == http.StatusOK {
-			_ = json.NewDecoder(io.LimitReader(response.Body, maxAnswerBytes)).Decode(v)
+			page, _ = io.ReadAll(io.LimitReader(response.Body, maxAnswerBytes))
 		}
 	}
-	return nil
+	return page, nil
+}
+
+// ask reads a JSON answer into v, as far as it suits v.
+func (s *Server) ask(ctx context.Context, path string, v any) error {
+	page, err := s.fetch(ctx, path)
+	_ = json.Unmarshal(page, v)
+	return err
 }
 
 // answer is ask for a server that has been reached already.

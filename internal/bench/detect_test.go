@@ -14,7 +14,7 @@ func wantFields(t *testing.T, name string, got map[string]string, want string) {
 	t.Helper()
 	var pairs []string
 	for _, key := range slices.Sorted(maps.Keys(got)) {
-		if _, short, _ := strings.Cut(key, "."); key != "hardware.host" {
+		if _, short, _ := strings.Cut(key, "."); key != "hardware.host" && key != "hardware.ram_gb" {
 			pairs = append(pairs, short+"="+got[key])
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"time"
 
 	"speedsheet/internal/bench/timing"
 )
@@ -21,6 +22,7 @@ type Failure struct {
 	cause  string
 	said   string // the server's words
 	remedy string
+	wait   time.Duration // what Retry-After asks for
 }
 
 func (f *Failure) Error() string {
@@ -44,7 +46,8 @@ func (f *Failure) mayPass() bool {
 }
 
 var (
-	saysTooLong      = regexp.MustCompile(`(?i)context[ _](size|length|window|limit)|too long|too many tokens|max(imum)?[ _](model[ _])?len|exceeds?.*context`)
+	saysTooLong      = regexp.MustCompile(`(?i)context[ _](size|length|window|limit)|too long|too many tokens|max(imum)?[ _](model[ _])?len|exceeds?.*context|exceed max_(num_tokens|seq_len|input_len)|cannot truncate prompt`)
+	saysTooFewTokens = regexp.MustCompile(`(?i)(max_\w*tokens|output limit|budget).*(at least|minimum|greater than|>|too (low|small)|higher|reached)|(at least|minimum|higher|increase|raise).*max_\w*tokens`)
 	saysUnknownModel = regexp.MustCompile(`(?i)model.{0,200}(not[ _]found|not exist|unknown|not loaded)|(unknown|invalid|no such)[ _]model`)
 )
 
@@ -59,13 +62,14 @@ func (s *Server) unreachable(err error) *Failure {
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err // without the address's query
 	}
-	return s.failure(timing.Unreachable, "", fmt.Sprintf("cannot connect to %s: %v", s.shown(), err),
+	return s.failure(timing.Unreachable, "", fmt.Sprintf("cannot connect to %s: %v", s.Address(), err),
 		"check that the server is running, and its scheme, host and port")
 }
 
 // refused explains a status other than 200.
 func (s *Server) refused(response *http.Response, body []byte) *Failure {
 	f := s.explain(response.StatusCode, errorText(body))
+	f.wait = retryAfter(response.Header.Get("Retry-After"))
 	switch f.Status = response.StatusCode; {
 	case f.Status/100 == 3:
 		target, _, _ := strings.Cut(response.Header.Get("Location"), "?")
@@ -75,6 +79,15 @@ func (s *Server) refused(response *http.Response, body []byte) *Failure {
 		f.remedy += fmt.Sprintf(" (Retry-After: %.40s)", response.Header.Get("Retry-After"))
 	}
 	return f
+}
+
+// retryAfter reads that header, which holds seconds or a date.
+func retryAfter(header string) time.Duration {
+	if at, err := http.ParseTime(header); err == nil {
+		return time.Until(at)
+	}
+	wait, _ := time.ParseDuration(header + "s") // else no wait
+	return wait
 }
 
 // explain goes by the status, or by the words where servers disagree on that.
@@ -93,7 +106,7 @@ func (s *Server) explain(status int, said string) *Failure {
 	case saysUnknownModel.MatchString(said):
 		return s.failure(timing.UnknownModel, said, fmt.Sprintf("the server does not know the model %q", s.Model), "give --model a name that it serves")
 	case status == http.StatusNotFound || status == http.StatusMethodNotAllowed || status == http.StatusNotImplemented:
-		return s.failure(timing.WrongPath, said, "nothing answers at "+s.shown()+"/chat/completions", "check the path in --url, which usually ends in /v1")
+		return s.failure(timing.WrongPath, said, "nothing answers at "+s.Address()+"/chat/completions", "check the path in --url, which usually ends in /v1")
 	case status/100 == 4:
 		return s.failure(timing.Rejected, said, "the server rejected the request", "see its log")
 	}

@@ -164,8 +164,8 @@ func TestAddresses(t *testing.T) {
 	} {
 		if server, err := NewServer(address); err != nil {
 			wantText(t, err, want)
-		} else if server.shown() != want || server.IsLocal() != strings.Contains(want, "localhost") {
-			t.Errorf("%s: %s, local %v", address, server.shown(), server.IsLocal())
+		} else if server.Address() != want || server.IsLocal() != strings.Contains(want, "localhost") {
+			t.Errorf("%s: %s, local %v", address, server.Address(), server.IsLocal())
 		}
 	}
 }

@@ -23,7 +23,7 @@ const maxTimeouts = 3
 func requestsOf(plan timing.Plan) int { return plan.Concurrency * plan.Repetitions }
 
 // load sends a plan's measured requests. Its error counts the failures by kind.
-func (s *session) load(ctx context.Context, plan timing.Plan, nextPrompt func() string) (timing.Workload, error) {
+func (s *session) load(ctx context.Context, plan timing.Plan, nextPrompt func() string, end time.Time) (timing.Workload, error) {
 	var (
 		mu       sync.Mutex
 		w        = timing.Workload{Plan: plan}
@@ -48,7 +48,10 @@ func (s *session) load(ctx context.Context, plan timing.Plan, nextPrompt func() 
 	if plan.RequestRate > 0 {
 		openLoop(ctx, arrivals(plan, s.record.Seed), send)
 	} else {
-		closedLoop(ctx, plan, send)
+		closedLoop(ctx, plan, end, send)
+	}
+	if !end.IsZero() {
+		w.Repetitions = max(1, len(w.Requests)/plan.Concurrency)
 	}
 	w.ClientLag, w.ClientBusy = strain()
 	slices.SortFunc(w.Requests, func(a, b timing.Request) int { return cmp.Compare(a.Sent, b.Sent) })
@@ -60,14 +63,19 @@ func (s *session) load(ctx context.Context, plan timing.Plan, nextPrompt func() 
 	return w, errors.Join(errs...)
 }
 
-// closedLoop keeps each stream's next request waiting on its last.
-func closedLoop(ctx context.Context, plan timing.Plan, send func() timing.Fault) {
+// closedLoop keeps each stream's next request waiting on its last. Given an
+// end, a stream sends no further request that would finish after it.
+func closedLoop(ctx context.Context, plan timing.Plan, end time.Time, send func() timing.Fault) {
 	var streams sync.WaitGroup
 	for range plan.Concurrency {
 		streams.Go(func() {
 			for sent, timeouts := 0, 0; sent < plan.Repetitions && timeouts < maxTimeouts && ctx.Err() == nil; sent++ {
+				began := time.Now()
 				if timeouts++; send() != timing.TimedOut {
 					timeouts = 0
+				}
+				if !end.IsZero() && time.Since(began) > time.Until(end) {
+					return
 				}
 			}
 		})

@@ -23,23 +23,22 @@ type Machine struct {
 	Threads  int
 	MemoryGB float64
 	System   string
-	GPUs     []GPU // NVIDIA's
+	// Modules describes the RAM, as in "2 × DDR5-6000".
+	Modules      string
+	BandwidthGBs float64
+	GPUs         []GPU    // NVIDIA's and AMD's cards
+	Integrated   []string // AMD's graphics within the processor
+	GPUCores     int      // of an Apple chip
 	// OnlyCPU says that nothing but the CPU, or the chip that it is part of,
 	// could be running a model.
 	OnlyCPU bool
-}
-
-// GPU is one card.
-type GPU struct {
-	Name     string
-	MemoryGB float64
 }
 
 var systemNames = map[string]string{"linux": "Linux", "darwin": "macOS", "windows": "Windows"}
 
 // ThisMachine looks at the hardware. What can't be read stays unknown.
 func ThisMachine(ctx context.Context) *Machine {
-	ctx, cancel := context.WithTimeout(ctx, questionTimeout)
+	ctx, cancel := context.WithTimeout(ctx, 3*questionTimeout)
 	defer cancel()
 	m := &Machine{Threads: runtime.NumCPU(), System: cmp.Or(systemNames[runtime.GOOS], runtime.GOOS)}
 	if processors, err := cpu.InfoWithContext(ctx); err == nil && len(processors) > 0 {
@@ -51,16 +50,19 @@ func ThisMachine(ctx context.Context) *Machine {
 	if cards, err := exec.CommandContext(ctx, "nvidia-smi", "--query-gpu=name,memory.total", "--format=csv,noheader,nounits").Output(); err == nil {
 		m.GPUs = nvidiaCards(string(cards))
 	}
-	m.OnlyCPU = m.hasOnlyCPU(os.DirFS("/"))
+	if runtime.GOOS == "darwin" {
+		profile, _ := exec.CommandContext(ctx, "system_profiler", "-json", "SPDisplaysDataType").Output()
+		m.GPUCores = appleGPUCores(profile)
+	}
+	m.readSystemFiles(os.DirFS("/"))
 	return m
 }
 
-func nvidiaCards(listing string) (cards []GPU) {
-	for line := range strings.Lines(strings.TrimSpace(listing)) {
-		name, mebibytes, _ := strings.Cut(line, ",")
-		cards = append(cards, GPU{strings.TrimSpace(name), math.Round(amount(mebibytes) / 1024)})
-	}
-	return cards
+func (m *Machine) readSystemFiles(root fs.FS) {
+	cards, integrated := amdCards(root)
+	m.GPUs, m.Integrated = append(m.GPUs, cards...), integrated
+	m.readMemoryModules(root)
+	m.OnlyCPU = m.hasOnlyCPU(root)
 }
 
 // hasOnlyCPU is false wherever an accelerator can't be ruled out.
@@ -90,9 +92,14 @@ func (f *Facts) addMachine() {
 	if m.MemoryGB > 0 {
 		host += fmt.Sprintf(", %.0f GB RAM", m.MemoryGB)
 	}
+	if m.Modules != "" {
+		host += " (" + m.Modules + ")"
+	}
+	f.setAmount("hardware.ram_gb", m.MemoryGB)
+	f.setAmount("hardware.ram_bandwidth_gb_s", m.BandwidthGBs)
 	f.set("hardware.host", strings.TrimPrefix(host, ", ")+", "+m.System)
 	switch {
-	case len(m.GPUs) == 1:
+	case len(m.GPUs) == 1, len(slices.Compact(slices.Clone(m.GPUs))) == 1 && f.Fields["hardware.count"] != "":
 		f.set("hardware.device", m.GPUs[0].Name)
 		f.setAmount("hardware.memory_gb", m.GPUs[0].MemoryGB)
 	case m.OnlyCPU && m.CPU != "":
@@ -100,11 +107,16 @@ func (f *Facts) addMachine() {
 	case len(m.GPUs) > 1:
 		f.Suggestions["hardware.device"] = []string{m.GPUs[0].Name}
 		f.Warnings = append(f.Warnings, fmt.Sprintf("This machine has %d GPUs: say how many serve the model, with --set hardware.count=N.", len(m.GPUs)))
+	case len(m.Integrated) > 0:
+		f.Suggestions["hardware.device"] = slices.DeleteFunc(append(slices.Clone(m.Integrated), m.CPU), func(name string) bool { return name == "" })
 	}
 }
 
 func (f *Facts) setCPU() {
 	f.set("hardware.device", f.machine.CPU)
+	if f.machine.GPUCores > 0 {
+		f.set("hardware.device", fmt.Sprintf("%s (%d-core GPU)", f.machine.CPU, f.machine.GPUCores))
+	}
 	delete(f.Fields, "hardware.memory_gb")
 	if strings.HasPrefix(f.machine.CPU, "Apple") { // its memory is part of the chip
 		f.setAmount("hardware.memory_gb", f.machine.MemoryGB)

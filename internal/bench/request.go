@@ -15,7 +15,7 @@ import (
 
 // Request fields that a server may refuse, by the names that it would use.
 const (
-	optionContinuousUsage = "continuous_usage_stats" // vLLM: a count with every chunk
+	optionContinuousUsage = "continuous_usage_stats" // vLLM and SGLang: a count with every chunk
 	optionNoCache         = "cache_prompt"           // llama-server: false spares not even the template
 	optionIgnoreEOS       = "ignore_eos"
 	optionUsage           = "stream_options"

@@ -37,6 +37,7 @@ type rig struct {
 	record   *timing.Record
 	run      *run.Run
 	notices  string
+	took     time.Duration
 	err      error
 }
 
@@ -82,11 +83,13 @@ func (r *rig) measure(t *testing.T) *rig {
 		if r.interrupt > 0 {
 			time.AfterFunc(r.interrupt, cancel)
 		}
-		r.Now, r.Progress = time.Now, func(int, int) {}
+		r.Now, r.Progress, r.Loaded = time.Now, func(int, int) {}, func() error { return nil }
 		r.Notify = func(format string, args ...any) { r.notices += fmt.Sprintf(format+"\n", args...) }
 		var facts *Facts
 		if facts, r.err = Detect(ctx, server, r.machine); r.err == nil {
+			start := time.Now()
 			r.record, r.err = Measure(ctx, server, facts, r.Options)
+			r.took = time.Since(start)
 		}
 	})
 	if r.record == nil {

@@ -3,6 +3,7 @@ package bench
 import (
 	"cmp"
 	"context"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,14 +13,27 @@ const gibibyte = 1 << 30
 
 // readLlamaServer reports whether the server is llama.cpp's, and takes its facts.
 func (f *Facts) readLlamaServer(ctx context.Context, s *Server, listed listedModel) bool {
-	props := answer[struct {
+	type properties struct {
+		Role     string
 		Build    string `json:"build_info"`
 		Path     string `json:"model_path"`
 		Slots    int    `json:"total_slots"`
 		Settings struct {
 			Context int `json:"n_ctx"`
 		} `json:"default_generation_settings"`
-	}](ctx, s, "../props")
+	}
+	props, query := answer[properties](ctx, s, "../props"), ""
+	if props.Role == "router" || listed.Status.Value != "" {
+		// A router answers for the model that is named, and only once that is loaded.
+		query = "?autoload=false&model=" + url.QueryEscape(cmp.Or(listed.ID, s.Model))
+		if at := slices.Index(listed.Status.Args, "--model") + 1; at > 0 && at < len(listed.Status.Args) {
+			props.Path = listed.Status.Args[at]
+		}
+		_ = s.ask(ctx, "../props"+query, &props) // the server has been reached
+		f.afterLoading = func(ctx context.Context) {
+			f.readLlamaServer(ctx, s, answer[modelList](ctx, s, "models").find(s.Model))
+		}
+	}
 	if props.Build == "" && props.Slots == 0 && listed.Owner != "llamacpp" {
 		return false
 	}
@@ -36,7 +50,7 @@ func (f *Facts) readLlamaServer(ctx context.Context, s *Server, listed listedMod
 		f.setModel(listed.ID)
 	}
 	type slot struct{ Speculative *bool }
-	if slots := answer[[]slot](ctx, s, "../slots"); len(slots) > 0 && slots[0].Speculative != nil && !*slots[0].Speculative {
+	if slots := answer[[]slot](ctx, s, "../slots"+query); len(slots) > 0 && slots[0].Speculative != nil && !*slots[0].Speculative {
 		f.set("runtime.speculative", "none")
 	}
 	return true
@@ -80,7 +94,7 @@ func (f *Facts) readOllama(ctx context.Context, s *Server, listed listedModel) b
 		f.machine = nil
 		f.Warnings = append(f.Warnings, "Ollama passes this model on to another host, so this machine's hardware is not detected.")
 	}
-	f.ollamaModel = model.Name
+	f.afterLoading = func(ctx context.Context) { f.readLoadedOllama(ctx, s, model.Name) }
 	f.set("runtime.name", "Ollama")
 	f.set("runtime.version", version)
 	f.set("model.name", strings.TrimSuffix(model.Name, ":latest"))
@@ -96,17 +110,13 @@ func (f *Facts) readOllama(ctx context.Context, s *Server, listed listedModel) b
 	return true
 }
 
-// afterLoading takes what Ollama knows only once the model is in memory: its
+// readLoadedOllama takes what Ollama knows only once the model is in memory: its
 // context, and whether it fell back on the CPU without a word.
-func (f *Facts) afterLoading(ctx context.Context, s *Server) {
-	if f.ollamaModel == "" {
-		return
-	}
-	model, ok := findOllamaModel(ctx, s, "../api/ps", f.ollamaModel)
+func (f *Facts) readLoadedOllama(ctx context.Context, s *Server, name string) {
+	model, ok := findOllamaModel(ctx, s, "../api/ps", name)
 	if !ok {
 		return
 	}
-	f.contextLimit = model.Context
 	f.setCount("model.context_limit", model.Context)
 	if model.BytesOnGPU > 0 {
 		f.set("hardware.cpu_offload", strconv.FormatBool(model.BytesOnGPU < model.Bytes))
@@ -116,18 +126,4 @@ func (f *Facts) afterLoading(ctx context.Context, s *Server) {
 	if f.machine != nil && f.machine.CPU != "" {
 		f.setCPU()
 	}
-}
-
-// readOwner knows the servers that sign their list of models.
-func (f *Facts) readOwner(ctx context.Context, s *Server, listed listedModel) {
-	switch listed.Owner {
-	case "vllm":
-		f.options = []string{optionContinuousUsage}
-		f.set("runtime.name", "vLLM")
-		f.set("runtime.version", answer[struct{ Version string }](ctx, s, "../version").Version)
-	case "sglang":
-		f.set("runtime.name", "SGLang")
-		f.set("runtime.version", answer[struct{ Version string }](ctx, s, "../get_server_info").Version)
-	}
-	f.setModel(cmp.Or(listed.Root, listed.ID))
 }

@@ -1,6 +1,6 @@
 // Package bench times an OpenAI-compatible server. It is the only package that
-// opens outgoing connections, and it opens them to the named server alone: it
-// uses no proxy and follows no redirect. It sends the workloads and fills a
+// opens outgoing connections, and it opens them to the named server alone, or
+// else to the usual loopback ports: it uses no proxy and follows no redirect. It sends the workloads and fills a
 // timing.Record; every figure is then worked out from that record, by timing.
 // No request is ever sent again unless the record and the user are told.
 package bench
@@ -78,8 +78,8 @@ func (s *Server) IsLocal() bool {
 	return strings.EqualFold(host, "localhost") || ip.IsLoopback() || ip.IsUnspecified()
 }
 
-// shown is the address without its query, which may hold a key.
-func (s *Server) shown() string {
+// Address is the address without its query, which may hold a key.
+func (s *Server) Address() string {
 	return fmt.Sprintf("%s://%s%s", s.base.Scheme, s.base.Host, s.base.Path)
 }
 
@@ -89,7 +89,10 @@ func (s *Server) do(ctx context.Context, path string, body []byte) (*http.Respon
 	if body != nil {
 		method = http.MethodPost
 	}
-	request, err := http.NewRequestWithContext(ctx, method, s.base.JoinPath(path).String(), bytes.NewReader(body))
+	path, query, _ := strings.Cut(path, "?")
+	address := s.base.JoinPath(path)
+	address.RawQuery = strings.Trim(address.RawQuery+"&"+query, "&")
+	request, err := http.NewRequestWithContext(ctx, method, address.String(), bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}

@@ -20,8 +20,12 @@ type Options struct {
 	Suite    Suite
 	Seed     int
 	Repeated bool // one prompt a workload, to time the prompt cache
-	Version  string
-	Now      func() time.Time // dates the record; durations use the monotonic clock
+	// HeedEOS lets the model end its reply, for servers that miscount past that end.
+	HeedEOS bool
+	// Loaded may stop the session, once the facts hold what only a loaded model tells.
+	Loaded  func() error
+	Version string
+	Now     func() time.Time // dates the record; durations use the monotonic clock
 	// Notify gets what the user should know at once. Progress gets, from
 	// any goroutine, the rounds finished and planned: in a round, each stream
 	// sends one request.
@@ -43,6 +47,10 @@ type session struct {
 	slope float64 // tokens a word
 	sized map[int]func() string
 
+	wholeWarmups bool      // the server refuses short replies
+	pace         pace      // of the last warm-up request
+	deadline     time.Time // zero for a suite with no budget
+
 	finished, planned int // rounds
 	progress          func(done, total int)
 }
@@ -59,22 +67,29 @@ func Measure(ctx context.Context, server *Server, facts *Facts, o Options) (*tim
 			Options: append(slices.Clone(facts.options), optionIgnoreEOS, optionUsage, optionTemperature, optionMaxTokens),
 		},
 	}
+	if o.HeedEOS {
+		s.record.Options = slices.DeleteFunc(s.record.Options, func(option string) bool { return option == optionIgnoreEOS })
+	}
 	if err := s.coldStart(ctx, o.Suite.Plans[0]); err != nil {
 		return nil, facts.withModels(err)
 	}
-	facts.afterLoading(ctx, server)
+	facts.afterLoading(ctx)
+	if err := o.Loaded(); err != nil {
+		return nil, err
+	}
 	s.record.Detected = maps.Clone(facts.Fields)
 
-	err := s.runSuite(ctx, o.Suite, facts.contextLimit)
+	err := s.runSuite(ctx, o.Suite, int(amount(facts.Fields["model.context_limit"])))
 	s.record.Interrupted = ctx.Err() != nil
 	r := s.record.Run()
 	if len(r.Results) == 0 {
 		return nil, err
 	}
-	if r.Runtime.DraftAcceptance > 0 {
+	if r.Runtime.DraftAcceptance > 0 && !r.Runtime.Speculates() {
 		// Speculative runs are kept apart, whether or not the method is known.
-		s.record.Detected["runtime.speculative"] = "drafted tokens"
+		s.record.Detected["runtime.speculative"] = unnamedSpeculation
 	}
+	s.advise(facts)
 	if err != nil && ctx.Err() == nil {
 		s.notify("%v", err)
 		err = ErrIncomplete
@@ -82,18 +97,27 @@ func Measure(ctx context.Context, server *Server, facts *Facts, o Options) (*tim
 	return s.record, err
 }
 
-func (s *session) runSuite(ctx context.Context, suite Suite, contextLimit int) error {
+func (s *session) runSuite(ctx context.Context, suite Suite, contextLimit int) (err error) {
+	if suite.Budget > 0 {
+		if suite, err = s.withinBudget(ctx, suite); err != nil {
+			return err
+		}
+	}
 	for _, plan := range suite.Plans {
 		s.planned += plan.Repetitions
 	}
 	var failures []error
 	best, saturated := 0.0, false
-	for _, plan := range suite.Plans {
-		if suite.adapts() && saturated && plan.Concurrency > 1 {
+	for i, plan := range suite.Plans {
+		outOfTime := suite.Budget > 0 && len(s.record.Workloads) > 0 && s.needs(plan) > time.Until(s.deadline)+suite.Budget/10
+		if outOfTime {
+			s.notify("Skipping %s: it would take too long.", plan)
+		}
+		if outOfTime || suite.adapts() && saturated && plan.Concurrency > 1 {
 			s.planned -= plan.Repetitions
 			continue
 		}
-		w, err := s.runPlan(ctx, plan, contextLimit)
+		w, err := s.runPlan(ctx, plan, suite.Plans[i+1:], contextLimit)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -126,6 +150,25 @@ func (s *session) runSuite(ctx context.Context, suite Suite, contextLimit int) e
 	return errors.Join(failures...)
 }
 
+// advise names what the server kept to itself, and the way to learn it.
+func (s *session) advise(facts *Facts) {
+	uncounted, chunks, tokens := false, 0, 0
+	for _, w := range s.record.Workloads {
+		for _, r := range w.Requests {
+			uncounted = uncounted || r.Succeeded() && r.CachedTokens == nil && (w.ContextDepth > 0 || s.record.Repeated)
+			if w.Concurrency == 1 && w.RequestRate == 0 && !r.Miscounted {
+				chunks, tokens = chunks+len(r.Gaps), tokens+max(len(r.Gaps), sum(r.Tokens))
+			}
+		}
+	}
+	if uncounted && facts.cacheReportFlag != "" {
+		s.notify("warning: %s does not report cached tokens, which prefill at a depth needs; start it with %s.", facts.Fields["runtime.name"], facts.cacheReportFlag)
+	}
+	if 2*tokens > 3*chunks && s.record.Detected["runtime.speculative"] == "" {
+		s.notify("warning: the server sends several tokens a chunk; if it speculates, say so with --set runtime.speculative=METHOD.")
+	}
+}
+
 // orDropped explains a workload with no result although no request failed.
 func orDropped(err error) error {
 	if err == nil {
@@ -135,7 +178,7 @@ func orDropped(err error) error {
 }
 
 // runPlan returns a workload, and why any of its requests failed.
-func (s *session) runPlan(ctx context.Context, plan timing.Plan, contextLimit int) (timing.Workload, error) {
+func (s *session) runPlan(ctx context.Context, plan timing.Plan, later []timing.Plan, contextLimit int) (timing.Workload, error) {
 	// Some servers cut a long prompt short and say nothing.
 	if need := plan.ContextDepth + plan.PromptTokens + plan.OutputTokens; contextLimit > 0 && need > contextLimit {
 		failure := s.server.tooLong("")
@@ -147,7 +190,7 @@ func (s *session) runPlan(ctx context.Context, plan timing.Plan, contextLimit in
 	if err != nil {
 		return timing.Workload{Plan: plan}, err
 	}
-	return s.load(ctx, plan, next)
+	return s.load(ctx, plan, next, s.shareOfBudget(later))
 }
 
 func (s *session) completion(plan timing.Plan, prompt string, maxTokens int) completion {

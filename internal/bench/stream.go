@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 )
 
 const maxEventBytes = 1 << 20
@@ -21,6 +22,9 @@ type reply struct {
 	chunks    []chunk
 	reasoning int  // chunks before the answer's first
 	thinking  bool // inside a <think> tag in the content
+	words     int  // in all the text, of which a chunk may hold part of one
+	inWord    bool
+	closed    time.Time // when the finish reason or the last count came
 	events    int
 	finish    string
 	done      bool
@@ -40,11 +44,7 @@ type chunk struct {
 
 type event struct {
 	Choices []struct {
-		Delta struct {
-			Content          string
-			Reasoning        string
-			ReasoningContent string `json:"reasoning_content"`
-		}
+		Delta  delta
 		Text   string
 		Finish string `json:"finish_reason"`
 	}
@@ -56,6 +56,8 @@ type event struct {
 type usage struct {
 	Prompt        float64 `json:"prompt_tokens"`
 	Output        float64 `json:"completion_tokens"`
+	Total         float64 `json:"total_tokens"`
+	Reasoning     float64 `json:"reasoning_tokens"` // SGLang's place for it
 	PromptDetails struct {
 		Cached *float64 `json:"cached_tokens"`
 	} `json:"prompt_tokens_details"`
@@ -64,6 +66,8 @@ type usage struct {
 		Reasoning float64 `json:"reasoning_tokens"`
 	} `json:"completion_tokens_details"`
 }
+
+func (u *usage) cached() *float64 { return cmp.Or(u.PromptDetails.Cached, u.CacheHits) }
 
 // engineTimings is llama-server's account of a request.
 type engineTimings struct {
@@ -144,14 +148,17 @@ func (r *reply) take(data []byte, at time.Time) bool {
 	if e.Usage != nil {
 		e.Usage.Prompt = cmp.Or(e.Usage.Prompt, r.usage.Prompt)
 		r.usage, counted = *e.Usage, count(e.Usage.Output)
+		r.closed = at
 	}
 	if len(e.Choices) == 0 {
 		return true
 	}
 	choice := &e.Choices[0]
-	r.finish = cmp.Or(choice.Finish, r.finish)
-	thought, answer := cmp.Or(choice.Delta.ReasoningContent, choice.Delta.Reasoning), cmp.Or(choice.Delta.Content, choice.Text)
-	if thought == "" && answer == "" {
+	if choice.Finish != "" {
+		r.finish, r.closed = choice.Finish, at
+	}
+	thought, answer := choice.Delta.text(r.events == 1)
+	if answer = cmp.Or(answer, choice.Text); thought == "" && answer == "" {
 		return true
 	}
 	if len(r.chunks) == 0 && strings.HasPrefix(answer, "<think>") {
@@ -162,6 +169,13 @@ func (r *reply) take(data []byte, at time.Time) bool {
 	}
 	r.thinking = r.thinking && !strings.Contains(answer, "</think>")
 	text := thought + answer
+	for _, letter := range text {
+		inWord := !unicode.IsSpace(letter)
+		if inWord && !r.inWord {
+			r.words++
+		}
+		r.inWord = inWord
+	}
 	r.chunks = append(r.chunks, chunk{at: at, bytes: int32(len(text)), words: int32(countWords(text)), counted: int32(counted)})
 	return true
 }

@@ -3,6 +3,7 @@ package bench
 import (
 	"cmp"
 	"fmt"
+	"time"
 
 	"speedsheet/internal/bench/timing"
 	"speedsheet/internal/run"
@@ -12,6 +13,8 @@ import (
 type Suite struct {
 	Name  string
 	Plans []timing.Plan
+	// Budget, if any, is about how long the suite may take once the model is loaded.
+	Budget time.Duration
 }
 
 // adapts reports whether the suite skips what does not fit the server's
@@ -41,7 +44,17 @@ func Standard() Suite {
 	return Suite{Name: "standard-1", Plans: plans}
 }
 
-// Quick returns the short suite.
+// Short returns the suite that takes about a minute on any machine. Its
+// repetitions are upper limits.
+func Short() Suite {
+	return Suite{Name: "short-1", Budget: time.Minute, Plans: []timing.Plan{
+		{Name: chatName, PromptTokens: 512, OutputTokens: 128, Concurrency: 1, Repetitions: 20},
+		{Name: "long prompt", PromptTokens: 3072, OutputTokens: 128, Concurrency: 1, Repetitions: 2},
+		{Name: sweepName, PromptTokens: 512, OutputTokens: 128, Concurrency: 4, Repetitions: 1},
+	}}
+}
+
+// Quick returns the smallest suite of a fixed size.
 func Quick() Suite {
 	return Suite{Name: "quick-1", Plans: []timing.Plan{
 		{Name: chatName, PromptTokens: 512, OutputTokens: 128, Concurrency: 1, Repetitions: 3},

@@ -31,7 +31,7 @@ func (r *reply) request(sent time.Time, prompt string) timing.Request {
 	request.Ended = max(before, time.Since(sent).Microseconds())
 
 	request.PromptTokens, request.OutputTokens = count(r.usage.Prompt), count(r.usage.Output)
-	cached := cmp.Or(r.usage.PromptDetails.Cached, r.usage.CacheHits)
+	cached := r.usage.cached()
 	if t := r.timings; t != nil {
 		cached = cmp.Or(cached, t.Cached)
 		request.PromptTokens = cmp.Or(request.PromptTokens, count(t.Uncached+*cmp.Or(t.Cached, new(0.0))))
@@ -57,9 +57,8 @@ func (r *reply) request(sent time.Time, prompt string) timing.Request {
 		// Each chunk holds a token at least, and so does each word.
 		tokens = r.sizes(wordsOf)
 		request.OutputTokens, request.OutputEstimated = count(float64(sum(tokens))), true
-	}
-	if sum(tokens) != request.OutputTokens {
-		tokens = r.split(r.streamed(request.OutputTokens))
+	} else {
+		tokens = r.place(&request)
 	}
 	if slices.ContainsFunc(tokens, func(n int) bool { return n != 1 }) {
 		request.Tokens = tokens
@@ -67,23 +66,8 @@ func (r *reply) request(sent time.Time, prompt string) timing.Request {
 	return request
 }
 
-// streamed returns how many of the counted tokens came in the chunks.
-func (r *reply) streamed(counted int) int {
-	if hidden := count(r.usage.OutputDetails.Reasoning); r.reasoning == 0 && hidden < counted {
-		counted -= hidden
-	}
-	if r.finish == "stop" && counted == len(r.chunks)+1 && sum(r.sizes(wordsOf)) != counted {
-		counted-- // the end-of-text token has no text
-	}
-	return counted
-}
-
-// split shares a reply's tokens among its chunks: by the server's running
-// count if it keeps one, else by the chunks' sizes.
+// split shares a reply's tokens among its chunks, by their sizes.
 func (r *reply) split(total int) []int {
-	if counts := r.runningCounts(total); counts != nil {
-		return counts
-	}
 	words, lengths := r.sizes(wordsOf), r.sizes(func(c chunk) int { return int(c.bytes) })
 	ones := slices.Repeat([]int{1}, len(words))
 	switch {
@@ -108,17 +92,6 @@ func (r *reply) split(total int) []int {
 		tokens[i]++
 	}
 	return tokens
-}
-
-func (r *reply) runningCounts(total int) []int {
-	counts, before := make([]int, len(r.chunks)), 0
-	for i, c := range r.chunks {
-		if int(c.counted) <= before || int(c.counted) > total {
-			return nil
-		}
-		counts[i], before = int(c.counted)-before, int(c.counted)
-	}
-	return counts
 }
 
 func (r *reply) sizes(of func(chunk) int) []int {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"speedsheet/internal/bench/timing"
 )
@@ -15,6 +16,8 @@ const (
 	maxProbes        = 3
 	// warmupTries is how many warm-up requests in a row may fail.
 	warmupTries = 3
+	// longestWait is the most that a Retry-After is obeyed for.
+	longestWait = 2 * time.Minute
 )
 
 // size is a prompt's length in words, and in the server's tokens.
@@ -25,7 +28,11 @@ type size struct{ words, tokens int }
 // and told.
 func (s *session) warmUp(ctx context.Context, plan timing.Plan, prompt func() string) (timing.Request, error) {
 	for tries := 1; ; {
-		request, failure := s.server.complete(ctx, s.completion(plan, prompt(), min(plan.OutputTokens, warmupTokens)), s.start)
+		limit := plan.OutputTokens
+		if !s.wholeWarmups {
+			limit = min(limit, warmupTokens)
+		}
+		request, failure := s.server.complete(ctx, s.completion(plan, prompt(), limit), s.start)
 		if ctx.Err() != nil {
 			return request, ctx.Err()
 		}
@@ -33,17 +40,32 @@ func (s *session) warmUp(ctx context.Context, plan timing.Plan, prompt func() st
 		switch {
 		case failure == nil, failure.Fault == timing.Empty && request.PromptTokens > 0:
 			// A model that reasons unseen may show nothing in so few tokens.
+			s.pace = paceOf(request)
 			return request, nil
+		case limit < plan.OutputTokens && (failure.Fault == timing.Empty || saysTooFewTokens.MatchString(failure.said)):
+			s.lengthenWarmups(limit)
 		case failure.Fault == timing.Rejected && s.first.words == 0 && s.dropOption(failure):
-		case !failure.mayPass() || tries >= warmupTries:
+		case failure.Fault == timing.Rejected && limit < plan.OutputTokens:
+			s.lengthenWarmups(limit)
+		case !failure.mayPass() || tries >= warmupTries || failure.wait > longestWait:
 			return request, failure
 		case failure.Fault == timing.TimedOut && (tries > 1 || len(request.Gaps) == 0):
 			return request, failure
 		default:
 			tries++
 			s.notify("A warm-up request failed, and another is sent: %v", failure)
+			select {
+			case <-ctx.Done():
+			case <-time.After(failure.wait):
+			}
 		}
 	}
+}
+
+// lengthenWarmups serves the reasoning models that refuse a short reply.
+func (s *session) lengthenWarmups(refused int) {
+	s.wholeWarmups = true
+	s.notify("The server gave no reply of %d tokens; the warm-up goes on with replies of full length.", refused)
 }
 
 // dropOption gives up the field that a refusal names, or else the one that the

@@ -159,7 +159,7 @@ func (m *measuring) measure(ctx context.Context, suite bench.Suite) error {
 	progress, finish := m.progress("Measuring")
 	record, err := bench.Measure(ctx, m.server, facts, bench.Options{
 		Suite: suite, Seed: cmp.Or(m.flags.seed, 1+rand.IntN(math.MaxInt32)), Repeated: m.flags.cachedPrompt,
-		Version: programVersion(), Now: m.now, Progress: progress,
+		Version: programVersion(), Now: m.now, Progress: progress, Loaded: func() error { return nil },
 		Notify: func(format string, args ...any) {
 			if isTerminal(m.stderr) {
 				fmt.Fprint(m.stderr, "\r\x1b[K") // over the bar, which is drawn again

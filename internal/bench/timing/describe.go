@@ -106,6 +106,17 @@ func (rec *Record) method(detected []string) run.Method {
 
 func isEstimated(r *Request) bool { return r.PromptEstimated || r.OutputEstimated }
 
+func isMiscounted(r *Request) bool { return r.Miscounted }
+
+func countOf(requests []*Request, applies func(*Request) bool) (n int) {
+	for _, r := range requests {
+		if applies(r) {
+			n++
+		}
+	}
+	return n
+}
+
 func (rec *Record) draftAcceptance() float64 {
 	drafted, accepted := 0, 0
 	for i := range rec.Workloads {
@@ -144,10 +155,16 @@ func (rec *Record) note(w *Workload, good, kept []*Request, t *tally) string {
 	add(warm && !rec.Repeated, "The server says that its cache served part of each prompt.")
 	add(!warm && rec.Repeated, "The server says that its cache did not serve the repeated prompt.")
 	add(rec.Repeated && kept[0].CachedTokens == nil, "The server does not say whether its cache served the repeated prompt.")
-	add(t.requests[run.TTFT] < len(kept), "The server did not confirm that it held the context for %d of %d requests, whose first-token waits are left out.",
-		len(kept)-t.requests[run.TTFT], len(kept))
-	add(t.requests[run.Decode] < len(kept) && w.OutputTokens > 1, "%d of %d replies arrived all at once, which gives no decode speed.",
-		len(kept)-t.requests[run.Decode], len(kept))
+	add(t.requests[run.E2E] < len(kept), "The server did not confirm that it held the context for %d of %d requests, whose first-token waits are left out.",
+		len(kept)-t.requests[run.E2E], len(kept))
+	hidden, miscounted := countOf(kept, func(r *Request) bool { return r.Hidden > 0 }), countOf(kept, isMiscounted)
+	unsent := countOf(kept, func(r *Request) bool { return r.Unsent > r.OutputTokens/20 })
+	add(hidden > 0, "%d of %d replies began with hidden reasoning, which gives no first-token wait or prefill speed.", hidden, len(kept))
+	add(unsent > 0, "In %d of %d replies the server counted tokens that it never streamed, which are in no figure; --no-ignore-eos may avoid them.", unsent, len(kept))
+	add(miscounted > 0, "In %d of %d replies the server's token count does not match the streamed text, so their speeds are left out; --no-ignore-eos may help.",
+		miscounted, len(kept))
+	add(t.requests[run.Decode]+miscounted < len(kept) && w.OutputTokens > 1, "%d of %d replies arrived all at once, which gives no decode speed.",
+		len(kept)-t.requests[run.Decode]-miscounted, len(kept))
 	add(w.ClientLag > clientLagLimit || w.ClientBusy > clientBusyLimit,
 		"The client may be the limit: it used %d%% of its cores, and its timers ran %d ms late.", w.ClientBusy, w.ClientLag/1000)
 	return strings.Join(notes, " ")

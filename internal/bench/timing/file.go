@@ -37,18 +37,18 @@ func Parse(data []byte) (*Record, error) {
 		return nil, fmt.Errorf("it is in timing format %d, and this program reads format %d; update speedsheet", rec.Format, Format)
 	case err != nil:
 		return nil, err
-	case rec.Format != Format:
-		return nil, fmt.Errorf("%s is not %d", Marker, Format)
+	case rec.Format < 1:
+		return nil, fmt.Errorf("%s is not from 1 to %d", Marker, Format)
 	case len(rec.Workloads) > MaxWorkloads:
 		return nil, fmt.Errorf("it holds more than the limit of %d workloads", MaxWorkloads)
 	case rec.Seed < 0 || !isCount(rec.TemplateTokens):
 		return nil, errors.New("seed or template_tokens is out of range")
 	}
-	if err := checkRequests(rec.Warmup); err != nil {
+	if err := rec.checkRequests(rec.Warmup); err != nil {
 		return nil, fmt.Errorf("warm-up: %w", err)
 	}
 	for i, w := range rec.Workloads {
-		if err := errors.Join(w.Check(), checkRequests(w.Requests)); err != nil {
+		if err := errors.Join(w.Check(), rec.checkRequests(w.Requests)); err != nil {
 			return nil, fmt.Errorf("workload %d: %w", i+1, err)
 		}
 	}
@@ -107,8 +107,11 @@ func (p Plan) Check() error {
 	return nil
 }
 
-func checkRequests(requests []Request) error {
+func (rec *Record) checkRequests(requests []Request) error {
 	for i := range requests {
+		if r := &requests[i]; rec.Format == 1 {
+			r.Hidden, r.Unsent, r.Miscounted = 0, 0, false // that format has no such keys
+		}
 		if err := requests[i].check(); err != nil {
 			return fmt.Errorf("request %d: %w", i+1, err)
 		}
@@ -131,7 +134,7 @@ func (r *Request) check() error {
 	switch {
 	case !isTime(r.Sent) || !isTime(r.Ended) || r.Ended < last:
 		return errors.New("sent_us or ended_us is out of range")
-	case !isCount(r.PromptTokens) || !isCount(r.OutputTokens) || r.cached() < 0 || r.cached() > r.PromptTokens:
+	case !isCount(r.PromptTokens) || !isCount(r.OutputTokens) || !isCount(r.Hidden) || !isCount(r.Unsent) || r.cached() < 0 || r.cached() > r.PromptTokens:
 		return errors.New("a token count is out of range")
 	case r.Reasoning < 0 || r.Reasoning > len(r.Gaps):
 		return errors.New("reasoning_chunks is out of range")
@@ -140,7 +143,7 @@ func (r *Request) check() error {
 	case !r.Succeeded():
 	case r.Gaps[0] == 0 || r.tokensIn(0) == 0:
 		return errors.New("the first chunk took no time or holds no token")
-	case streamed > r.OutputTokens:
+	case r.Hidden+streamed+r.Unsent > r.OutputTokens:
 		return errors.New("the chunks hold more tokens than output_tokens")
 	}
 	return nil

@@ -14,8 +14,10 @@ import (
 	"time"
 )
 
-// Format is the version of the record and of the formulas applied to it.
-const Format = 1
+// Format is the newest version of the record and of the formulas applied to it.
+// Format 2 added Request.Hidden, Unsent and Miscounted. Without them the
+// formulas are those of format 1, whose faults Record.Doubts names.
+const Format = 2
 
 // Marker is the key that holds the Format, by which a record is recognised.
 const Marker = "speedsheet_timing"
@@ -90,6 +92,12 @@ type Request struct {
 	// OutputTokens can exceed the chunks' tokens: an end mark and hidden
 	// reasoning are counted but never streamed.
 	OutputTokens int `json:"output_tokens"`
+	// Hidden of them came before the first chunk, and Unsent after the last.
+	Hidden int `json:"hidden_tokens,omitempty"`
+	Unsent int `json:"unsent_tokens,omitempty"`
+	// Miscounted says that the streamed text does not bear the count out, and
+	// that nothing shows when the other tokens were generated.
+	Miscounted bool `json:"miscounted,omitempty"`
 	// The server gave no such count, and the client's estimate stands in.
 	PromptEstimated bool `json:"prompt_estimated,omitempty"`
 	OutputEstimated bool `json:"output_estimated,omitempty"`
@@ -130,6 +138,9 @@ const (
 
 // Succeeded reports whether the request counts towards the figures.
 func (r *Request) Succeeded() bool { return r.Error == "" && len(r.Gaps) > 0 }
+
+// delivered returns the output tokens up to the last chunk.
+func (r *Request) delivered() int { return r.OutputTokens - r.Unsent }
 
 func (r *Request) tokensIn(chunk int) int {
 	if len(r.Tokens) == 0 {

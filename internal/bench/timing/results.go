@@ -49,7 +49,9 @@ func (rec *Record) Results(w *Workload) []run.Result {
 	}
 	var t tally
 	for _, r := range kept {
-		t.addDecode(r)
+		if !r.Miscounted {
+			t.addDecode(r)
+		}
 		if w.heldContext(r) {
 			t.addWaits(r, rec.Repeated || base.Concurrency > 1)
 		}
@@ -68,7 +70,7 @@ func (rec *Record) Results(w *Workload) []run.Result {
 			first.SetStddev(m, numfmt.Round(t.metrics[m].stddev(), 3))
 		}
 	}
-	if t.requests[run.TTFT] == len(good) {
+	if t.requests[run.E2E] == len(good) && countOf(good, isMiscounted) == 0 {
 		w.addTotals(&first, good)
 	}
 	results := []run.Result{first}
@@ -96,7 +98,7 @@ func (w *Workload) shape(kept []*Request) run.Result {
 	var prompt, output, cached samples
 	for _, r := range kept {
 		prompt.add(float64(r.PromptTokens - w.ContextDepth))
-		output.add(float64(r.OutputTokens))
+		output.add(float64(r.delivered()))
 		if r.CachedTokens != nil {
 			cached.add(float64(max(0, r.cached()-w.ContextDepth)))
 		}
@@ -128,9 +130,13 @@ func (w *Workload) shape(kept []*Request) run.Result {
 // addWaits takes the figures that include the first-token wait. That wait
 // gives no prefill speed where it is mostly a queue or a cache look-up.
 func (t *tally) addWaits(r *Request, noPrefill bool) {
-	t.add(run.TTFT, milliseconds(r.Gaps[0]))
 	t.add(run.E2E, milliseconds(r.lastArrival()))
-	if uncached := r.PromptTokens - r.cached(); uncached > 0 && !r.PromptEstimated && !noPrefill {
+	if r.Hidden > 0 { // the first token was never seen
+		t.firstAnswer.add(milliseconds(r.Gaps[0]))
+		return
+	}
+	t.add(run.TTFT, milliseconds(r.Gaps[0]))
+	if uncached := r.PromptTokens - r.cached(); uncached > 0 && !r.PromptEstimated && !r.Miscounted && !noPrefill {
 		t.add(run.Prefill, perSecond(uncached, r.Gaps[0]))
 	}
 	if r.Reasoning > 0 && r.Reasoning < len(r.Gaps) {
@@ -168,7 +174,7 @@ func (w *Workload) addTotals(result *run.Result, good []*Request) {
 	var window int64
 	tokens, covered := 0, good[0].Sent
 	for _, r := range good {
-		tokens += r.OutputTokens
+		tokens += r.delivered()
 		if w.RequestRate == 0 {
 			covered = max(covered, r.Sent)
 		}

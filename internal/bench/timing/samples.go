@@ -41,7 +41,10 @@ func (s *samples) stddev() float64 {
 	for _, v := range s.values {
 		sum += float64((v.value - mean) * (v.value - mean) * float64(v.weight))
 	}
-	return math.Sqrt(sum / float64(s.count-1))
+	if deviation := math.Sqrt(sum / float64(s.count-1)); deviation >= 1e-9 {
+		return deviation
+	}
+	return 0 // what rounding left of equal samples
 }
 
 // percentile interpolates between the two nearest samples, as NumPy does.

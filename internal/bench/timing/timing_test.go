@@ -101,7 +101,7 @@ func TestWeightsAreRepeats(t *testing.T) {
 func TestParseRefuses(t *testing.T) {
 	good, _ := record(request(0, 100)).Encode()
 	for want, edit := range map[string][2]string{
-		"update speedsheet":   {`"speedsheet_timing":1`, `"speedsheet_timing":2`},
+		"update speedsheet":   {`"speedsheet_timing":2`, `"speedsheet_timing":3`},
 		"chunk 2 has a time":  {",20000", ",-20000"},
 		"took no time":        {"[100000", "[0"},
 		"more tokens than":    {`"ended_us"`, `"chunk_tokens":[1,1,1,1,1,1,1,1,1,1,9],"ended_us"`},

@@ -22,10 +22,12 @@ const TemplateTokens = 20
 type Server struct {
 	TTFT, Gap time.Duration // Gap is per token
 
-	PerChunk, InFirstChunk int  // tokens; default 1, and PerChunk
-	Reasoning              int  // leading chunks sent as reasoning
-	StopAfter              int  // tokens
-	NoUsage                bool // whatever the request asks
+	PerChunk, InFirstChunk int           // tokens; default 1, and PerChunk
+	Reasoning              int           // leading chunks sent as reasoning
+	StopAfter              int           // tokens
+	Unsent                 int           // last tokens that are generated and counted, but never streamed
+	PerPromptToken         time.Duration // adds to TTFT
+	NoUsage                bool          // whatever the request asks
 	PrefixCache            bool
 	Slots                  int                     // requests served at once; default all
 	Count                  func(prompt string) int // default: one token a word, and the template
@@ -63,7 +65,7 @@ func (s *Server) Requests() []*Request {
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, request *http.Request) {
-	if page, ok := s.Pages[request.URL.Path]; ok {
+	if page := cmp.Or(s.Pages[request.URL.RequestURI()], s.Pages[request.URL.Path]); page != "" {
 		fmt.Fprint(w, page)
 		return
 	}
@@ -131,11 +133,18 @@ func (s *Server) stream(w http.ResponseWriter, r *Request, earlier []*Request) {
 		fmt.Fprint(w, s.usage(r, 1, earlier))
 		return
 	}
-	start := time.Now()
+	start := time.Now().Add(s.PerPromptToken * time.Duration(len(strings.Fields(r.Prompt))+TemplateTokens))
+	options, _ := r.Fields["stream_options"].(map[string]any)
 	Send(w, Delta("role", "assistant"))
 	total, finish := r.MaxTokens, "length"
 	if s.StopAfter > 0 && s.StopAfter < total {
 		total, finish = s.StopAfter, "stop"
+	}
+	streamed := total
+	if s.Unsent > 0 && s.Unsent < total {
+		if streamed -= s.Unsent; r.Fields["ignore_eos"] != true {
+			total, finish = streamed, "stop"
+		}
 	}
 	perChunk := cmp.Or(s.PerChunk, 1)
 	first := min(total, cmp.Or(s.InFirstChunk, perChunk))
@@ -146,7 +155,13 @@ func (s *Server) stream(w http.ResponseWriter, r *Request, earlier []*Request) {
 		if chunk < s.Reasoning {
 			field = "reasoning_content"
 		}
-		Send(w, Delta(field, strings.Repeat(" tok", size)))
+		event := Delta(field, strings.Repeat(" tok", size))
+		if options["continuous_usage_stats"] == true {
+			event = fmt.Sprintf(`%s,"usage":{"completion_tokens":%d}}`, strings.TrimSuffix(event, "}"), sent)
+		}
+		if sent <= streamed {
+			Send(w, event)
+		}
 	}
 	Send(w, Finish(finish))
 	if !s.NoUsage && r.Fields["stream_options"] != nil {
