@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"maps"
@@ -20,6 +21,9 @@ import (
 func (g *gate) checkEvidence(entries []*Entry) {
 	users := map[string][]*Entry{}
 	for _, e := range entries {
+		if e.Run != nil && e.Evidence.Kind == run.Reported {
+			e.Run = cmp.Or(importer.Relabelled(e.Run), e.Run)
+		}
 		if e.Run != nil && e.Evidence.File != "" && g.locateEvidence(e) {
 			users[e.EvidencePath] = append(users[e.EvidencePath], e)
 		}
@@ -77,9 +81,10 @@ func judgeEvidence(at string, data []byte, users []*Entry) {
 		case e.Evidence.SHA256 != digest:
 			e.add(explainEvidence(at, data, digest, e.Evidence.SHA256))
 		case e.Evidence.Kind == run.Measured && e.Config != nil:
-			problems := parsed().Recompute(e.Run)
-			e.add(problems...)
-			e.Recomputed = !problem.Refused(problems)
+			found := parsed().Judge(e.Run)
+			e.add(found.Problems...)
+			e.Recomputed, e.Misread = !problem.Refused(found.Problems), found.Misread
+			e.Run = cmp.Or(found.Corrected, e.Run)
 		}
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"speedsheet/internal/run"
 )
 
-// llama-batched-bench runs B sequences at once. Its decode rate is their total,
-// and its last rate mixes both phases. The same table without B is
+// llama-batched-bench runs B sequences at once. Its decode rate is their total
+// once every prompt is read, and its last rate mixes both phases. The same table without B is
 // llama-sweep-bench's, where N_KV is the depth. Neither names its model.
 
 var batchedBenchFormat = format{
@@ -22,7 +22,7 @@ func readBatchedRecord(in *reading, o object) bool {
 	if !o.has("speed_pp", "speed_tg", "pp", "tg") {
 		return false
 	}
-	addBatched(in, o.at, row{table: 1, spans: o.spans()}, func(key string) string { return o.get(key).text() })
+	addBatched(in, o.at, row{table: 1, spans: o.spans()}, invocation{}, func(key string) string { return o.get(key).text() })
 	return true
 }
 
@@ -53,6 +53,8 @@ func readBatchedTables(in *reading) {
 			shared.retyped = true
 			in.warn("the table was edited after the tool wrote it, so its runs are reported and not measured")
 		}
+		program := in.programBefore(table)
+		shared.spans = append(shared.spans, program.spans...)
 		settings := map[string]string{}
 		for l := range in.lines(table.before.from) {
 			if l.from >= table.before.to {
@@ -86,21 +88,19 @@ func readBatchedTables(in *reading) {
 			one := shared
 			one.spans = append(slices.Clip(shared.spans), r.span)
 			one.useDevices(announced.of(""))
+			one.weights(program.file, "", 0, 0)
 			for i, column := range r.columns {
 				if !slices.Contains(batchedFigures, column) && !isComparison(column) && !isFigureRow(r.cells[i]) {
 					one.setting(column, r.cells[i]) // a fork's, or a label that tells rows apart
 				}
 			}
-			addBatched(in, r.from, one, func(key string) string { return cmp.Or(r.get(cmp.Or(batchedColumns[key], key)), settings[key]) })
+			addBatched(in, r.from, one, program.invocation, func(key string) string { return cmp.Or(r.get(cmp.Or(batchedColumns[key], key)), settings[key]) })
 		}
 	}
 }
 
-func addBatched(in *reading, at int, r row, get func(key string) string) {
-	value := func(key string) float64 {
-		value, _ := twoPlaces(get(key))
-		return value
-	}
+func addBatched(in *reading, at int, r row, how invocation, get func(key string) string) {
+	value := func(key string) float64 { return decimal(get(key)) }
 	w := workload{Result: run.Result{PromptTokens: value("pp"), OutputTokens: value("tg"), Concurrency: count(value("pl")), Samples: 1}}
 	w.state(run.Single, run.Prefill, value("speed_pp"))
 	if get("pl") == "" {
@@ -109,7 +109,13 @@ func addBatched(in *reading, at int, r row, get func(key string) string) {
 		r.suggest("runtime.name", "ik_llama.cpp", "llama.cpp")
 	} else {
 		r.Runtime.Name = "llama.cpp"
-		w.state(run.Single, run.Aggregate, value("speed_tg"))
+		w.state(run.Single, in.decodeTotal(), value("speed_tg"))
+		prompts := w.PromptTokens
+		if value("is_pp_shared") == 0 {
+			prompts *= float64(w.Concurrency)
+		}
+		// The rate has more digits than the time.
+		w.deriveAggregate(run.Single, secondsAt(value("speed_pp"), prompts))
 		w.derive(run.Single, run.TTFT, 1000*numberOr(get("t_pp"), 0)) // no sequence starts before the whole batch's prefill ends
 	}
 	if w.Concurrency == 1 {
@@ -133,6 +139,9 @@ func addBatched(in *reading, at int, r row, get func(key string) string) {
 	if value("is_pp_shared") > 0 {
 		r.setting("shared_prompt", "1")
 		r.Method.PromptType = "one prompt, processed once and shared by all sequences"
+	}
+	if r.invoked(how); how.remote {
+		in.warnOfRemoteDevices()
 	}
 	in.add(r)
 }

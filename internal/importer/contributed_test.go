@@ -28,7 +28,7 @@ func TestContributedLayouts(t *testing.T) {
 		{
 			"sequences decoded in turn",
 			"n_kv_max = 4096, is_tg_separate = 1\n" + batchedHeader + "| 100 | 50 | 4 | 600 | 1.000 | 400.00 | 4.000 | 50.00 | 5.000 | 120.00 |\n",
-			"decode_tps=50; aggregate_tps=50; runtime.settings.separate_decode=1",
+			"decode_tps=50; decode_aggregate_tps=50; aggregate_tps=40; runtime.settings.separate_decode=1",
 		},
 		{
 			"batched, with columns deleted and added",

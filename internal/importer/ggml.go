@@ -79,10 +79,11 @@ func (r *row) useDevices(devices []string) {
 	}
 }
 
+const firstWithBenchmarks = 1000
+
 // buildVersion prefers the release number. A shallow clone counts only its own
 // commits, and a fork has numbers of its own.
 func buildVersion(commit string, number int, isFork bool) string {
-	const firstWithBenchmarks = 1000
 	if number >= firstWithBenchmarks && !isFork {
 		return "b" + strconv.Itoa(number)
 	}
@@ -110,14 +111,21 @@ var (
 	typeSize   = strings.NewReplacer(" - Small", "_S", " - Medium", "_M", " - Large", "_L", "Q2_K - Medium", "Q2_K", "IQ3_S mix", "IQ3_M")
 	leadDigit  = regexp.MustCompile(`\d+`)
 	sizeInName = regexp.MustCompile(`(?i)(\d+x)?[ae]?\d+(\.\d+)?[bm]($|[-_.])|[a-z]-?\d`)
-	shard      = regexp.MustCompile(`-\d{5}-of-\d{5}$`)
+	typeEnding = regexp.MustCompile(`^_\w+`)
+	// firstKnownType is as much of a type's name as the first release read.
+	firstKnownType = regexp.MustCompile(`(?i)^(.+?(?:_(?:\d|K|XXS|XS|XL|S|M|L|NL|R\d|KS|KSS|KT|KL))*)(?:_|$)`)
+	shard          = regexp.MustCompile(`-\d{5}-of-\d{5}$`)
 )
 
 // weights states what llama-bench knows of the model. Its label gives only a
 // family and a size class ("llama 7B" is also Llama 3.1 8B), so it names no model.
-func (r *row) weights(file, label string, bytes, parameters float64) {
+// It returns the quantization in that label, over which the file's name wins.
+func (r *row) weights(file, label string, bytes, parameters float64) (labelled string) {
 	r.Model.SizeGiB, r.Model.ParametersB = numfmt.Round(bytes/(1<<30), 4), numfmt.Round(parameters/1e9, 4)
-	labelled := quantizationIn(typeSize.Replace(label))
+	labelled = quantizationIn(typeSize.Replace(label))
+	if at := strings.LastIndex(label, labelled); labelled != "" && at >= 0 { // in a label, any ending belongs to the type
+		labelled += typeEnding.FindString(label[at+len(labelled):])
+	}
 	if strings.Contains(label, "guessed") {
 		labelled = ""
 	}
@@ -143,9 +151,13 @@ func (r *row) weights(file, label string, bytes, parameters float64) {
 	nominal := numberOr(leadDigit.FindString(quantization), 0)
 	if bits := 8 * bytes / parameters; quantization == labelled && file == "" && bytes > 0 && parameters > 0 && (bits < nominal-1 || bits > nominal+4.5) {
 		r.suggest("model.quantization", quantization)
-		return
+		return labelled
 	}
 	r.Model.Quantization = quantization
+	if m := firstKnownType.FindStringSubmatch(quantization); m != nil && m[1] != quantization {
+		r.doubtFact("model.quantization", m[1], "the output names the quantization "+quantization+", which the run cuts short")
+	}
+	return labelled
 }
 
 func isDigest(name string) bool {

@@ -3,9 +3,8 @@
 // format and maps the tool's figures by their formulas, never by their names.
 //
 // A fact that the output does not state stays missing. Signed runs are checked
-// against these readers for ever, so a reader may learn new layouts and state
-// new metrics. In a file that it accepted, it never changes a figure and never
-// states a fact that it left to the signer: testdata/frozen holds it to that.
+// against these readers for ever, so a reader that is mended keeps its first
+// reading too (mended.go): testdata/frozen holds it to that.
 package importer
 
 import (
@@ -39,6 +38,8 @@ type Draft struct {
 	Run run.Run
 	// Suggestions holds, by key, what the file hints at but does not state.
 	Suggestions map[string][]string
+
+	doubts []doubt
 }
 
 // format reads one tool's output, through either or both of its functions.
@@ -84,6 +85,17 @@ var formats = []*format{
 	&timingRecordFormat,
 	&spreadsheetFormat,
 	&vllmFormat,
+	&koboldFormat,
+	&trtllmFormat,
+	&llamaTimingsFormat,
+}
+
+// formats returns the readers that a version had.
+func (v rules) formats() []*format {
+	if v == firstRules {
+		return formats[:slices.Index(formats, &vllmFormat)+1]
+	}
+	return formats
 }
 
 // Formats lists what Read understands, one tool a line.

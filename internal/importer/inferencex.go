@@ -74,6 +74,9 @@ func readInferenceXRecord(in *reading, o object) bool {
 	if m := imageVersion.FindStringSubmatch(o.get("image").text()); m != nil && strings.Contains(o.get("image").text(), o.get("framework").text()) {
 		r.Runtime.Version = m[1]
 	}
+	if !o.get("disagg").isTrue() { // each pool has its own
+		r.Runtime.TensorParallel = o.first("tp", "decode_tp").count()
+	}
 	r.Runtime.Speculative = o.first("spec_decoding", "spec_method").text()
 	for _, key := range []string{"image", "tp", "ep", "dp_attention", "disagg", "offload_mode", "kv_offloading", "prefill_tp", "decode_tp", "num_prefill_gpu", "num_decode_gpu"} {
 		r.setting(key, o.get(key).text())

@@ -25,6 +25,7 @@ type llamaBenchTest struct {
 	tableRow
 	row
 	devices []string
+	how     invocation
 	fork    bool // a test that only ik_llama.cpp has is in the same table
 	median  bool // an edited table says that its rate is one
 }
@@ -104,6 +105,7 @@ var (
 		"model": "model_type", "backend": "backends", "ngl": "n_gpu_layers", "threads": "n_threads", "fa": "flash_attn", "sm": "split_mode",
 		"mg": "main_gpu", "nkvo": "no_kv_offload", "ts": "tensor_split", "ot": "tensor_buft_overrides", "mmap": "use_mmap", "dio": "use_direct_io",
 		"embd": "embeddings", "nopo": "no_op_offload", "noh": "no_host", "dev": "devices", "ncmoe": "n_cpu_moe", "fitt": "fit_target", "fitc": "fit_min_ctx",
+		"lm": "load_mode", "lzm": "lazy_mode",
 	}
 )
 
@@ -143,13 +145,44 @@ func readLlamaBenchTables(in *reading) {
 			in.warn("%v: no build line follows the table, so the version is not stated and the output may be cut off (truncated)", in.line(table.header.from))
 		}
 		fork := strings.Contains(in.text[table.header.to:table.after.from], "@pp")
-		for r := range in.rows(table, commit, strings.Join(announced.of(""), ",")) {
-			t := llamaBenchTest{row: row{table: table.header.to, spans: append(slices.Clip(spans), r.span), retyped: table.tabbed}}
+		program, followed := in.programBefore(table), table.header.to
+		rows := slices.Collect(in.rows(table, commit, strings.Join(announced.of(""), ",")))
+		files := filesByModel(rows, program)
+		for _, r := range rows {
+			if in.rules != firstRules { // with -v, each model's log stands above its rows
+				program.file = files[modelOf(r)]
+				program.follow(in, span{followed, r.from})
+				files[modelOf(r)], followed = program.file, r.to
+			}
+			t := llamaBenchTest{how: program.invocation, row: row{table: table.header.to, spans: slices.Concat(spans, program.spans, []span{r.span}), retyped: table.tabbed}}
 			t.line, t.fork, t.devices = r.line, fork, announced.of(mainBackend(r.get("backend")))
 			t.columns, t.cells = []string{"build_commit", "build_number"}, []string{commit, number}
 			t.addTableRow(in, r)
 		}
 	}
+}
+
+func modelOf(r tableRow) string { return r.get("model") + " " + r.get("size") }
+
+// filesByModel pairs a table's models with the files that were named, if there are as many.
+func filesByModel(rows []tableRow, program programLog) map[string]string {
+	named := program.files
+	if len(named) < 2 {
+		named = []string{program.file}
+	}
+	files := map[string]string{}
+	for _, r := range rows {
+		if _, known := files[modelOf(r)]; !known && rowOfTest.MatchString(r.get("test")) {
+			if len(files) == len(named) {
+				return map[string]string{}
+			}
+			files[modelOf(r)] = named[len(files)]
+		}
+	}
+	if len(files) < len(named) {
+		clear(files)
+	}
+	return files
 }
 
 func (t llamaBenchTest) addTableRow(in *reading, r tableRow) {
@@ -221,7 +254,7 @@ func (t *llamaBenchTest) add(in *reading, samples int) {
 		return
 	}
 	t.Date = dateIn(t.get("test_time"))
-	t.describe(&in.lastTest)
+	t.describe(in)
 	in.add(t.row)
 }
 

@@ -29,24 +29,34 @@ var (
 
 // describe states the configuration, which it takes from the last test if that
 // had the same: an audit reads thousands of these files.
-func (t *llamaBenchTest) describe(last *llamaBenchTest) {
+func (t *llamaBenchTest) describe(in *reading) {
+	last := &in.lastTest
 	t.fork = t.fork || strings.Contains(t.get("test"), "@pp")
 	if t.hasSettingsOf(last) {
 		t.Model, t.Hardware, t.Runtime, t.Method, t.Notes = last.Model, last.Hardware, last.Runtime, last.Method, last.Notes
-		t.suggestions, t.encoded = last.suggestions, last.encoded
+		t.suggestions, t.doubts, t.encoded = last.suggestions, last.doubts, last.encoded
 		return
 	}
 	t.Method.Clock = run.ClockEngine
-	t.weights(t.get("model_filename"), t.get("model_type"),
+	labelled := t.weights(cmp.Or(t.get("model_filename"), t.how.file), t.get("model_type"),
 		cmp.Or(t.number("model_size"), withUnit(t.get("size"))), cmp.Or(t.number("model_n_params"), withUnit(t.get("params"))))
-	t.engine()
+	if named := t.Model.Quantization; t.how.file != "" && labelled != "" && named != labelled {
+		t.doubtFact("model.quantization", labelled, "the model's file is "+named+", but the run states the table's coarser label")
+	}
+	how := t.invocation(labelled)
+	t.engine(how, in.rules)
 	t.hardware()
+	t.invoked(how)
+	if how.remote || t.mayBeRemote() {
+		in.warnOfRemoteDevices()
+		t.askForDevices()
+	}
 	t.settingsText()
 	*last = *t
 }
 
 func (t *llamaBenchTest) hasSettingsOf(other *llamaBenchTest) bool {
-	if t.retyped || t.table != other.table || t.fork != other.fork || !slices.Equal(t.columns, other.columns) {
+	if t.retyped || t.table != other.table || t.fork != other.fork || t.how != other.how || !slices.Equal(t.columns, other.columns) {
 		return false
 	}
 	for i, cell := range t.cells {
@@ -57,12 +67,57 @@ func (t *llamaBenchTest) hasSettingsOf(other *llamaBenchTest) bool {
 	return !other.retyped
 }
 
-func (t *llamaBenchTest) engine() {
-	isFork := t.fork || slices.ContainsFunc(forkColumns, func(name string) bool { return slices.Contains(t.columns, name) })
+// firstHidingIdleRPC is a build by which RPC is listed only when it has devices.
+// Earlier downloads list it always.
+const firstHidingIdleRPC = 6800
+
+// invocation weighs what stood above the table against the row's own columns, which win.
+func (t *llamaBenchTest) invocation(labelled string) invocation {
+	how := t.how
+	if slices.Contains(t.columns, "tensor_buft_overrides") {
+		how.overrides = keptOnTheHost.MatchString(t.get("tensor_buft_overrides"))
+	}
+	if slices.Contains(t.columns, "n_cpu_moe") {
+		how.cpuMoELayers = count(t.number("n_cpu_moe"))
+	}
+	if ikType.MatchString(labelled) {
+		how.runtime = ikRuntime
+	}
+	how.remote = how.remote || t.listsRPC() && t.number("build_number") >= firstHidingIdleRPC || strings.Contains(t.get("rpc"), ":")
+	if named := t.get("devices"); named != "" && named != "auto" {
+		how.remote = strings.Contains(named, "RPC")
+	}
+	how.remote = how.remote && t.get("n_gpu_layers") != "0"
+	return how
+}
+
+func (t *llamaBenchTest) listsRPC() bool { return strings.Contains(t.get("backends"), "RPC") }
+
+// mayBeRemote reports whether RPC is listed by a build of unknown age, or with no other GPU.
+func (t *llamaBenchTest) mayBeRemote() bool {
+	isChosen := !slices.Contains([]string{"", "auto"}, t.get("devices")) || t.get("n_gpu_layers") == "0"
+	return t.listsRPC() && !isChosen && (t.number("build_number") < firstWithBenchmarks || mainBackend(t.get("backends")) == "CPU")
+}
+
+// isUsual reports whether a setting has its default, which sets no run apart.
+func isUsual(name, value string, isFork bool, version rules) bool {
+	usual := cmp.Or(usualValues[name], "0")
+	switch {
+	case version == firstRules:
+	case name == "repack" && !isFork: // the fork's is another, which is off by default
+		return value == "1" || value == "on"
+	case value == "auto" && (name == "load_mode" || name == "lazy_mode"):
+		return true
+	}
+	return value == usual || numberOr(value, -1) == numberOr(usual, -2)
+}
+
+func (t *llamaBenchTest) engine(how invocation, version rules) {
+	isFork := t.fork || how.runtime != "" || slices.ContainsFunc(forkColumns, func(name string) bool { return slices.Contains(t.columns, name) })
 	r := &t.Runtime
 	r.Name, r.Version = "llama.cpp", buildVersion(t.get("build_commit"), count(t.number("build_number")), isFork)
 	if isFork {
-		r.Name = "ik_llama.cpp"
+		r.Name = ikRuntime
 	}
 	r.Backend = mainBackend(t.get("backends"))
 	if slices.Contains(t.columns, "cuda") { // before there was a list, each backend had a flag
@@ -73,20 +128,25 @@ func (t *llamaBenchTest) engine() {
 			}
 		}
 	}
+	if r.Backend == "CPU" && how.remote {
+		r.Backend = "RPC"
+	} else if r.Backend == "CPU" && t.mayBeRemote() {
+		r.Backend = ""
+	}
 	r.Batch, r.UBatch, r.Threads = count(t.number("n_batch")), count(t.number("n_ubatch")), count(t.number("n_threads"))
 	r.FlashAttention = onOrOff(t.get("flash_attn"))
 	if k, v := t.get("type_k"), t.get("type_v"); k+v != "" {
 		r.KVCache = strings.Join(slices.Compact([]string{cmp.Or(k, "f16"), cmp.Or(v, "f16")}), "/")
 	}
 	for i, name := range t.columns {
-		value, usual := t.cells[i], cmp.Or(usualValues[name], "0")
+		value := t.cells[i]
 		switch value {
 		case "true":
 			value = "1"
 		case "false":
 			value = "0"
 		}
-		if value != usual && !slices.Contains(ownFields, name) && numberOr(value, -1) != numberOr(usual, -2) && len(r.Settings) < 50 {
+		if !slices.Contains(ownFields, name) && !isUsual(name, value, isFork, version) && len(r.Settings) < 50 {
 			t.setting(name, value)
 		}
 	}
@@ -116,7 +176,10 @@ func (t *llamaBenchTest) hardware() {
 	if layers := numberOr(t.get("n_gpu_layers"), -1); layers >= 0 {
 		t.Runtime.GPULayers = new(count(layers))
 	}
-	if t.get("n_gpu_layers") == "0" || t.number("n_cpu_moe") > 0 || strings.Contains(t.get("tensor_buft_overrides"), "=CPU") {
+	if t.Hardware.Count > 1 && slices.Contains([]string{"tensor", "graph"}, t.get("split_mode")) {
+		t.Runtime.TensorParallel = t.Hardware.Count
+	}
+	if t.get("n_gpu_layers") == "0" {
 		t.Hardware.CPUOffload = new(true)
 	}
 }

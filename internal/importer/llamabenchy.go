@@ -9,8 +9,8 @@ import (
 )
 
 // llama-benchy looks like llama-bench, but is a client that sends bursts of
-// requests. Its TTFT is e2e_ttft; ttfr stops at any chunk. It states the lengths
-// that it asked for, and no others.
+// requests. Its TTFT is e2e_ttft; ttfr stops at any chunk. Its total runs from
+// the burst's first token to its last. It states the lengths that it asked for, and no others.
 
 var llamaBenchyFormat = format{
 	name: "llama-benchy", title: "llama-benchy: Markdown, JSON or CSV",
@@ -190,7 +190,7 @@ func (t benchyTest) add(in *reading, at int, r row) {
 		state(&w, run.Decode, t.total)
 	} else {
 		state(&w, run.Decode, t.perRequest)
-		state(&w, run.Aggregate, t.total)
+		state(&w, in.decodeTotal(), t.total)
 	}
 	if r.Results = w.results(); prompt != &w {
 		r.Results = append(prompt.results(), r.Results...)

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
@@ -8,7 +9,7 @@ import (
 )
 
 // mlx-lm names neither model nor machine, and MLX also runs on other hardware
-// than Apple's. With a batch, its rates are totals.
+// than Apple's. With a batch, its rates are totals, each over its own phase.
 
 var mlxFormat = format{
 	name: "mlx-lm", title: "mlx-lm: benchmark, or the figures after generate", mixesInReplies: true,
@@ -16,9 +17,11 @@ var mlxFormat = format{
 }
 
 var (
-	mlxTiming = regexp.MustCompile(`Timing with prompt_tokens=(\d+), generation_tokens=(\d+)(?:, batch_size=(\d+))?`)
-	mlxTrial  = regexp.MustCompile(`(?:Trial (\d+)|Averages):\s+prompt_tps=([\d.]+), generation_tps=([\d.]+), peak_memory=([\d.]*)`)
-	mlxFooter = regexp.MustCompile(`^[\s#*]*(\[batch_generate\] )?(Prompt|Generation|Peak memory): (?:(\d+) tokens, )?([\d.]+) (?:tokens-per-sec|GB)`)
+	mlxTiming   = regexp.MustCompile(`Timing with prompt_tokens=(\d+), generation_tokens=(\d+)(?:, batch_size=(\d+))?`)
+	mlxTrial    = regexp.MustCompile(`(?:Trial (\d+)|Averages):\s+prompt_tps=([\d.]+), generation_tps=([\d.]+), peak_memory=([\d.]*)`)
+	mlxCommand  = regexp.MustCompile(`mlx[_-]lm[. /]benchmark(?:\.py)?\s`)
+	joinedValue = regexp.MustCompile(`(\s-[bgpn])(\d)`)
+	mlxFooter   = regexp.MustCompile(`^[\s#*]*(\[batch_generate\] )?(Prompt|Generation|Peak memory): (?:(\d+) tokens, )?([\d.]+) (?:tokens-per-sec|GB)`)
 )
 
 // mlxBenchmark is the lines from one "Timing with" to its averages.
@@ -42,7 +45,11 @@ func readMLXBenchmarks(in *reading) {
 			in.fail("%v: the benchmark failed before its first trial ended", in.line(b.spans[0].from))
 		}
 	}
+	var command line
 	for l := range in.lines(0) {
+		if strings.Contains(l.text, "benchmark") && mlxCommand.MatchString(l.text) {
+			command = in.command(l)
+		}
 		if !containsAny(l.text, "prompt_tokens=", "prompt_tps=") {
 			continue
 		}
@@ -57,7 +64,7 @@ func readMLXBenchmarks(in *reading) {
 			continue
 		}
 		if b == nil {
-			b = &mlxBenchmark{workload: workload{Result: run.Result{PromptTokens: run.Unstated, OutputTokens: run.Unstated}}}
+			b = mlxBenchmarkFrom(in, command)
 		}
 		b.spans = append(b.spans, l.span)
 		prefill, decode := numberOr(m[2], 0), numberOr(m[3], 0)
@@ -69,15 +76,35 @@ func readMLXBenchmarks(in *reading) {
 			b.Hardware.PeakMemoryGB = numberOr(m[4], 0)
 		}
 		b.add(in, prefill, decode, b.state)
-		b = nil
+		b, command = nil, line{}
 	}
 	cutShort()
+}
+
+// mlxBenchmarkFrom begins a benchmark whose "Timing with" line is lost, from its command if that is there.
+func mlxBenchmarkFrom(in *reading, command line) *mlxBenchmark {
+	b := &mlxBenchmark{workload: workload{Result: run.Result{PromptTokens: run.Unstated, OutputTokens: run.Unstated}}}
+	given := flagsOf(joinedValue.ReplaceAllString(command.text, "$1 $2"))
+	batch := count(numberOr(cmp.Or(given.last("-b", "--batch-size", "--batch"), "1"), 0))
+	if command.text == "" || batch == 0 || in.rules == firstRules {
+		in.warn(`the size of the batch is not stated, so the rates are read as one user's; for a batch, include the command or the line "Timing with"`)
+		b.doubtResults("result.decode_tps", "mlx-lm gives a batch's total, which the run states as one user's decode", func(_ *run.Run, r *run.Result) bool {
+			return r.DecodeTPS > 0 && max(r.Concurrency, batch) > 1
+		})
+		return b
+	}
+	b.spans, b.Concurrency = []span{command.span}, batch
+	b.PromptTokens = numberOr(given.last("-p", "--prompt-tokens"), run.Unstated)
+	b.OutputTokens = numberOr(given.last("-g", "--generation-tokens"), run.Unstated)
+	b.servedModel(given.last("--model"))
+	return b
 }
 
 func (b *mlxBenchmark) add(in *reading, prefill, decode float64, state func(string, run.Metric, float64)) {
 	state(run.Mean, run.Prefill, prefill)
 	if b.Concurrency > 1 {
-		state(run.Mean, run.Aggregate, decode)
+		state(run.Mean, in.decodeTotal(), decode)
+		b.deriveAggregate(run.Mean, secondsAt(prefill, b.PromptTokens*float64(b.Concurrency)))
 		b.derive(run.Mean, run.Decode, decode/float64(b.Concurrency))
 	} else {
 		state(run.Mean, run.Decode, decode)

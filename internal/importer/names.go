@@ -14,7 +14,7 @@ var (
 	// anyModel lists what servers are often told to call whichever model they hold.
 	anyModel = []string{"model", "default", "default_model", "local", "local-model", "llm", "test", "ensemble", "tensorrt_llm", "tensorrt_llm_bls", "unknown", "none"}
 
-	quantizationWord = regexp.MustCompile(`(?i)(?:^|[-_.:/ ])((?:UD-)?(?:[IT]?Q\d(?:_(?:\d|K|XXS|XS|XL|S|M|L|NL|R\d|KS|KSS|KT|KL))*|BF16|FP?16|FP?32|(?:NV|MX)?FP[48]|INT[48]|AWQ|GPTQ|W\dA\d+|\d-?bit))(?:$|[-_.: ])`)
+	quantizationWord = regexp.MustCompile(`(?i)(?:^|[-_.:/ ])((?:UD-)?(?:[ITP]?Q\d(?:_(?:X+[SL]|KSS|[A-UW-Z][A-Z]?\d{0,3}|\d))*|BF16|FP?16|FP?32|(?:NV|MX)?FP[48]|INT[48]|AWQ|GPTQ|W\dA\d+|\d-?bit))(?:$|[-_.: ])`)
 )
 
 func baseName(path string) string {

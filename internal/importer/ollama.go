@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"math"
 	"regexp"
 	"strings"
 	"time"
@@ -108,12 +109,40 @@ func addOllamaVerbose(in *reading, block row, values map[string]string) {
 	}.add(in)
 }
 
+// Prefill as a multiple of decode. Fast cards reach the first, and none the second.
+const (
+	suspectPrefill    = 60
+	impossiblePrefill = 200
+)
+
+// keepsPrefill judges a prefill rate for which Ollama gave no cached count.
+func (reply *ollamaReply) keepsPrefill(in *reading) bool {
+	const remedy = "measure with a prompt that the server has not seen"
+	decode := reply.decode
+	if reply.output <= 1 || decode <= 0 {
+		decode = 250 // not measured, so that of a fast machine
+	}
+	switch times := reply.prefill / decode; {
+	case math.IsInf(times, 0):
+	case times > impossiblePrefill && in.rules == firstRules:
+		reply.doubtResults("result.prefill_tps", "the prompt came from Ollama's cache, so this is no prefill speed", func(_ *run.Run, r *run.Result) bool { return r.PrefillTPS > 0 })
+	case times > impossiblePrefill:
+		in.warn("%v: left out: a prefill of %s tok/s means that the prompt was cached, which this Ollama does not report; %s", in.line(reply.at), numfmt.Text(reply.prefill), remedy)
+		return false
+	case times > suspectPrefill:
+		in.warn("%v: a prefill of %s tok/s may mean that the prompt was cached, which this Ollama does not report; %s", in.line(reply.at), numfmt.Text(reply.prefill), remedy)
+	}
+	return true
+}
+
 func (reply ollamaReply) add(in *reading) {
 	w := workload{Result: run.Result{PromptTokens: reply.prompt, OutputTokens: reply.output, Concurrency: 1, Samples: 1}}
 	if reply.cached >= 0 {
 		w.CachedTokens = &reply.cached
 	}
-	w.state(run.Single, run.Prefill, reply.prefill)
+	if reply.cached >= 0 || reply.keepsPrefill(in) {
+		w.state(run.Single, run.Prefill, reply.prefill)
+	}
 	w.state(run.Single, run.Decode, reply.decode)
 	if reply.output == 1 {
 		in.warn("%v: one output token gives no decode speed", in.line(reply.at))

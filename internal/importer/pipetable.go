@@ -43,7 +43,9 @@ func (in *reading) pipeTables(wanted func(columns []string) bool) iter.Seq[*pipe
 				}
 			}
 			if t != nil && !t.closed {
-				t.take(l)
+				t.take(l, in.rules)
+			} else if t != nil && isFigureRow(l.text) && len(splitCells(l.text)) == len(t.columns) && rowOfTest.MatchString(l.text) {
+				in.warn("%v: left out: the row stands under a header that is not the tool's", in.line(l.from))
 			}
 		}
 		if t != nil {
@@ -53,7 +55,9 @@ func (in *reading) pipeTables(wanted func(columns []string) bool) iter.Seq[*pipe
 	}
 }
 
-func (t *pipeTable) take(l line) {
+var rowOfTest = regexp.MustCompile(`\b(pp|tg) ?\d+\b`)
+
+func (t *pipeTable) take(l line, version rules) {
 	switch {
 	case !isRule(l.text):
 		if len(t.lines) < maxResults*50 {
@@ -63,9 +67,9 @@ func (t *pipeTable) take(l line) {
 			t.after.from = l.to
 		}
 	case len(t.lines) == 0:
-	case t.lines[len(t.lines)-1].to == l.from && t.lastIsHeader(): // of another kind of table
+	case t.lines[len(t.lines)-1].to == l.from && t.lastIsHeader(version): // of another kind of table
 		t.lines, t.closed = t.lines[:len(t.lines)-1], true
-	default:
+	case version == firstRules: // today a divider of any width ends nothing
 		t.closed = len(splitCells(l.text)) != len(t.columns)
 	}
 }
@@ -83,7 +87,12 @@ func isComparison(column string) bool {
 	return containsAny(column, "speedup", "speed-up", "delta", "δ", "diff", "change", "gain", "%", "vs ", "vs.")
 }
 
-func (t *pipeTable) lastIsHeader() bool { return !isFigureRow(t.lines[len(t.lines)-1].text) }
+// lastIsHeader tells a header from a row of figures, and from a caption between rows.
+func (t *pipeTable) lastIsHeader(version rules) bool {
+	text := t.lines[len(t.lines)-1].text
+	isCaption := len(slices.DeleteFunc(splitCells(text), func(cell string) bool { return cell == "" })) < 2
+	return !isFigureRow(text) && (!isCaption || version == firstRules)
+}
 
 // isFigureRow tells a table's row from a log line with pipes, such as Vulkan's.
 func isFigureRow(text string) bool {
@@ -190,6 +199,12 @@ func twoPlaces(text string) (float64, bool) {
 		text = text[:at] + "." + text[at+1:]
 	}
 	return number(text)
+}
+
+// decimal is twoPlaces, with 0 for text that is no number.
+func decimal(text string) float64 {
+	value, _ := twoPlaces(text)
+	return value
 }
 
 func hasAll(columns []string, names ...string) bool {

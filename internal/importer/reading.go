@@ -15,6 +15,7 @@ const maxWarnings = 50
 
 // reading is one pass of every format over one file.
 type reading struct {
+	rules    rules
 	text     string
 	drafts   []*Draft
 	warnings []string
@@ -38,17 +39,19 @@ type reading struct {
 // span is a range of bytes in the text.
 type span struct{ from, to int }
 
-func read(data []byte) (*reading, error) {
+func read(data []byte) (*reading, error) { return todaysRules.read(data) }
+
+func (v rules) read(data []byte) (*reading, error) {
 	text, damage, err := files.Decode(data, nil)
 	if err != nil {
 		return nil, err
 	}
-	in := &reading{text: clean(text), seed: maphash.MakeSeed(), seen: map[uint64]bool{}, open: map[group]*Draft{}, recorded: map[headline]bool{}, worded: map[string]int{}}
+	in := &reading{rules: v, text: clean(text), seed: maphash.MakeSeed(), seen: map[uint64]bool{}, open: map[group]*Draft{}, recorded: map[headline]bool{}, worded: map[string]int{}}
 	if damage != "" {
 		in.warn("%s; %s", damage, files.NameTheEncoding)
 	}
 	in.inText = in.readRecords()
-	for _, f := range formats {
+	for _, f := range v.formats() {
 		if in.format = f; f.text != nil && in.inText && in.limit == nil {
 			f.text(in)
 		}

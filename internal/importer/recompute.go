@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
@@ -25,8 +26,14 @@ const (
 // Evidence is a stored output, read once for all the runs that point to it.
 // It is safe for concurrent use.
 type Evidence struct {
-	runs []*run.Run
-	err  error
+	today sources
+	first func() sources // read when a run first needs it
+}
+
+// sources is the measured runs that one version of the rules finds in a file.
+type sources struct {
+	drafts []*Draft
+	err    error
 }
 
 // ReadEvidence reads a stored output. If it can't, Recompute says why.
@@ -37,45 +44,96 @@ func ReadEvidence(data []byte) *Evidence {
 			data = text
 		}
 	}
-	in, err := read(data)
+	return &Evidence{todaysRules.sources(data), sync.OnceValue(func() sources { return firstRules.sources(data) })}
+}
+
+func (v rules) sources(data []byte) sources {
+	in, err := v.read(data)
 	if err != nil {
-		return &Evidence{err: err}
+		return sources{err: err}
 	}
-	e := &Evidence{}
-	for _, draft := range in.drafts {
-		if draft.Run.Evidence.Kind == run.Measured {
-			e.runs = append(e.runs, &draft.Run)
+	return sources{drafts: slices.DeleteFunc(in.drafts, func(d *Draft) bool { return d.Run.Evidence.Kind != run.Measured })}
+}
+
+// Finding is what evidence says of a stored run.
+type Finding struct {
+	Problems []problem.Problem
+	// Misread marks the results that rest on a mistake in reading; nil if none does.
+	Misread []bool
+	// Corrected is the run with a decode-only total moved out of the aggregate, or nil.
+	Corrected *run.Run
+}
+
+// Recompute checks one stored run against its evidence.
+func Recompute(evidence []byte, r *run.Run) []problem.Problem {
+	return ReadEvidence(evidence).Judge(r).Problems
+}
+
+// Judge reports where a stored run says other than its evidence. Every figure must
+// come from one run in the evidence, as today's rules or the first release's read it.
+// The run may add the facts that the tool does not state and may leave figures out,
+// but not what qualifies them.
+func (e *Evidence) Judge(r *run.Run) (found Finding) {
+	source, problems := e.today.find(r)
+	if source != nil {
+		found.Problems, found.Misread = misreadings(r, source.doubts)
+		return found
+	}
+	if source, _ = e.first().find(r); source == nil {
+		return Finding{Problems: problems}
+	}
+	doubts := slices.Clone(source.doubts)
+	for _, d := range e.today.drafts { // today's rules may part the same rows otherwise
+		if slices.ContainsFunc(r.Results, func(result run.Result) bool { return sharesRate(&result, d.Run.Results) }) {
+			doubts = append(doubts, d.doubts...)
 		}
 	}
-	return e
+	found.Problems, found.Misread = misreadings(r, doubts)
+	found.Corrected = withTotalsMoved(r, func(*run.Result) bool { return true })
+	return found
 }
 
-// Recompute checks one run against its evidence.
-func Recompute(evidence []byte, r *run.Run) []problem.Problem {
-	return ReadEvidence(evidence).Recompute(r)
+func sharesRate(r *run.Result, candidates []run.Result) bool {
+	return slices.ContainsFunc(candidates, func(c run.Result) bool {
+		return r.PrefillTPS > 0 && r.PrefillTPS == c.PrefillTPS || r.DecodeTPS > 0 && r.DecodeTPS == c.DecodeTPS
+	})
 }
 
-// Recompute reports where a run says other than its evidence. Every figure must
-// come from one run in the evidence. The run may add the facts that the tool
-// does not state and may leave figures out, but not what qualifies them.
+// Recompute is Judge for a run that is about to be written, which today's rules
+// alone decide, and which is refused where a stored one would be flagged.
 func (e *Evidence) Recompute(r *run.Run) []problem.Problem {
-	if e.err != nil {
-		cause, _, _ := strings.Cut(e.err.Error(), "\n")
-		cause = strings.TrimSuffix(cause, " The formats are:")
-		return []problem.Problem{problem.Errorf(ruleUnreadable, "evidence.file", "no figures can be read from the evidence: %s", cause).Hintf(remedy)}
-	}
-	if len(e.runs) == 0 {
-		return []problem.Problem{problem.Errorf(ruleUnreadable, "evidence.file", "the evidence is not a tool's raw output").Hintf(`make the run's kind "reported"`)}
-	}
-	// The part only says where to look first: a later reader may find more runs in the file.
-	named := e.runs[max(0, slices.IndexFunc(e.runs, func(source *run.Run) bool { return source.Evidence.Part == r.Evidence.Part }))]
-	problems := differences(r, named)
-	if len(problems) > 0 && len(r.Results) > 0 && slices.ContainsFunc(e.runs, func(source *run.Run) bool {
-		return len(source.Results) >= len(r.Results) && agreeing(&r.Results[0], source.Results, nil) != nil && len(differences(r, source)) == 0
-	}) {
-		return nil
+	source, problems := e.today.find(r)
+	if source != nil {
+		problems, _ = misreadings(r, source.doubts)
+		for i := range problems {
+			problems[i].Severity = problem.Error
+		}
 	}
 	return problems
+}
+
+// find returns the run in the evidence that r agrees with, or else why there is none.
+func (s sources) find(r *run.Run) (*Draft, []problem.Problem) {
+	if s.err != nil {
+		cause, _, _ := strings.Cut(s.err.Error(), "\n")
+		cause = strings.TrimSuffix(cause, " The formats are:")
+		return nil, []problem.Problem{problem.Errorf(ruleUnreadable, "evidence.file", "no figures can be read from the evidence: %s", cause).Hintf(remedy)}
+	}
+	if len(s.drafts) == 0 {
+		return nil, []problem.Problem{problem.Errorf(ruleUnreadable, "evidence.file", "the evidence is not a tool's raw output").Hintf(`make the run's kind "reported"`)}
+	}
+	// The part only says where to look first: a later reader may find more runs in the file.
+	named := s.drafts[max(0, slices.IndexFunc(s.drafts, func(d *Draft) bool { return d.Run.Evidence.Part == r.Evidence.Part }))]
+	problems := differences(r, &named.Run)
+	if len(problems) == 0 {
+		return named, nil
+	}
+	for _, d := range s.drafts {
+		if len(r.Results) > 0 && len(d.Run.Results) >= len(r.Results) && agreeing(&r.Results[0], d.Run.Results, nil) != nil && len(differences(r, &d.Run)) == 0 {
+			return d, nil
+		}
+	}
+	return nil, problems
 }
 
 // difference is a key's value in a run and in its evidence; "" is not stated.

@@ -62,7 +62,7 @@ func (in *reading) offer(o object) bool {
 	if in.seen[hash] {
 		return true
 	}
-	for _, f := range formats {
+	for _, f := range in.rules.formats() {
 		in.format = f
 		if o.cut && !slices.ContainsFunc(f.marks, func(key string) bool { return o.has(key) }) {
 			continue

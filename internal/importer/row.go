@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -20,7 +21,8 @@ type row struct {
 	suggestions map[string][]string
 	spans       []span // all the text that was needed to read the row
 	encoded     string // the settings, once they are complete
-	retyped     bool   // a person or another program wrote it, so it is no evidence
+	doubts      []doubt
+	retyped     bool // a person or another program wrote it, so it is no evidence
 }
 
 func (r *row) suggest(key string, values ...string) {
@@ -93,7 +95,7 @@ type headline struct {
 
 func headlineOf(r *row) headline {
 	first := &r.Results[0]
-	h := headline{r.Evidence.Tool, [...]float64{first.PromptTokens, first.OutputTokens, first.PrefillTPS, first.AggregateTPS, first.TTFTMs, statedDecode(first)}}
+	h := headline{r.Evidence.Tool, [...]float64{first.PromptTokens, first.OutputTokens, first.PrefillTPS, cmp.Or(first.DecodeAggregateTPS, first.AggregateTPS), first.TTFTMs, statedDecode(first)}}
 	for i, value := range h.figures {
 		h.figures[i] = math.Round(value * 100)
 	}
@@ -126,9 +128,14 @@ type group struct {
 func (in *reading) join(r *row, key group) {
 	if draft := in.open[key]; r.table != 0 && draft != nil && takes(&draft.Run, r.Results) {
 		draft.Run.Results = append(draft.Run.Results, r.Results...)
+		for _, d := range r.doubts {
+			if !slices.ContainsFunc(draft.doubts, func(known doubt) bool { return known.reason == d.reason }) {
+				draft.doubts = append(slices.Clip(draft.doubts), d)
+			}
+		}
 		return
 	}
-	draft := &Draft{Run: r.Run, Suggestions: r.suggestions}
+	draft := &Draft{Run: r.Run, Suggestions: r.suggestions, doubts: r.doubts}
 	draft.Run.Results = slices.Clone(r.Results)
 	in.drafts = append(in.drafts, draft)
 	if r.Evidence.Kind == run.Measured {

@@ -62,6 +62,9 @@ func TestOtherPeoplesFilesGiveTheExpectedValues(t *testing.T) {
 	for _, line := range rows {
 		cells := strings.Split(line, "\t")
 		file, selector, quantity, statistic, want := cells[0], cells[1], cells[2], cells[3], cells[4]
+		if quantity == "aggregate_tps" && strings.HasPrefix(file, "llama-benchy") { // its total leaves out the waits
+			quantity = "decode_aggregate_tps"
+		}
 		imported, err := Read(readFile(t, filepath.Join(folder, file)))
 		if cause, refused := strings.CutPrefix(want, "refuse: "); refused && quantity == "-" {
 			if words := strings.Fields(cause); err == nil || !strings.Contains(err.Error(), words[len(words)-1]) {

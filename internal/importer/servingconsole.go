@@ -1,9 +1,15 @@
 package importer
 
 import (
+	"cmp"
+	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
+
+	"speedsheet/internal/numfmt"
+	"speedsheet/internal/run"
 )
 
 // The block that both vLLM's client and SGLang's print at the end.
@@ -26,6 +32,8 @@ var servingLabels = map[string]string{
 var (
 	argument    = regexp.MustCompile(`[( ](model|tokenizer|num_prompts|dataset_name|max_concurrency|request_rate|random_input_len|random_output_len)=('[^']*'|[\w.]+)`)
 	modelFlag   = regexp.MustCompile(`--model(?:-path)?[ =]["']?([\w./:-]+)`)
+	className   = regexp.MustCompile(`\b[A-Z]\w*\(`)
+	progressBar = regexp.MustCompile(`\| *\d+/(\d+) \[`)
 	figureLabel = strings.NewReplacer(" (ms)", "_ms", " ", "_")
 )
 
@@ -33,7 +41,7 @@ func readServingBlocks(in *reading) {
 	for from := 0; in.limit == nil; {
 		next := strings.Index(in.text[from:], servingBanner)
 		if next < 0 {
-			if tail := in.text[from:]; from > 0 && containsAny(tail, "Namespace(", "Starting main benchmark run") {
+			if tail := in.text[from:]; from > 0 && containsAny(tail, "Namespace(", "TrafficArgs(", "Starting main benchmark run") {
 				in.warn("a later benchmark started, but the output is cut off (truncated) before its results")
 			}
 			if from == 0 && len(in.drafts) == 0 && in.holds("Mean TTFT (ms):") {
@@ -56,7 +64,7 @@ func (in *reading) blockEnd(banner int) (end int, closed bool) {
 	end, lines := banner+len(servingBanner), 0
 	for l := range in.lines(end) {
 		switch lines++; {
-		case lines > maxBlockLines, strings.Contains(l.text, servingBanner), strings.Contains(l.text, "Namespace("):
+		case lines > maxBlockLines, strings.Contains(l.text, servingBanner), strings.Contains(l.text, "Namespace("), in.rules != firstRules && strings.Contains(l.text, "num_prompts="):
 			return end, false
 		case lines > 1 && strings.HasSuffix(strings.TrimSpace(l.text), "=========="):
 			return l.to, true
@@ -102,6 +110,7 @@ func readServingBlock(in *reading, before, block span, closed bool) {
 	} else {
 		s.suggest("runtime.name", "vLLM")
 	}
+	s.countRequests(in, before)
 	s.servedModel(s.values["model"])
 	s.servedModel(s.values["tokenizer"])
 	s.add(in, keys)
@@ -123,6 +132,72 @@ func labelled(text string) (key, value string) {
 	return key, value
 }
 
+// argumentsMarker returns how the last line with the client's arguments opens,
+// since the name of their class changes between versions.
+func argumentsMarker(text string) string {
+	if at := strings.LastIndex(text, "num_prompts="); at >= 0 {
+		if name := className.FindString(text[max(at-maxLineBytes, strings.LastIndexByte(text[:at], '\n')+1):at]); name != "" {
+			return name
+		}
+	}
+	return "Namespace("
+}
+
+// sendsEveryPrompt lists the data sets that never run short, so that a request that is missing failed.
+var sendsEveryPrompt = []string{"random", "random-ids", "sharegpt", "sonnet"}
+
+func argumentsIn(line string) map[string]string {
+	values := map[string]string{}
+	for _, m := range argument.FindAllStringSubmatch(line, -1) {
+		if m[2] != "None" {
+			values[m[1]] = strings.Trim(m[2], "'")
+		}
+	}
+	if !slices.Contains(sendsEveryPrompt, values["dataset_name"]) {
+		delete(values, "num_prompts")
+	}
+	return values
+}
+
+// countRequests finds how many were sent, where the block does not say how many failed:
+// in the arguments, in the progress bar or in the command.
+func (s *serving) countRequests(in *reading, before span) {
+	if s.values["failed"]+s.values["num_prompts"] != "" {
+		return
+	}
+	sent, started := "", false
+	var from span
+	for l := range in.lines(before.from) {
+		if l.from >= before.to {
+			break
+		}
+		switch {
+		case strings.Contains(l.text, "num_prompts="):
+			sent, from = argumentsIn(l.text)["num_prompts"], l.span
+		case containsAny(l.text, "bench_serving", "server_traffic", "benchmark_serving", "bench serve"):
+			command := in.command(l)
+			if given := flagsOf(command.text); slices.Contains(sendsEveryPrompt, cmp.Or(given.last("--dataset-name"), "random")) {
+				sent, from = given.last("--num-prompts", "--num-prompt"), command.span
+			}
+		case strings.Contains(l.text, "Starting main benchmark run"):
+			started, s.spans = true, append(s.spans, l.span)
+		case started && strings.Contains(l.text, "%|"):
+			if m := progressBar.FindStringSubmatch(l.text); m != nil {
+				sent, from = m[1], l.span
+			}
+		}
+	}
+	failed := numberOr(sent, 0) - s.or("completed", 0)
+	if in.rules != firstRules && failed >= 0 && sent != "" {
+		s.values["num_prompts"], s.spans = sent, append(s.spans, from)
+	} else if failed > 0 {
+		reason := fmt.Sprintf("%s of %s requests failed, which the run does not say; its figures cover only the others", numfmt.Exact(failed), sent)
+		s.doubtResults("result.failed", reason, func(_ *run.Run, r *run.Result) bool {
+			return pointed(r.Failed) < failed || failed > s.or("completed", 0)
+		})
+	}
+}
+
 // readPreamble takes the settings that the client printed as it started.
 func (s *serving) readPreamble(in *reading, before span) {
 	text := in.text[before.from:before.to]
@@ -135,16 +210,12 @@ func (s *serving) readPreamble(in *reading, before span) {
 		s.spans = append(s.spans, span{before.from + at, before.from + at + len(found)})
 		return found, true
 	}
-	if arguments, ok := lastLine("Namespace("); ok && strings.Contains(arguments, "num_prompts=") {
-		for _, m := range argument.FindAllStringSubmatch(arguments, -1) {
-			if m[2] != "None" {
-				s.values[m[1]] = strings.Trim(m[2], "'")
-			}
-		}
-		// Other data sets may send fewer requests than that, which then did not fail.
-		if !slices.Contains([]string{"random", "random-ids", "sharegpt", "sonnet"}, s.values["dataset_name"]) {
-			delete(s.values, "num_prompts")
-		}
+	marker := "Namespace("
+	if in.rules != firstRules {
+		marker = argumentsMarker(text)
+	}
+	if arguments, ok := lastLine(marker); ok && strings.Contains(arguments, "num_prompts=") {
+		maps.Copy(s.values, argumentsIn(arguments))
 	}
 	for _, marker := range []string{"Traffic request rate:", "Burstiness factor:", "Maximum request concurrency:"} {
 		if found, ok := lastLine(marker); ok {

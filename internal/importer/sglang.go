@@ -9,7 +9,7 @@ import (
 // server says of itself, of which only a few settings are taken.
 
 var sglangFormat = format{
-	name: "sglang", title: "SGLang bench_serving: saved JSONL or console text",
+	name: "sglang", title: "SGLang benchmark.server_traffic, once bench_serving: saved JSONL or console text",
 	marks: []string{"total_output_tokens_retokenized", "sharegpt_output_len"}, record: readSGLangRecord,
 	bulk: []string{"itls", "ttfts", "input_lens", "output_lens", "errors", "internal_states"},
 }
@@ -48,6 +48,7 @@ func (s *serving) describeServer(server object) {
 		devices *= server.get("dp_size").or(1)
 	}
 	s.Hardware.Count = count(devices)
+	s.Runtime.TensorParallel = server.get("tp_size").count()
 	for _, key := range []string{"attention_backend", "chunked_prefill_size", "max_running_requests", "disable_radix_cache"} {
 		s.setting(key, server.get(key).text())
 	}

@@ -60,6 +60,22 @@ func (w *workload) derive(statistic string, m run.Metric, value float64) {
 	}
 }
 
+// secondsAt is how long tokens take at a rate, or 0 if that is not known.
+func secondsAt(rate, tokens float64) float64 {
+	if rate <= 0 || tokens < 0 {
+		return 0
+	}
+	return tokens / rate
+}
+
+// deriveAggregate adds the waits back to the decode total of one batch.
+func (w *workload) deriveAggregate(statistic string, prefillSeconds float64) {
+	tokens, total := float64(w.Concurrency)*w.OutputTokens, w.result(statistic).DecodeAggregateTPS
+	if tokens > 0 && total > 0 && (prefillSeconds > 0 || w.PromptTokens == 0) {
+		w.derive(statistic, run.Aggregate, tokens/(prefillSeconds+tokens/total))
+	}
+}
+
 // requests states how many requests succeeded and failed, and reports whether
 // that is a benchmark at all. failed is negative where the tool does not say.
 func (w *workload) requests(in *reading, at int, succeeded, failed int) bool {

@@ -6,6 +6,8 @@
 package plausible
 
 import (
+	"slices"
+
 	"speedsheet/internal/problem"
 	"speedsheet/internal/run"
 	"speedsheet/internal/run/config"
@@ -49,7 +51,7 @@ type findings struct {
 }
 
 func (f *findings) checkAlone() {
-	f.run.Flagged = nil
+	f.run.Flagged = slices.Clone(f.run.Misread)
 	f.checkPhysics()
 	f.checkConsistency()
 }

@@ -23,6 +23,8 @@ type Resolved struct {
 	// Flagged is nil, or says for each result whether it is implausible. A
 	// flagged result stays published, and out of the fit and the rankings.
 	Flagged []bool
+	// Misread marks the results that rest on a mistake in reading their evidence. They are flagged too.
+	Misread []bool
 }
 
 // Setup is Config under the name that sites' own templates use.
