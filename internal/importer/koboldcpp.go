@@ -51,7 +51,10 @@ func readKoboldCSV(in *reading) {
 
 // readResavedKoboldCSV reads the CSV after a spreadsheet or a person restyled it.
 func readResavedKoboldCSV(in *reading) {
-	sheet, _ := csvfile.Read([]byte(in.text), "processingspeed", "generationspeed", "processing_speed", "generation_speed")
+	sheet, _ := csvfile.Read([]byte(in.text), "processingspeed", "generationspeed")
+	if sheet == nil {
+		sheet, _ = csvfile.Read([]byte(in.text), "processing_speed", "generation_speed")
+	}
 	if sheet == nil {
 		return
 	}
