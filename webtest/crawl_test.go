@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"strings"
+	"sync"
 	"testing"
 
 	"golang.org/x/net/html"
@@ -24,9 +25,14 @@ type document struct {
 	faults   []string
 }
 
-// crawl reads every page of a built site.
+var crawled sync.Map // by folder, since tests share the shipped site
+
+// crawl reads every page of a built site, once.
 func crawl(t testing.TB, dir string) map[string]*document {
 	t.Helper()
+	if pages, done := crawled.Load(dir); done {
+		return pages.(map[string]*document)
+	}
 	site, pages := os.DirFS(dir), map[string]*document{}
 	err := fs.WalkDir(site, ".", func(name string, _ fs.DirEntry, err error) error {
 		if err != nil || path.Ext(name) != ".html" {
@@ -52,6 +58,7 @@ func crawl(t testing.TB, dir string) map[string]*document {
 	if err != nil {
 		t.Fatal(err)
 	}
+	crawled.Store(dir, pages)
 	return pages
 }
 

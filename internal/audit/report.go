@@ -65,12 +65,17 @@ func (r *Report) Files() []*File {
 	return files
 }
 
-// Findings returns every file that has problems: the others, then the runs.
+// Findings returns every file that has problems: the others, then the runs. A
+// correction has answered the doubts about its run's figures, so they are left out.
 func (r *Report) Findings() []problem.FileError {
 	findings := slices.Clone(r.Others)
 	for _, e := range r.Entries {
-		if len(e.Problems) > 0 {
-			findings = append(findings, problem.FileError{File: e.Path, Problems: e.Problems})
+		problems := e.Problems
+		if len(e.Corrections) > 0 {
+			problems = slices.DeleteFunc(slices.Clone(problems), func(p problem.Problem) bool { return strings.HasPrefix(p.Rule, plausibleRules) })
+		}
+		if len(problems) > 0 {
+			findings = append(findings, problem.FileError{File: e.Path, Problems: problems})
 		}
 	}
 	return findings

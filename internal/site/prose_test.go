@@ -87,10 +87,12 @@ func TestShippedProseHasAllItsRuns(t *testing.T) {
 
 func TestShippedProseBuildsWithOtherRuns(t *testing.T) {
 	const sweep = "guides/one-user-and-many.html"
-	quoted := func(s *audittest.Site) *audit.Entry {
-		entries := s.Accepted().Entries()
-		return entries[slices.IndexFunc(entries, func(e *audit.Entry) bool { return e.Config.Speculative == "MTP-2" })]
+	report, err := shippedReport()
+	if err != nil {
+		t.Fatal(err)
 	}
+	ofSource := slices.DeleteFunc(slices.Clone(report.Entries), func(e *audit.Entry) bool { return e.Evidence.Source != "jvr0x-spark" })
+	quoted := ofSource[slices.IndexFunc(ofSource, func(e *audit.Entry) bool { return e.Config.Speculative == "MTP-2" })]
 	for name, site := range map[string]func() *audittest.Site{
 		"no runs": func() *audittest.Site { return audittest.New(t) },
 		"a team's own": func() *audittest.Site {
@@ -99,15 +101,17 @@ func TestShippedProseBuildsWithOtherRuns(t *testing.T) {
 			return s
 		},
 		"one removed": func() *audittest.Site {
-			s := withShippedRuns(t)
-			e := quoted(s)
-			delete(s.Files, e.Path)
-			delete(s.Files, e.Path+".sigstore.json")
+			s := audittest.New(t)
+			for _, e := range ofSource {
+				if e != quoted {
+					s.AddBytes("maintainers", e.ID, e.Bytes)
+				}
+			}
 			return s
 		},
 		"one withdrawn": func() *audittest.Site {
 			s := audittest.New(t)
-			s.Withdraw("maintainers", s.AddBytes("maintainers", "sweep", quoted(withShippedRuns(t)).Bytes), "", "misread")
+			s.Withdraw("maintainers", s.AddBytes("maintainers", "sweep", quoted.Bytes), "", "misread")
 			return s
 		},
 	} {

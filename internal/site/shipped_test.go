@@ -7,12 +7,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"speedsheet"
 	"speedsheet/internal/audit"
 	"speedsheet/internal/catalog"
 	"speedsheet/internal/testkit"
+	"speedsheet/internal/tomlfile"
 )
 
 func TestTheShippedSiteKeepsItsBadgeAddresses(t *testing.T) {
@@ -23,50 +25,85 @@ func TestTheShippedSiteKeepsItsBadgeAddresses(t *testing.T) {
 	}
 }
 
-func TestEveryPublishedFigureIsCitedWithItsSourceAndNote(t *testing.T) {
-	read := func(name string) []map[string]string {
+func sampleRows(t *testing.T, names ...string) (rows []map[string]string) {
+	t.Helper()
+	for _, name := range names {
 		data, err := os.ReadFile(testkit.Samples(t, "figures/"+name))
 		if err != nil {
 			t.Fatal(err)
 		}
-		return csvRows(t, data)
+		rows = append(rows, csvRows(t, data)...)
 	}
-	published, urls := read("results.csv"), map[string]string{}
-	for _, source := range read("sources.csv") {
-		urls[source["source"]] = source["url"]
-	}
+	return rows
+}
 
+var shippedReport = sync.OnceValues(func() (*audit.Report, error) {
 	cat, err := catalog.Load(speedsheet.Builtin)
 	if err != nil {
-		t.Fatal(err)
+		return nil, err
 	}
-	report, err := audit.Check(speedsheet.Builtin, cat, audit.Options{})
+	return audit.Check(speedsheet.Builtin, cat, audit.Options{})
+})
+
+// shippedResults returns the rows of data/results.csv and of data/withdrawn.csv.
+func shippedResults(t *testing.T) (current, withdrawn []map[string]string) {
+	t.Helper()
+	report, err := shippedReport()
 	if err != nil || !report.OK() {
 		t.Fatal("the shipped runs are refused", err)
 	}
 	site := &builtSite{files: map[string]*bytes.Buffer{}}
-	if _, err := Build(Input{Files: speedsheet.Builtin, Catalog: cat, Set: report.Accepted()}, site); err != nil {
+	if err := (&builder{Input: Input{Set: report.Accepted()}, out: site}).writeResultTables(); err != nil {
 		t.Fatal(err)
 	}
-	ours := slices.Concat(csvRows(t, site.files["data/results.csv"].Bytes()), csvRows(t, site.files["data/withdrawn.csv"].Bytes()))
+	return csvRows(t, site.files["data/results.csv"].Bytes()), csvRows(t, site.files["data/withdrawn.csv"].Bytes())
+}
 
-	equal := func(a, b string) bool {
-		x, errX := strconv.ParseFloat(a, 64)
-		y, errY := strconv.ParseFloat(b, 64)
-		return a == b || (errX == nil && errY == nil && x == y)
+func TestEveryPublishedFigureIsCitedWithItsSourceAndNote(t *testing.T) {
+	sources := map[string]map[string]string{}
+	for _, source := range sampleRows(t, "sources.csv", "more-sources.csv") {
+		sources[source["source"]] = source
 	}
-	for line, want := range published {
-		at := slices.IndexFunc(ours, func(row map[string]string) bool {
+	current, withdrawn := shippedResults(t)
+	ours := map[string][]map[string]string{}
+	for _, row := range slices.Concat(current, withdrawn) {
+		ours[row["source"]] = append(ours[row["source"]], row)
+	}
+	equal := func(ours, theirs string) bool {
+		if strings.EqualFold(ours, theirs) || ours == "" && tomlfile.IsPlaceholder(theirs) {
+			return true
+		}
+		x, errX := strconv.ParseFloat(ours, 64)
+		y, errY := strconv.ParseFloat(theirs, 64)
+		return errX == nil && errY == nil && x == y
+	}
+	for _, want := range sampleRows(t, "results.csv", "more-results.csv") {
+		source, rows := sources[want["source"]], ours[want["source"]]
+		at := slices.IndexFunc(rows, func(row map[string]string) bool {
 			for column, text := range want {
-				if column != "note" && (row["source"] != want["source"] || !equal(row[column], text)) {
+				if column != "note" && !equal(row[column], text) {
 					return false
 				}
 			}
-			return row["evidence"] == "cited" && row["url"] == urls[want["source"]] && strings.Contains(row["note"], want["note"])
+			return row["evidence"] == "cited" && row["url"] == source["url"] && row["publisher"] == source["publisher"] &&
+				strings.Contains(row["note"], want["note"]) && strings.Contains(row["note"], source["note"])
 		})
 		if at < 0 {
-			t.Fatalf("no run has the result on line %d: %v", line+2, want)
+			t.Fatalf("no run has the result %v", want)
 		}
-		ours = slices.Delete(ours, at, at+1)
+		ours[want["source"]] = slices.Delete(rows, at, at+1)
+	}
+}
+
+func TestNoShippedDecodeTotalStandsAsTheAggregate(t *testing.T) {
+	current, _ := shippedResults(t)
+	batched := slices.DeleteFunc(current, func(row map[string]string) bool { return !strings.HasPrefix(row["note"], "llama-batched-bench") })
+	for _, row := range batched {
+		if row["aggregate_tps"] != "" || row["concurrency"] != "1" && row["decode_aggregate_tps"] == "" {
+			t.Fatalf("got %v", row)
+		}
+	}
+	if len(batched) < 144 {
+		t.Errorf("only %d results are llama-batched-bench's", len(batched))
 	}
 }

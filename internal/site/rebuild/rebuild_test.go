@@ -1,6 +1,7 @@
 package rebuild_test
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -10,6 +11,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"speedsheet/internal/run"
 	"speedsheet/internal/site/rebuild"
 	"speedsheet/internal/testkit"
 )
@@ -51,21 +53,43 @@ func compile(t *testing.T, env ...string) string {
 	return program
 }
 
-func TestShippedSiteIsTheSameEverywhere(t *testing.T) {
-	root, program, built := testkit.Root(t), compile(t), filepath.Join(t.TempDir(), "built")
-	execute(t, root, []string{"TZ=UTC", "LC_ALL=C", "GOMAXPROCS=1"}, program, "build", "--out", built)
-
-	t.Run("folder, zone, locale and cores", func(t *testing.T) {
-		moved := filepath.Join(t.TempDir(), "bir başka klasör")
-		for _, part := range []string{"content", "runs", "trust", "templates"} {
-			if err := os.CopyFS(filepath.Join(moved, part), os.DirFS(filepath.Join(root, part))); err != nil {
+// sampleOfSite copies the shipped site with every eighth run, since an emulator is slow.
+func sampleOfSite(t *testing.T, name string) string {
+	root, sample := testkit.Root(t), filepath.Join(t.TempDir(), name)
+	for _, part := range []string{"content", "trust", "templates", "runs/maintainers/evidence"} {
+		if err := os.CopyFS(filepath.Join(sample, part), os.DirFS(filepath.Join(root, part))); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for i, path := range testkit.Glob(t, root, "runs", "maintainers", "*.toml") {
+		if i%8 > 0 {
+			continue
+		}
+		for _, file := range []string{path, path + run.BundleSuffix} {
+			data, err := os.ReadFile(file)
+			if err = cmp.Or(err, os.WriteFile(filepath.Join(sample, "runs", "maintainers", filepath.Base(file)), data, 0o644)); err != nil {
 				t.Fatal(err)
 			}
 		}
-		execute(t, moved, []string{"TZ=Pacific/Kiritimati", "LC_ALL=tr_TR.UTF-8", "GOMAXPROCS=13"}, program, "rebuild", built)
+	}
+	return sample
+}
+
+func TestShippedSiteIsTheSameEverywhere(t *testing.T) {
+	program := compile(t)
+	build := func(t *testing.T, root string, env ...string) string {
+		built := filepath.Join(t.TempDir(), "built")
+		execute(t, root, append(env, "TZ=UTC", "LC_ALL=C"), program, "build", "--out", built)
+		return built
+	}
+	root := sampleOfSite(t, "site")
+	built := build(t, root, "GOMAXPROCS=1")
+
+	t.Run("folder, zone, locale and cores", func(t *testing.T) {
+		execute(t, sampleOfSite(t, "bir başka klasör"), []string{"TZ=Pacific/Kiritimati", "LC_ALL=tr_TR.UTF-8", "GOMAXPROCS=13"}, program, "rebuild", built)
 	})
 	t.Run("built-in copy", func(t *testing.T) {
-		execute(t, t.TempDir(), []string{"TZ=America/St_Johns", "LC_ALL=de_DE.UTF-8"}, program, "rebuild", built)
+		execute(t, t.TempDir(), []string{"TZ=America/St_Johns", "LC_ALL=de_DE.UTF-8", "GOMAXPROCS=13"}, program, "rebuild", build(t, testkit.Root(t)))
 	})
 	t.Run("other processor", func(t *testing.T) {
 		arch, emulator := "arm64", "qemu-aarch64"
