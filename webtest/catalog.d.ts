@@ -25,6 +25,7 @@ interface CatalogDevice {
   price_source?: string;
   pcie?: string;
   form?: string;
+  sold_in?: string[];
   unverified?: string[];
 }
 
@@ -32,6 +33,7 @@ interface CatalogModel {
   id: string;
   name: string;
   aliases?: string[];
+  fine_tunes?: string[];
   total_params_b: number;
   active_params_b: number;
   text_params_b: number;
@@ -108,13 +110,45 @@ interface CatalogData {
   kv_types: CatalogKVType[];
 }
 
+interface MachineMatch {
+  device: CatalogDevice | undefined;
+  count: number;
+  memoryGB: number;
+  ramGB: number;
+  ram: CatalogDevice | undefined;
+  candidates: CatalogDevice[];
+}
+
+interface ModelMatch {
+  model: CatalogModel | undefined;
+  fineTune: boolean;
+  quantization: CatalogQuantization | undefined;
+  candidates: CatalogModel[];
+}
+
+type CatalogHit =
+  | { kind: "device"; entry: CatalogDevice }
+  | { kind: "model"; entry: CatalogModel }
+  | { kind: "quantization"; entry: CatalogQuantization }
+  | { kind: "runtime"; entry: CatalogRuntime };
+
 declare module "go:names" {
+  export const patterns: Record<string, string>;
+  export const storagePatterns: string[];
+  export const widthRules: { pattern: string; family: string; scale_bits: number; output_bits: number }[];
+  export const machineTidying: [string, string][];
+  export const deviceSpacing: [string, string][];
+  export const modelSpacing: [string, string][];
   export const brandWords: string[];
+  export const makerWords: Record<string, string>;
+  export const seriesWords: string[];
+  export const idleWords: string[];
   export const packaging: string[];
-  export const driverSuffix: string;
-  export const memorySuffix: string;
+  export const otherModelWords: string[];
   export const longestName: number;
+  export const longestStem: number;
   export const mostNear: number;
+  export const mostCandidates: number;
 }
 
 declare module "go:hfconfig" {

@@ -1,11 +1,15 @@
 // Package catalog holds facts about devices, models and quantizations, read
 // from the CSV files under content/catalog, and matches the names that tools
-// print to them. A name matches whole or not at all: never by substring. A
+// print to them. A name that may mean several entries means none of them. A
 // fact of 0 is unknown. Every stage after run reads the catalog, none changes
 // it, and it is safe for concurrent use.
 package catalog
 
-import "speedsheet/internal/problem"
+import (
+	"sync"
+
+	"speedsheet/internal/problem"
+)
 
 // Values of Device.Kind.
 const (
@@ -39,11 +43,12 @@ type Device struct {
 	Source        string    `json:"source,omitempty"`
 	Note          string    `json:"note,omitempty"`
 
-	Released       string  `json:"released,omitempty"`         // a year, month or day
-	LaunchPriceUSD float64 `json:"launch_price_usd,omitempty"` // never today's; PriceSource says what it is the price of
-	PriceSource    string  `json:"price_source,omitempty"`
-	PCIe           string  `json:"pcie,omitempty"` // generation and lanes, such as 4.0x16
-	Form           string  `json:"form,omitempty"` // such as desktop, laptop, server or memory
+	Released       string   `json:"released,omitempty"`         // a year, month or day
+	LaunchPriceUSD float64  `json:"launch_price_usd,omitempty"` // never today's; PriceSource says what it is the price of
+	PriceSource    string   `json:"price_source,omitempty"`
+	PCIe           string   `json:"pcie,omitempty"`    // generation and lanes, such as 4.0x16
+	SoldIn         []string `json:"sold_in,omitempty"` // lines of machines, such as Mac mini
+	Form           string   `json:"form,omitempty"`    // desktop, laptop, server, soc or cpu
 }
 
 // Model is one set of weights. A field's JSON name is its column in models.csv.
@@ -51,6 +56,7 @@ type Model struct {
 	ID            string   `json:"id" column:"required"`
 	Name          string   `json:"name" column:"required"`
 	Aliases       []string `json:"aliases,omitempty"`
+	FineTunes     []string `json:"fine_tunes,omitempty"` // names of other weights of this shape
 	TotalParamsB  float64  `json:"total_params_b" column:"required"`
 	ActiveParamsB float64  `json:"active_params_b"` // TotalParamsB where the file gives none
 	TextParamsB   float64  `json:"text_params_b"`   // where the total counts parts that text never runs
@@ -122,9 +128,12 @@ type Catalog struct {
 	Files         []*File
 	Warnings      []problem.FileError // on files that loaded all the same
 
-	devices       index[Device]
-	models        index[Model]
-	quantizations index[Quantization]
-	runtimes      index[Runtime]
-	kvTypes       index[KVType]
+	devices                 index[Device]
+	models                  index[Model]
+	quantizations           index[Quantization]
+	runtimes                index[Runtime]
+	onceDevices, onceModels sync.Once
+	byDeviceWords           deviceNames
+	byModelWords            modelNames
+	kvTypes                 index[KVType]
 }

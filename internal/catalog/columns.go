@@ -17,6 +17,7 @@ import (
 const (
 	maxFileBytes = 4 << 20
 	maxNumber    = 1e9
+	shortColumn = 4 // letters; too many other words are near such a name
 	listMark     = "|"
 )
 
@@ -72,7 +73,7 @@ func readEntries[T any](data []byte, admit func(*T) []problem.Problem) (entries 
 	}
 	// A site may keep columns of its own, but a slip would lose a fact silently.
 	for _, heading := range rows.Header {
-		if near := problem.Near(csvfile.Key(heading), names, 1); near != nil && !rows.Has(near[0]) && !slices.Contains(names, csvfile.Key(heading)) {
+		if near := problem.Near(csvfile.Key(heading), names, 1); near != nil && len(near[0]) > shortColumn && !rows.Has(near[0]) && !slices.Contains(names, csvfile.Key(heading)) {
 			problems = append(problems, problem.Errorf("catalog.column", heading, "is no column of this file").Hintf("did you mean %s?", near[0]).At(rows.HeaderLine))
 		}
 	}

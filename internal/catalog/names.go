@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,77 +10,32 @@ import (
 )
 
 const (
-	mostNear    = 5
-	longestName = 300
+	mostNear       = 5
+	mostCandidates = 12
+	longestName    = 300
+	longestStem    = 10 // words
 )
-
-// Words that tools put around a name without changing what it names.
-var (
-	brandWords = []string{"nvidia", "geforce", "tesla", "amd", "radeon", "instinct", "intel", "apple", "graphics", "gpu", "tm", "r"}
-	packaging  = []string{"gguf", "mlx", "hf", "instruct", "it", "chat", "qat", "4bit", "5bit", "6bit", "8bit"}
-
-	driverSuffix = regexp.MustCompile(`(?i)\((radv|nvk|bmg|gfx)[^()]*\)\s*$`)
-	memorySuffix = regexp.MustCompile(`(?i)^(.*[^\d.])(\d+) ?gi?b\)?\s*$`)
-)
-
-// Device returns the device with that id, name or alias, or nil.
-func (c *Catalog) Device(name string) *Device {
-	device, _ := c.DeviceWithMemory(name)
-	return device
-}
-
-// DeviceWithMemory is Device, and also returns the size that a name such as
-// "RTX 4060 Ti 16GB" states, or 0. A size that the catalog does not list for
-// the device may be another chip, so that name stays unknown.
-func (c *Catalog) DeviceWithMemory(name string) (device *Device, memoryGB float64) {
-	if device := c.devices.find(deviceKey(name)); device != nil {
-		return device, 0
-	}
-	if parts := memorySuffix.FindStringSubmatch(name); parts != nil {
-		size, _ := strconv.ParseFloat(parts[2], 64)
-		device := c.devices.find(deviceKey(parts[1]))
-		if device != nil && size > 0 && (size == device.MemoryGB || slices.Contains(device.OtherMemoryGB, size)) {
-			return device, size
-		}
-	}
-	return nil, 0
-}
-
-// Model returns the model with that id, name or alias, or nil. It sees through
-// a repository's owner and through endings that name only the packaging, as in
-// "unsloth/Qwen3-8B-GGUF" and "llama3.1:8b-instruct-q4_K_M".
-func (c *Catalog) Model(name string) *Model {
-	if model := c.models.find(plainKey(name)); model != nil || len(name) > longestName {
-		return model
-	}
-	parts := words(baseName(name))
-	for len(parts) > 0 {
-		if model := c.models.find(join(parts)); model != nil {
-			return model
-		}
-		parts = c.withoutPackaging(parts)
-	}
-	return nil
-}
-
-// withoutPackaging drops one ending, or everything if there is none to drop.
-func (c *Catalog) withoutPackaging(parts []string) []string {
-	for start := 1; start < len(parts); start++ {
-		if c.quantizations.find(join(parts[start:])) != nil {
-			return parts[:start]
-		}
-	}
-	if last := len(parts) - 1; slices.Contains(packaging, parts[last]) {
-		return parts[:last]
-	}
-	return nil
-}
 
 // NearDevices returns the ids of the devices that an unknown name may mean.
-func (c *Catalog) NearDevices(name string) []string { return c.devices.near(deviceKey(name)) }
+func (c *Catalog) NearDevices(name string) (ids []string) {
+	for _, d := range c.MachineOfRun(name).Candidates {
+		ids = append(ids, d.ID)
+	}
+	return ids
+}
 
-// NearModels returns the ids of the models that an unknown name may mean.
-func (c *Catalog) NearModels(name string) []string { return c.models.near(plainKey(baseName(name))) }
+// NearModels returns the ids of the models that an unknown name may mean: for a
+// fine-tune, its base.
+func (c *Catalog) NearModels(name string) (ids []string) {
+	found := c.FindModel(name)
+	if found.Model != nil {
+		return []string{found.Model.ID}
+	}
+	for _, m := range found.Candidates[:min(len(found.Candidates), mostNear)] {
+		ids = append(ids, m.ID)
+	}
+	return ids
+}
 
 // NearQuantizations returns the ids of the quantizations that an unknown name may mean.
 func (c *Catalog) NearQuantizations(name string) []string {
@@ -94,7 +48,7 @@ func plainKey(name string) string { return join(words(name)) }
 
 func deviceKey(name string) string {
 	if strings.Contains(name, "(") {
-		name = driverSuffix.ReplaceAllString(name, "")
+		name = driverSuffix.ReplaceAllString(strings.ToLower(name), "")
 	}
 	return join(slices.DeleteFunc(words(name), func(word string) bool { return slices.Contains(brandWords, word) }))
 }
@@ -159,4 +113,47 @@ func (x *index[T]) near(key string) []string {
 		}
 	}
 	return ids
+}
+
+// slips returns the entries that key is the start of, or one slip away from.
+func (x *index[T]) slips(key string) (entries []*T) {
+	for _, known := range x.keys {
+		if len(key) >= 3 && (strings.HasPrefix(known, key) || problem.Slip(key, []string{known}) != "") {
+			entries = append(entries, x.entries[known])
+		}
+	}
+	entries = distinct(entries)
+	return entries[:min(len(entries), mostNear)]
+}
+
+func hasDigit(word string) bool { return strings.ContainsAny(word, "0123456789") }
+
+// leadingNumber returns the number that a word starts with, or 0.
+func leadingNumber(word string) float64 {
+	number, _ := strconv.ParseFloat(word[:len(word)-len(strings.TrimLeft(word, "0123456789."))], 64)
+	return number
+}
+
+func isSubset(some, all []string) bool {
+	return !slices.ContainsFunc(some, func(word string) bool { return !slices.Contains(all, word) })
+}
+
+func distinct[T comparable](list []T) (kept []T) {
+	seen := map[T]bool{}
+	for _, item := range list {
+		if !seen[item] {
+			seen[item], kept = true, append(kept, item)
+		}
+	}
+	return kept
+}
+
+// narrowed applies each test in turn, unless it would leave nothing.
+func narrowed[T any](list []T, tests ...func(T) bool) []T {
+	for _, test := range tests {
+		if slices.ContainsFunc(list, test) {
+			list = slices.DeleteFunc(list, func(item T) bool { return !test(item) })
+		}
+	}
+	return list
 }

@@ -107,9 +107,9 @@ var (
 		}
 		return matchers
 	}()
-	exactWidth   = regexp.MustCompile(`\b(\d{1,2}(?:\.\d+)?) ?bpw|\bexl[23] (\d(?:\.\d+)?)\b`)
-	nominalWidth = regexp.MustCompile(`\b(\d{1,2}(?:\.\d+)?) ?bits?\b|\b(?:[ito]?q|u?int|(?:nv|mx)?fp|nf|bf|f)(\d{1,2})\b|\bw(\d)(?:a|g)\d`)
-	widthBreaks  = regexp.MustCompile(`[^a-z0-9.]+`)
+	exactWidth   = pattern("exactWidth", `\b(\d{1,2}(?:\.\d+)?) ?bpw|\bexl[23] (\d(?:\.\d+)?)\b`)
+	nominalWidth = pattern("nominalWidth", `\b(\d{1,2}(?:\.\d+)?) ?bits?\b|\b(?:[ito]?q|u?int|(?:nv|mx)?fp|nf|bf|f)(\d{1,2})\b|\bw(\d)(?:a|g)\d`)
+	widthBreaks  = pattern("widthBreaks", `[^a-z0-9.]+`)
 )
 
 // QuantizationOrWidth is Quantization, but makes an Assumed one from an unknown

@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -42,10 +41,10 @@ type Build struct {
 }
 
 var (
-	versionSuffix = regexp.MustCompile(`(?i)(?:[\s@=:/_-]+[vb]?\d|\s*\(|\s+(?:build|version|nightly|main|master|latest|server)\b).*$`)
-	buildNumber   = regexp.MustCompile(`^(?:build:? *|version:? *)?b?(\d{3,5})(?:$|[^\w.])|\(b?(\d{3,5})\)`)
-	dottedVersion = regexp.MustCompile(`(?:^|\s)v?(\d{1,3})\.(\d{1,3})(?:\.(\d{1,3}))?`)
-	commitHash    = regexp.MustCompile(`\bg?([0-9a-f]{7})[0-9a-f]*\b`)
+	versionSuffix = pattern("versionSuffix", `(?:[\s@=:/_-]+[vb]?\d|\s*\(|\s+(?:build|version|nightly|main|master|latest|server)\b).*$`)
+	buildNumber   = pattern("buildNumber", `^(?:build:? *|version:? *)?b?(\d{3,5})(?:$|[^\w.])|\(b?(\d{3,5})\)`)
+	dottedVersion = pattern("dottedVersion", `(?:^|\s)v?(\d{1,3})\.(\d{1,3})(?:\.(\d{1,3}))?`)
+	commitHash    = pattern("commitHash", `\bg?([0-9a-f]{7})[0-9a-f]*\b`)
 )
 
 func (c *Catalog) admitRuntime(r *Runtime) []problem.Problem {
@@ -78,7 +77,7 @@ func (c *Catalog) Runtime(name string) *Runtime {
 	if r := c.runtimes.find(plainKey(name)); r != nil {
 		return r
 	}
-	return c.runtimes.find(plainKey(versionSuffix.ReplaceAllString(name, "")))
+	return c.runtimes.find(plainKey(versionSuffix.ReplaceAllString(strings.ToLower(name), "")))
 }
 
 // builtinRuntimes lets even an empty catalog tell a runtime's spellings apart.

@@ -1,12 +1,27 @@
 package catalog
 
-import "strings"
-
 // ScriptRules is the browser's module "go:names".
 func ScriptRules() map[string]any {
+	sources := map[string]string{}
+	for name, p := range patterns {
+		sources[name] = p.String()
+	}
+	var storage []string
+	for _, p := range storagePatterns {
+		storage = append(storage, p.String())
+	}
+	pairs := func(list []rewrite) (pairs [][2]string) {
+		for _, r := range list {
+			pairs = append(pairs, [2]string{r.pattern.String(), r.with})
+		}
+		return pairs
+	}
 	return map[string]any{
-		"brandWords": brandWords, "packaging": packaging, "longestName": longestName, "mostNear": mostNear,
-		"driverSuffix": strings.TrimPrefix(driverSuffix.String(), "(?i)"), "memorySuffix": strings.TrimPrefix(memorySuffix.String(), "(?i)"),
+		"patterns": sources, "storagePatterns": storage, "widthRules": widthRules,
+		"machineTidying": pairs(machineTidying), "deviceSpacing": pairs(deviceSpacing), "modelSpacing": pairs(modelSpacing),
+		"brandWords": brandWords, "makerWords": makerWords, "seriesWords": seriesWords, "idleWords": idleWords,
+		"packaging": packaging, "otherModelWords": otherModelWords,
+		"longestName": longestName, "longestStem": longestStem, "mostNear": mostNear, "mostCandidates": mostCandidates,
 	}
 }
 

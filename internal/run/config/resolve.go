@@ -68,10 +68,14 @@ func (rs *Resolver) Resolve(r *run.Run) *Config {
 }
 
 func (rs *Resolver) resolve(s stated) *Config {
-	device, namedMemoryGB := rs.catalog.DeviceWithMemory(s.device)
+	machine := rs.catalog.MachineOfRun(s.device)
+	device := machine.Device
+	if s.count == 1 && device != nil {
+		s.count = machine.Count // as in "2x RTX 3090"
+	}
 	c := &Config{
 		Model: ownName(s.model), Quantization: ownName(s.quantization), Device: ownName(s.device),
-		Runtime: ownName(s.runtime), Count: s.count, MemoryGB: cmp.Or(s.memoryGB, namedMemoryGB),
+		Runtime: ownName(s.runtime), Count: s.count, MemoryGB: cmp.Or(s.memoryGB, machine.MemoryGB),
 		KVCache: strings.ToLower(s.kvCache), FlashAttention: s.flashAttention, Offloaded: s.offload == "on",
 		ModelFacts: rs.catalog.Model(s.model), DeviceFacts: device, QuantizationFacts: rs.catalog.QuantizationOrWidth(s.quantization),
 		Catalog: rs.catalog, RuntimeFacts: rs.catalog.Runtime(s.runtime),
