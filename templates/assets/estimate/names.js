@@ -24,7 +24,11 @@ export function from({ devices, models, quantizations, runtimes = [], builds = [
     const model = findModel(text);
     const quantization = model.model ? undefined : storage.quantization(text);
     return {
-      named: [...hits("model", [model.model]), ...hits("device", [machine.device]), ...hits("quantization", [quantization])],
+      named: [
+        ...hits("model", [model.model]),
+        ...hits("device", [machine.device]),
+        ...hits("quantization", [quantization]),
+      ],
       candidates: [...hits("model", model.candidates), ...hits("device", machine.candidates)],
     };
   }

@@ -1,6 +1,17 @@
 /** Finds a device among typed words, as internal/catalog/devicenames.go does. No DOM. */
 import { deviceSpacing, idleWords, machineTidying, makerWords, mostCandidates, seriesWords } from "go:names";
-import { distinct, fields, hasDigit, is, isSubset, leadingNumber, namesOf, narrowed, rewriter, words } from "./words.js";
+import {
+  distinct,
+  fields,
+  hasDigit,
+  is,
+  isSubset,
+  leadingNumber,
+  namesOf,
+  narrowed,
+  rewriter,
+  words,
+} from "./words.js";
 
 /** @typedef {{device: CatalogDevice, words: string[]}} DeviceName */
 
@@ -11,7 +22,8 @@ const space = rewriter(deviceSpacing);
 
 export const tidyMachine = (/** @type {string} */ text) =>
   tidy(text.toLowerCase()).replace(MEBIBYTES, (size) => `${Math.round(leadingNumber(size) / 1024)}gb`);
-export const deviceWords = (/** @type {string} */ tidied) => fields(space(tidied)).filter((word) => !idleWords.includes(word));
+export const deviceWords = (/** @type {string} */ tidied) =>
+  fields(space(tidied)).filter((word) => !idleWords.includes(word));
 export const isSize = (/** @type {string} */ word) => is.sizeWord.test(word);
 export const floats = (/** @type {string} */ word) => is.floatingWord.test(word);
 export const isModelNumber = (/** @type {string} */ word) => hasDigit(word) && !floats(word) && !word.startsWith("cpu");
@@ -54,7 +66,8 @@ export class DeviceNames {
       this.vocabulary.set(device, distinct([...words(device.family), ...names.flat()]));
       for (const all of names) {
         const needed = all.filter((word) => !MAKERS.has(word) && !seriesWords.includes(word));
-        if (all.length > 0) this.all.push({ device, words: needed.length < 2 && !needed.some(hasDigit) ? all : needed });
+        if (all.length > 0)
+          this.all.push({ device, words: needed.length < 2 && !needed.some(hasDigit) ? all : needed });
       }
     }
     this.held = new Set(this.all.flatMap((name) => name.words));
@@ -83,19 +96,25 @@ export class DeviceNames {
     const typed = rest.map((word) => (isPlural(word) ? word.slice(0, -1) : word));
 
     let found = this.named(typed);
-    if (found.length === 0 && typed.includes("maxq")) found = this.named(typed.map((word) => word.replaceAll("maxq", "laptop")));
+    if (found.length === 0 && typed.includes("maxq"))
+      found = this.named(typed.map((word) => word.replaceAll("maxq", "laptop")));
     if (rest.some(isPlural)) found = distinct([...found, ...this.named([...typed, "super"])]);
     if (found.length > 1) return some(found);
     const wider = this.containing(typed, product);
     const [d] = found;
     if (!d) {
-      const settled = wider.length === 1 && typed.some(isModelNumber) && typed.some(isSize) && this.lacksOnlyAmounts(wider[0], typed);
+      const settled =
+        wider.length === 1 && typed.some(isModelNumber) && typed.some(isSize) && this.lacksOnlyAmounts(wider[0], typed);
       return settled ? one(wider[0]) : some(wider);
     }
     if (!soldIn(d, product) && d.kind !== "gpu" && wider.length > 0) return some(wider);
     const size = statedSize(typed);
     if (size === 0 || soldNear(d, size) > 0) return one(d);
-    return one(wider.find((other) => other.form === d.form && other.kind === "gpu" && typed.filter(isSize).some(this.knows(other))) ?? d);
+    return one(
+      wider.find(
+        (other) => other.form === d.form && other.kind === "gpu" && typed.filter(isSize).some(this.knows(other)),
+      ) ?? d,
+    );
   }
 
   /**
@@ -104,7 +123,10 @@ export class DeviceNames {
    */
   lacksOnlyAmounts(d, typed) {
     const met = (/** @type {string} */ word) => typed.includes(word) || (hasDigit(word) && floats(word));
-    return soldNear(d, statedSize(typed)) > 0 && this.all.some((n) => n.device === d && n.words.every(met) && this.standsIn(n, typed));
+    return (
+      soldNear(d, statedSize(typed)) > 0 &&
+      this.all.some((n) => n.device === d && n.words.every(met) && this.standsIn(n, typed))
+    );
   }
 
   /**
@@ -113,7 +135,9 @@ export class DeviceNames {
    */
   named(typed) {
     const whole = this.all.filter((n) => isSubset(n.words, typed) && this.standsIn(n, typed));
-    const shown = whole.filter((n) => !whole.some((longer) => longer.words.length > n.words.length && isSubset(n.words, longer.words)));
+    const shown = whole.filter(
+      (n) => !whole.some((longer) => longer.words.length > n.words.length && isSubset(n.words, longer.words)),
+    );
     const kind = ["gpu", "unified", "cpu"].find((kind) => shown.some((n) => n.device.kind === kind));
     return distinct(shown.map((n) => n.device).filter((d) => d.kind === kind));
   }
@@ -131,10 +155,16 @@ export class DeviceNames {
       if (known(word) || floats(word) || isTelling(word)) phrases[0].push(word);
       else phrases.unshift([]);
     }
-    const isForeign = (/** @type {string} */ word) => !MAKERS.has(word) && isTelling(word) && !known(word) && (word !== "pcie" || known("sxm"));
+    const isForeign = (/** @type {string} */ word) =>
+      !MAKERS.has(word) && isTelling(word) && !known(word) && (word !== "pcie" || known("sxm"));
     return (
       this.suitsForm(device, typed) &&
-      phrases.some((phrase) => own.every((word) => floats(word) || phrase.includes(word)) && !phrase.some(isForeign) && madeBy(device, phrase))
+      phrases.some(
+        (phrase) =>
+          own.every((word) => floats(word) || phrase.includes(word)) &&
+          !phrase.some(isForeign) &&
+          madeBy(device, phrase),
+      )
     );
   }
 
@@ -155,13 +185,20 @@ export class DeviceNames {
   containing(typed, product) {
     const numbers = typed.filter(isModelNumber);
     const others = typed.filter(
-      (word) => !isModelNumber(word) && !floats(word) && word !== "with" && !MAKERS.has(word) && (this.held.has(word) || seriesWords.includes(word)),
+      (word) =>
+        !isModelNumber(word) &&
+        !floats(word) &&
+        word !== "with" &&
+        !MAKERS.has(word) &&
+        (this.held.has(word) || seriesWords.includes(word)),
     );
     const known = numbers.filter((word) => this.held.has(word));
     const anchored = known.length > 0 || product !== "";
     if (!anchored && (numbers.length > 0 || others.length === 0)) return [];
     const size = statedSize(typed);
-    const devices = distinct(this.all.map((n) => n.device)).filter((d) => (anchored ? known : others).every(this.knows(d)));
+    const devices = distinct(this.all.map((n) => n.device)).filter((d) =>
+      (anchored ? known : others).every(this.knows(d)),
+    );
     const found = narrowed(devices, [
       (d) => others.every(this.knows(d)),
       (d) => soldIn(d, product),
@@ -171,7 +208,8 @@ export class DeviceNames {
     ]);
     // A chip stands for its variants.
     const chips = found.filter(
-      (d) => d.kind !== "unified" || !found.some(({ id }) => d.id.startsWith(`${id}-`) && floats(d.id.slice(id.length + 1))),
+      (d) =>
+        d.kind !== "unified" || !found.some(({ id }) => d.id.startsWith(`${id}-`) && floats(d.id.slice(id.length + 1))),
     );
     if (chips.length > mostCandidates)
       chips.sort(({ released: a = "" }, { released: b = "" }) => Number(b > a) - Number(b < a));

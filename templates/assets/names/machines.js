@@ -32,7 +32,10 @@ export function from(devices) {
     if (speed) m.ram = exact().get(deviceKey(`${kind} ${speed} ${is.ramChannels.exec(text)?.[0] ?? ""}`));
     const [found, modules, size, next = ""] = is.ramBefore.exec(text) ?? is.ramAfter.exec(text) ?? [];
     m.ramGB = Math.max(leadingNumber(modules), 1) * leadingNumber(size);
-    return RAM_WORDS.reduce((rest, pattern) => rest.replace(pattern, " "), found ? text.replace(found, ` with ${next}`) : text);
+    return RAM_WORDS.reduce(
+      (rest, pattern) => rest.replace(pattern, " "),
+      found ? text.replace(found, ` with ${next}`) : text,
+    );
   }
 
   /**
@@ -42,9 +45,15 @@ export function from(devices) {
    */
   function readList(m, text) {
     const parts = text.split(is.machineBreak);
-    const cards = (parts.length > 1 ? parts : []).flatMap((part) => names().match(deviceWords(part)).device ?? []).filter((d) => d.kind === "gpu");
+    const cards = (parts.length > 1 ? parts : [])
+      .flatMap((part) => names().match(deviceWords(part)).device ?? [])
+      .filter((d) => d.kind === "gpu");
     const either = deviceWords(is.alternatives.exec(text)?.[0] ?? "");
-    const undecided = either.length === 2 && either[0].length === either[1].length && isModelNumber(either[0]) && either.some(names().knows(m.device));
+    const undecided =
+      either.length === 2 &&
+      either[0].length === either[1].length &&
+      isModelNumber(either[0]) &&
+      either.some(names().knows(m.device));
     if (distinct(cards).length > 1) Object.assign(m, { device: undefined, candidates: distinct(cards) });
     else if (m.device && undecided) Object.assign(m, { device: undefined, candidates: [m.device] });
     else if (m.device && m.count === 1) m.count = Math.max(cards.length, 1);

@@ -1,6 +1,28 @@
 /** Reads a model as people, repositories and files name it, as internal/catalog/modelnames.go does. No DOM. */
-import { longestName, longestStem, modelSpacing, mostCandidates, otherModelWords, packaging, storagePatterns } from "go:names";
-import { distinct, fields, hasDigit, indexOf, is, isSlip, isSubset, join, leadingNumber, narrowed, once, plainKey, rewriter } from "./words.js";
+import {
+  longestName,
+  longestStem,
+  modelSpacing,
+  mostCandidates,
+  otherModelWords,
+  packaging,
+  storagePatterns,
+} from "go:names";
+import {
+  distinct,
+  fields,
+  hasDigit,
+  indexOf,
+  is,
+  isSlip,
+  isSubset,
+  join,
+  leadingNumber,
+  narrowed,
+  once,
+  plainKey,
+  rewriter,
+} from "./words.js";
 
 /** @typedef {{words: string[], size: string, active: string, sizeAt: number}} ModelText */
 /** @typedef {ModelText & {model: CatalogModel, fineTune: boolean}} ModelName */
@@ -19,7 +41,8 @@ const spaceModel = (/** @type {string} */ name) => fields(space(name.toLowerCase
 function read(name) {
   /** @type {ModelText} */
   const t = { words: [], size: "", active: "", sizeAt: 0 };
-  for (const word of STORAGE.reduce((rest, storage) => rest.replace(storage, " "), spaceModel(name)).match(WORD) ?? []) {
+  for (const word of STORAGE.reduce((rest, storage) => rest.replace(storage, " "), spaceModel(name)).match(WORD) ??
+    []) {
     if (is.activeSize.test(word)) t.active = word;
     else if (!is.modelSize.test(word)) t.words.push(word);
     else if (!t.size) Object.assign(t, { size: word, sizeAt: t.words.length });
@@ -47,7 +70,10 @@ class ModelNames {
       const own = distinct([model.id, model.name, model.ollama_tag ?? "", repository, ...(model.aliases ?? [])]);
       const texts = [...own, ...(model.fine_tunes ?? [])].map(read);
       const first = texts.slice(0, model.id === model.name ? 1 : 2);
-      this.vocabulary.set(model, [...first.flatMap((t) => [...t.words, t.size, t.active]), model.experts > 1 ? "moe" : ""]);
+      this.vocabulary.set(model, [
+        ...first.flatMap((t) => [...t.words, t.size, t.active]),
+        model.experts > 1 ? "moe" : "",
+      ]);
       known.push(...first.flatMap((t) => t.words));
       for (const [i, t] of texts.entries()) {
         const stem = join(t.words);
@@ -96,18 +122,25 @@ class ModelNames {
    */
   ofSize({ size, active }, stem) {
     const names = (this.byStem.get(stem) ?? []).filter(
-      (n) => !active || active === n.active || (!n.active && n.model.experts > 1 && !this.wordsOf(n.model).some((word) => is.activeSize.test(word))),
+      (n) =>
+        !active ||
+        active === n.active ||
+        (!n.active && n.model.experts > 1 && !this.wordsOf(n.model).some((word) => is.activeSize.test(word))),
     );
     const same = names.filter((n) => n.size === size);
     if (same.length > 0 || names.length === 0) return same;
     if (size) {
       const billions = leadingNumber(size) * BILLIONS[size.slice(-1)];
       const suits = (/** @type {CatalogModel} */ m) =>
-        Math.abs(billions / (m.text_params_b || m.total_params_b) - 1) < 0.08 || (size.includes("x") && leadingNumber(size) === m.experts);
+        Math.abs(billions / (m.text_params_b || m.total_params_b) - 1) < 0.08 ||
+        (size.includes("x") && leadingNumber(size) === m.experts);
       return names.filter((n) => !n.size && suits(n.model));
     }
     const startsOthers =
-      !hasDigit(stem) && [...this.byStem].some(([longer, others]) => longer.startsWith(stem) && others.some((n) => n.model !== names[0].model));
+      !hasDigit(stem) &&
+      [...this.byStem].some(
+        ([longer, others]) => longer.startsWith(stem) && others.some((n) => n.model !== names[0].model),
+      );
     return startsOthers ? [] : names;
   }
 
@@ -116,14 +149,20 @@ class ModelNames {
    * @param {ModelText} t
    */
   like(t) {
-    const isStrange = (/** @type {string} */ word) => word.length >= 4 && !hasDigit(word) && !this.known.includes(word) && !packaging.includes(word);
+    const isStrange = (/** @type {string} */ word) =>
+      word.length >= 4 && !hasDigit(word) && !this.known.includes(word) && !packaging.includes(word);
     const words = t.words.map((word) => (isStrange(word) && this.known.find((known) => isSlip(word, known))) || word);
     const { model, candidates } = this.match({ ...t, words });
     if (model || candidates.length > 0) return model ? [model] : candidates;
     const telling = [...words, t.size, t.active].filter((word) => word && !packaging.includes(word));
-    const first = telling.findIndex((word) => word.length > 1 && !hasDigit(word) && this.known.includes(word) && !otherModelWords.includes(word));
+    const first = telling.findIndex(
+      (word) => word.length > 1 && !hasDigit(word) && this.known.includes(word) && !otherModelWords.includes(word),
+    );
     if (first < 0) return [];
-    return narrowed(this.models, telling.slice(first).map((word) => (m) => this.wordsOf(m).includes(word)));
+    return narrowed(
+      this.models,
+      telling.slice(first).map((word) => (m) => this.wordsOf(m).includes(word)),
+    );
   }
 }
 
@@ -151,7 +190,10 @@ export function from(models, { quantization, quantizationOrWidth }) {
       const isMLX = width && (whole.includes("mlx") || name.includes(`-${stated}`));
       spellings = isMLX ? [`MLX-${bits}bit`] : [`Q${bits}_K_M`, `Q${bits}_K`, `Q${bits}_0`, stated];
     }
-    return spellings.map(quantization).find(Boolean) ?? quantizationOrWidth(spellings[spellings.length - 1].replaceAll(" ", "_").toUpperCase());
+    return (
+      spellings.map(quantization).find(Boolean) ??
+      quantizationOrWidth(spellings[spellings.length - 1].replaceAll(" ", "_").toUpperCase())
+    );
   }
 
   /**

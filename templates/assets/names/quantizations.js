@@ -44,5 +44,10 @@ export function from(quantizations, kvTypes) {
     return keys && values && (keys + values) / 2;
   }
 
-  return { quantization, quantizationOrWidth, kvBits, nearQuantizations: (/** @type {string} */ name) => near(known, plainKey(name)) };
+  return {
+    quantization,
+    quantizationOrWidth,
+    kvBits,
+    nearQuantizations: (/** @type {string} */ name) => near(known, plainKey(name)),
+  };
 }

@@ -39,7 +39,8 @@ export function from(runtimes, builds) {
     if (at < 1) return "";
     const [before, after] = ordered.slice(at - 1);
     const start = Date.parse(before.date);
-    const days = (((Date.parse(after.date) - start) / DAY_MS) * (number - before.number)) / (after.number - before.number);
+    const days =
+      (((Date.parse(after.date) - start) / DAY_MS) * (number - before.number)) / (after.number - before.number);
     return new Date(start + Math.floor(days) * DAY_MS).toISOString().slice(0, 10);
   }
 

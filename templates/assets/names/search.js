@@ -9,7 +9,9 @@ const MOST_WORDS = 12;
  * @param {string} text
  * @returns {string[]}
  */
-const tokens = (text) => text.toLowerCase().match(/\b[a-z]{1,2}\d+(?:\.\d+)?(?:[a-z]\b)?|\d+(?:\.\d+)?(?:x\d+)?(?:gb\b|[a-z]\b)?|\p{L}+/gu) ?? [];
+const tokens = (text) =>
+  text.toLowerCase().match(/\b[a-z]{1,2}\d+(?:\.\d+)?(?:[a-z]\b)?|\d+(?:\.\d+)?(?:x\d+)?(?:gb\b|[a-z]\b)?|\p{L}+/gu) ??
+  [];
 
 /**
  * 3 for the whole word, 2 for its start, else 0. A number goes on only while it is being typed, or into a version.
@@ -21,7 +23,9 @@ function fit(own, word, last) {
   if (own.includes(word)) return 3;
   const start = last || !hasDigit(word) ? word : `${word}.`;
   if (own.some((known) => known.startsWith(start))) return 2;
-  return /^\d{2,}/.test(word) && own.some((known) => /^[a-z]+\d/.test(known) && known.replace(/^[a-z]+/, "") === word) ? 1 : 0;
+  return /^\d{2,}/.test(word) && own.some((known) => /^[a-z]+\d/.test(known) && known.replace(/^[a-z]+/, "") === word)
+    ? 1
+    : 0;
 }
 
 /** @param {CatalogHit} hit */
@@ -37,7 +41,12 @@ function prepare(hit) {
   const shown = "name" in hit.entry ? hit.entry.name : hit.entry.id;
   const tunes = (hit.kind === "model" && hit.entry.fine_tunes) || [];
   const own = distinct(tokens(`${hit.entry.id} ${shown}`));
-  return { hit, own, other: distinct(tokens([...names, ...about].join(" "))), tunes: tunes.map((name) => tokens(name)[0]) };
+  return {
+    hit,
+    own,
+    other: distinct(tokens([...names, ...about].join(" "))),
+    tunes: tunes.map((name) => tokens(name)[0]),
+  };
 }
 
 /** The widely used model and the recent device come first among equals. */
@@ -94,9 +103,15 @@ export function from({ devices, models, quantizations, runtimes }, resolve) {
     // The start of a runtime's name may be a model's whole name, as "llama" is.
     const key = plainKey(text);
     const isModel = holding.some(({ kind, entry }) => kind === "model" && plainKey(entry.id).startsWith(key));
-    const programs = isModel ? [] : runtimes.filter((entry) => key && namesOf(entry).some((name) => plainKey(name).startsWith(key)));
+    const programs = isModel
+      ? []
+      : runtimes.filter((entry) => key && namesOf(entry).some((name) => plainKey(name).startsWith(key)));
     /** @type {CatalogHit[]} */
-    const hits = [...named, ...holding, ...programs.map((entry) => ({ kind: /** @type {const} */ ("runtime"), entry }))];
+    const hits = [
+      ...named,
+      ...programs.map((entry) => ({ kind: /** @type {const} */ ("runtime"), entry })),
+      ...holding,
+    ];
     return [...new Map((hits.length > 0 ? hits : candidates).map((hit) => [hit.entry, hit])).values()];
   };
 }

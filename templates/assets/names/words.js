@@ -10,19 +10,28 @@ export function rewriter(rules) {
 }
 
 /** @returns {string[]} */
-export const words = (/** @type {string} */ name) => name.slice(0, longestName).toLowerCase().match(/[\p{L}\p{Nd}]+/gu) ?? [];
+export const words = (/** @type {string} */ name) =>
+  name
+    .slice(0, longestName)
+    .toLowerCase()
+    .match(/[\p{L}\p{Nd}]+/gu) ?? [];
 /** @returns {string[]} */
 export const fields = (/** @type {string} */ text) => text.match(/\S+/g) ?? [];
 
 /** A break between two digits stays, since it tells Qwen3-1.7B from Qwen3-17B. */
-export const join = (/** @type {string[]} */ parts) => parts.join(" ").replace(/(?<=\d) (?=\d)/g, ".").replaceAll(" ", "");
+export const join = (/** @type {string[]} */ parts) =>
+  parts
+    .join(" ")
+    .replace(/(?<=\d) (?=\d)/g, ".")
+    .replaceAll(" ", "");
 export const plainKey = (/** @type {string} */ name) => join(words(name));
 export const deviceKey = (/** @type {string} */ name) =>
   join(words(name.toLowerCase().replace(is.driverSuffix, "")).filter((word) => !brandWords.includes(word)));
 
 export const hasDigit = (/** @type {string} */ word) => /\d/.test(word);
 export const leadingNumber = (word = "") => Number(/^[\d.]*/.exec(word)?.[0]) || 0;
-export const isSubset = (/** @type {string[]} */ some, /** @type {string[]} */ all) => some.every((word) => all.includes(word));
+export const isSubset = (/** @type {string[]} */ some, /** @type {string[]} */ all) =>
+  some.every((word) => all.includes(word));
 
 /** @type {<T>(list: T[]) => T[]} */
 export const distinct = (list) => [...new Set(list)];
@@ -31,7 +40,8 @@ export const distinct = (list) => [...new Set(list)];
  * Applies each test in turn, unless it would leave nothing.
  * @type {<T>(list: T[], tests: ((item: T) => boolean)[]) => T[]}
  */
-export const narrowed = (list, tests) => tests.reduce((kept, test) => (kept.some(test) ? kept.filter(test) : kept), list);
+export const narrowed = (list, tests) =>
+  tests.reduce((kept, test) => (kept.some(test) ? kept.filter(test) : kept), list);
 
 /**
  * Puts off the building of an index until it is needed.
@@ -98,4 +108,3 @@ export function near(index, key) {
   }
   return [...new Set(found.map(([, entry]) => entry))].slice(0, mostNear);
 }
-
