@@ -126,6 +126,7 @@ type Catalog struct {
 	Builds        []*Build
 	KVTypes       []*KVType
 	Files         []*File
+	Unrated       []*Unrated
 	Warnings      []problem.FileError // on files that loaded all the same
 
 	devices                 index[Device]

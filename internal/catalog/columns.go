@@ -17,7 +17,7 @@ import (
 const (
 	maxFileBytes = 4 << 20
 	maxNumber    = 1e9
-	shortColumn = 4 // letters; too many other words are near such a name
+	shortColumn  = 4 // letters; too many other words are near such a name
 	listMark     = "|"
 )
 

@@ -26,12 +26,12 @@ const (
 // An id of a device or a model becomes a page's file name.
 var pageID = regexp.MustCompile(`^[a-z0-9]([a-z0-9._-]{0,78}[a-z0-9])?$`)
 
-// Load reads a site's catalog. A missing list of devices, models or
-// quantizations is empty; any other missing file is the built-in one. The error
-// holds a *problem.FileError for each file that has faults.
+// Load reads a site's catalog. Missing file sizes, runtimes, builds and KV
+// types are the built-in ones; any other missing file is an empty list. The
+// error holds a *problem.FileError for each file that has faults.
 func Load(site fs.FS) (*Catalog, error) {
 	c := &Catalog{}
-	var errs [7]error
+	var errs [8]error
 	c.Devices, errs[0] = readFile(c, site, DevicesFile, func(d *Device) []problem.Problem {
 		return append(d.complete(), c.devices.register(d, deviceKey, pageID, append([]string{d.ID, d.Name, d.ShortName}, d.Aliases...))...)
 	})
@@ -49,6 +49,7 @@ func Load(site fs.FS) (*Catalog, error) {
 	c.Files, errs[6] = readFile(c, orBuiltin(site, FilesFile), FilesFile, func(f *File) []problem.Problem {
 		return outside("size_gib", f.SizeGiB, 0.001, 1e5, "GiB")
 	})
+	c.Unrated, errs[7] = readFile(c, site, UnratedFile, func(*Unrated) []problem.Problem { return nil })
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}
