@@ -34,7 +34,7 @@ jobs:
         run: sh .github/install-speedsheet.sh . "$RUNNER_TEMP/bin"
 
       - id: pages
-        uses: actions/configure-pages@v5
+        uses: actions/configure-pages@v6
 
       - name: Verify the runs and build the site
         env:
@@ -42,7 +42,7 @@ jobs:
         run: |
           "$RUNNER_TEMP/bin/speedsheet" build --base-url "$BASE_URL" --out "$RUNNER_TEMP/site"
 
-      - uses: actions/upload-pages-artifact@v4
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: ${{ runner.temp }}/site
 
@@ -58,4 +58,4 @@ jobs:
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
       - id: deployment
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

@@ -63,12 +63,16 @@ func (a *app) build(folder siteFolder, out, baseURL string) (site.Summary, error
 	defer stage.Close()
 
 	progress, finish := a.progress("Writing")
-	summary, err := site.Build(site.Input{Files: folder.files, Catalog: cat, Set: set, BaseURL: baseURL, Progress: progress}, stage)
+	weighed := &weighedOutput{Output: stage}
+	summary, err := site.Build(site.Input{Files: folder.files, Catalog: cat, Set: set, BaseURL: baseURL, Progress: progress}, weighed)
 	finish()
 	if err != nil {
 		return summary, fmt.Errorf("%w\n%s is unchanged", err, out)
 	}
 	for _, warning := range summary.Warnings {
+		a.notef("%s", warning)
+	}
+	if warning := weighed.warning(); warning != "" {
 		a.notef("%s", warning)
 	}
 	if summary.OutgrewBadges {

@@ -101,6 +101,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.importCommand(),
 		a.benchCommand(),
 		a.reproduceCommand(),
+		a.compareCommand(),
 		a.signCommand(),
 		a.withdrawCommand(),
 		a.verifyCommand(),

@@ -74,6 +74,9 @@ func startSite(dir string) error {
 	return nil
 }
 
+// releaseWorkflow publishes the program, whose source a new site lacks.
+const releaseWorkflow = ".github/workflows/release.yml"
+
 func starterFiles() (map[string][]byte, error) {
 	starter := map[string][]byte{
 		"public/.gitkeep": nil,
@@ -81,7 +84,7 @@ func starterFiles() (map[string][]byte, error) {
 	}
 	for _, top := range []string{"content", "runs/README.md", trust.SignersDir + "/README.md", trust.RootPath, ".gitattributes", ".github", "CONTRIBUTING.md"} {
 		err := fs.WalkDir(speedsheet.Builtin, top, func(name string, entry fs.DirEntry, err error) error {
-			if err == nil && !entry.IsDir() {
+			if err == nil && !entry.IsDir() && name != releaseWorkflow {
 				starter[name], err = speedsheet.Builtin.ReadFile(name)
 			}
 			return err

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
+	"strings"
 
 	"github.com/gofrs/flock"
 	"github.com/spf13/cobra"
@@ -31,7 +33,8 @@ func (a *app) keygenCommand() *cobra.Command {
 in trust/signers/ID.toml. For a signer that exists, the key is added to the others.
 
 The key file must lie outside the site, and is never overwritten. Its password
-comes from SPEEDSHEET_PASSWORD, COSIGN_PASSWORD or a prompt.`,
+comes from SPEEDSHEET_PASSWORD, COSIGN_PASSWORD or a prompt. If the file holds a
+key that no signer lists, as a killed keygen leaves it, that key is listed.`,
 		Example: `  speedsheet keygen --signer my-lab --key ~/my-lab.key --name "My Lab"
   speedsheet keygen --signer editors --key ~/editors.key --maintainer`,
 		Args: cobra.NoArgs,
@@ -55,8 +58,13 @@ func (a *app) keygen(flags keygenFlags) error {
 	if err != nil {
 		return err
 	}
-	if err := checkNewKeyPath(site, flags.key); err != nil {
-		return err
+	if _, inside := site.locate(flags.key); inside {
+		return fmt.Errorf("%s is inside the site, from where it could be committed or published; give --key a file outside %s", flags.key, site.dir)
+	}
+	if _, err := os.Lstat(flags.key); err == nil {
+		return a.finishKeygen(site, flags)
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("cannot write %s: %w", flags.key, files.Cause(err))
 	}
 	key, err := trust.GenerateKey()
 	if err != nil {
@@ -98,16 +106,28 @@ func (a *app) keygen(flags keygenFlags) error {
 	return nil
 }
 
-func checkNewKeyPath(site siteFolder, path string) error {
-	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
-		if err != nil {
-			return fmt.Errorf("cannot write %s: %w", path, files.Cause(err))
+// finishKeygen lists a key that a killed keygen wrote. The password shows that it is the user's.
+func (a *app) finishKeygen(site siteFolder, flags keygenFlags) error {
+	exists := fmt.Errorf("%s already exists, and a key is never overwritten; give --key another name", flags.key)
+	if info, err := os.Stat(flags.key); err != nil || !info.Mode().IsRegular() {
+		return exists
+	}
+	key, err := a.unlockKey(flags.key)
+	if err != nil {
+		return errors.Join(exists, err)
+	}
+	signerFiles, _ := fs.Glob(site.files, trust.SignerPath("*")) // the pattern is sound
+	for _, file := range signerFiles {
+		signer, _, err := audit.ReadSigner(site.files, strings.TrimSuffix(path.Base(file), ".toml"))
+		if err != nil || signer != nil && signer.Credential(key.Public) != nil {
+			return errors.Join(exists, err)
 		}
-		return fmt.Errorf("%s already exists, and a key is never overwritten; give --key another name", path)
 	}
-	if _, inside := site.locate(path); inside {
-		return fmt.Errorf("%s is inside the site, from where it could be committed or published; give --key a file outside %s", path, site.dir)
+	if _, err := listKey(site, key.Public, flags); err != nil {
+		return err
 	}
+	fmt.Fprintln(a.stdout, trust.SignerPath(flags.signer))
+	a.notef("%s held a key that was not listed. It is unchanged, and is now a key of %s.", flags.key, flags.signer)
 	return nil
 }
 

@@ -19,7 +19,7 @@ import (
 
 // baseFlags are verify's flags for a pull request.
 type baseFlags struct {
-	ref, summary                string
+	ref, summary, author        string
 	allowProtected, annotations bool
 }
 
@@ -29,6 +29,7 @@ func (f *baseFlags) register(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVar(&f.ref, "base", "", "also judge what has changed since this git `ref`, as for a pull request")
 	flags.BoolVar(&f.allowProtected, maintainerFlag, false, "with --base, for maintainers: accept changes to merged runs, existing signers and the trusted root")
+	flags.StringVar(&f.author, "author", "", "with --base, the `account` that opened the pull request; a new signer of another id then needs a maintainer")
 	flags.BoolVar(&f.annotations, "annotations", false, "with --base, print GitHub annotations (default: on in GitHub Actions)")
 	flags.StringVar(&f.summary, "summary", "", "with --base, append the Markdown summary to this `file` (default: $GITHUB_STEP_SUMMARY, else standard output)")
 }
@@ -36,7 +37,7 @@ func (f *baseFlags) register(command *cobra.Command) {
 // settle fills in what the environment decides.
 func (f *baseFlags) settle(command *cobra.Command) error {
 	given := command.Flags().Changed
-	if f.ref == "" && (given("base") || given(maintainerFlag) || given("annotations") || given("summary")) {
+	if f.ref == "" && (given("base") || given(maintainerFlag) || given("author") || given("annotations") || given("summary")) {
 		return usagef("give --base the branch or commit that the change is for")
 	}
 	if !given("annotations") {
@@ -68,6 +69,7 @@ func (a *app) judgeChange(flags verifyFlags, args []string) (c judgedChange, err
 	if c.Change, err = pullrequest.Compare(base, c.whole, flags.base.allowProtected); err != nil {
 		return c, err
 	}
+	c.TieNewcomers(flags.base.author)
 	// Naming runs narrows the gate's report, never the judgement of the change.
 	if c.shown = c.whole; len(args) > 0 {
 		if c.shown, _, err = a.verifyNamed(flags, args); err != nil {

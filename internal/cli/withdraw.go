@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
+	"io/fs"
 	"path"
 	"path/filepath"
 
@@ -53,10 +55,9 @@ func (a *app) withdraw(name string, flags withdrawFlags) error {
 	if err != nil {
 		return err
 	}
-	data := correction.Encode(note)
-	at := path.Join(audit.RunsDir, note.Signer, correction.Dir, target.ID+".toml")
-	if fileExists(filepath.Join(site.dir, at)) {
-		at = path.Join(path.Dir(at), target.ID+"-"+run.ID(data)+".toml")
+	at, data, begun, err := placeNote(site, target, note)
+	if err != nil {
+		return err
 	}
 	if _, problems := correction.Parse(data); problem.Refused(problems) {
 		return problem.AsError(at, problems)
@@ -71,9 +72,11 @@ func (a *app) withdraw(name string, flags withdrawFlags) error {
 			return err
 		}
 	}
-	// Interrupted here, it leaves an unsigned note, which the gate names and sign signs.
-	if err := files.Create(filepath.Join(site.dir, at), data, 0o644); err != nil {
-		return err
+	// Interrupted here, it leaves an unsigned note, which the same command then signs.
+	if !begun {
+		if err := files.Create(filepath.Join(site.dir, at), data, 0o644); err != nil {
+			return err
+		}
 	}
 	if bundle == nil {
 		a.notef("The note has no effect, and the site does not build, until it is signed as a run would be.")
@@ -82,6 +85,30 @@ func (a *app) withdraw(name string, flags withdrawFlags) error {
 	}
 	fmt.Fprintln(a.stdout, at)
 	return nil
+}
+
+// placeNote returns the note's path and bytes. If it was begun before and left
+// unsigned, they are that file's, whose date stands.
+func placeNote(site siteFolder, target *audit.Entry, note *correction.Note) (at string, data []byte, begun bool, err error) {
+	stem := path.Join(audit.RunsDir, note.Signer, correction.Dir, target.ID)
+	earlier, _ := fs.Glob(site.files, stem+"*.toml") // ids hold nothing that a pattern would
+	for _, at := range earlier {
+		if fileExists(filepath.Join(site.dir, at+run.BundleSuffix)) {
+			continue
+		}
+		data, _ := files.ReadRegular(site.files, at, tomlfile.MaxBytes) // what can't be read is not this note
+		if old, _ := correction.Parse(data); old != nil {
+			sameDay := *note
+			if sameDay.Date = old.Date; bytes.Equal(data, correction.Encode(&sameDay)) {
+				return at, data, true, nil
+			}
+		}
+		return "", nil, false, fmt.Errorf("%s is an unsigned note that says otherwise, and stops the build; sign it with 'speedsheet sign', or delete it", at)
+	}
+	if data = correction.Encode(note); len(earlier) > 0 {
+		stem += "-" + run.ID(data)
+	}
+	return stem + ".toml", data, false, nil
 }
 
 func (a *app) draftNote(site siteFolder, name string, flags withdrawFlags) (*audit.Entry, *correction.Note, error) {

@@ -27,6 +27,7 @@ type Change struct {
 	// maintainer should look at before merging.
 	Findings []problem.FileError
 
+	newcomers      []string // the ids of new signers
 	touched        map[string]bool
 	allowProtected bool
 }
@@ -143,9 +144,24 @@ func (c *Change) welcome(at string, newcomer *trust.Signer) {
 	for i, credential := range newcomer.Credentials {
 		names[i] = credential.Name()
 	}
+	c.newcomers = append(c.newcomers, newcomer.ID)
 	c.review(at, "pr.newcomer", "new signer %s, with %s; check that the name is the author's to use", newcomer.Label(), wordList(names))
 	if newcomer.Maintainer {
 		c.protect(at, "pr.signer", "the new signer %s makes itself a maintainer, who may withdraw anybody's run", newcomer.ID)
+	}
+}
+
+// TieNewcomers holds each new signer's id to the account that opened the pull
+// request, which the host has authenticated. With no author it does nothing.
+func (c *Change) TieNewcomers(author string) {
+	for _, id := range c.newcomers {
+		if author == "" || strings.EqualFold(id, author) {
+			continue
+		}
+		c.protect(trust.SignerPath(id), "pr.author", "the new signer's id, %s, is not the name of the pull request's author, %s", id, author)
+		if !c.allowProtected {
+			c.Findings[len(c.Findings)-1].Problems[0].Hint = "sign as " + strings.ToLower(author) + "; for a lab's or a company's id, ask a maintainer to accept it"
+		}
 	}
 }
 

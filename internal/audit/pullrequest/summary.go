@@ -17,11 +17,11 @@ import (
 // Bounds that keep a summary below the 1 MiB that GitHub shows.
 const (
 	mostFindings  = 100
-	mostRows      = 500
+	mostRows      = 150
 	mostCellRunes = 300
 )
 
-// Summary words the change in Markdown, with each new result beside its peers
+// Summary words the change in Markdown, with each new workload beside its peers
 // and the prediction. Whole is the report on the whole site; both come from its
 // merged runs alone, so a change cannot vouch for itself.
 func (c *Change) Summary(whole *audit.Report, findings []problem.FileError, cat *catalog.Catalog) string {
@@ -31,10 +31,9 @@ func (c *Change) Summary(whole *audit.Report, findings []problem.FileError, cat 
 		verdict = "is refused"
 	}
 	fmt.Fprintf(&text, "## This change %s\n\nNew runs since commit %.12s: %d.\n", verdict, c.Base.Commit, len(c.NewRuns))
-	forReview := func(p problem.Problem) bool { return strings.HasPrefix(p.Rule, "pr.") }
 	writeFindings(&text, "Must be mended", findings, func(p problem.Problem) bool { return p.Severity == problem.Error })
-	writeFindings(&text, "For a maintainer's review", findings, func(p problem.Problem) bool { return p.Severity == problem.Warning && forReview(p) })
-	writeFindings(&text, "Warnings", findings, func(p problem.Problem) bool { return p.Severity == problem.Warning && !forReview(p) })
+	writeFindings(&text, "For a maintainer's review", findings, func(p problem.Problem) bool { return p.Severity == problem.Warning && isForReview(p) })
+	writeFindings(&text, "Warnings", findings, func(p problem.Problem) bool { return p.Severity == problem.Warning && !isForReview(p) })
 	if len(c.NewRuns) > 0 {
 		c.writeResults(&text, whole, cat)
 	}
@@ -80,42 +79,83 @@ func (c *Change) writeResults(text *strings.Builder, whole *audit.Report, cat *c
 		}
 		fmt.Fprintf(text, "\n### %s, %s\n\nRun %s, %s by %s, in %s.\n\n", escape(e.Config.Title()), escape(e.Config.Detail()),
 			e.ID, e.Evidence.Kind, escape(e.Folder), escape(e.Path))
-		text.WriteString("| Workload | Metric | This run | Peers | Predicted (80% range) |\n|---|---|--:|---|---|\n")
-		for index := range e.Results[:min(len(e.Results), mostRows/len(run.Metrics))] {
-			rows += writeResult(text, &e.Resolved, index, peers, predictor)
-		}
-		if hidden := len(e.Results) - mostRows/len(run.Metrics); hidden > 0 {
-			fmt.Fprintf(text, "\n%d more results are not shown.\n", hidden)
-		}
+		rows += writeWorkloads(text, &e.Resolved, peers, predictor)
 	}
-	text.WriteString("\nPeers are merged runs of the same configuration, workload and statistic. Where there is none, the nearest run of the same model, quantization and hardware is named.\n")
+	text.WriteString("\nA predicted range holds 80% of runs. Peers are merged runs of the same configuration, workload and statistic. Where there is none, the nearest run of the same model, quantization and hardware is named.\n")
 }
 
-func writeResult(text *strings.Builder, r *config.Resolved, index int, peers peerIndex, predictor *predict.Predictor) (rows int) {
-	result := &r.Results[index]
-	predicted := map[run.Metric]*predict.Range{}
-	if prediction, ok := predictor.Result(r, index); ok && result.IsCentral() {
-		predicted[run.Prefill], predicted[run.Decode] = prediction.Prefill, prediction.Decode
+// headlines are the metrics of the table. A workload that has none gets its first other one.
+var headlines = []run.Metric{run.Prefill, run.Decode, run.Aggregate, run.TTFT}
+
+// writeWorkloads writes a run's table, with one row for all the statistics of a workload.
+func writeWorkloads(text *strings.Builder, r *config.Resolved, peers peerIndex, predictor *predict.Predictor) (rows int) {
+	workloads := r.ByRequests()
+	rows = min(len(workloads), mostRows)
+	var columns []run.Metric
+	for _, results := range workloads[:rows] {
+		stated := slices.DeleteFunc(slices.Clone(run.Metrics[:]), func(m run.Metric) bool { return typical(r, results, m) < 0 })
+		shown := slices.DeleteFunc(slices.Clone(stated), func(m run.Metric) bool { return !slices.Contains(headlines, m) })
+		if columns = append(columns, shown...); len(shown) == 0 {
+			columns = append(columns, stated[:min(1, len(stated))]...)
+		}
 	}
-	for _, metric := range run.Metrics {
-		value := result.Value(metric)
-		if value == 0 {
-			continue
+	slices.Sort(columns)
+	columns = slices.Compact(columns)
+	text.WriteString("| Workload |")
+	for _, metric := range columns {
+		fmt.Fprintf(text, " %s, %s |", metric.Label(), metric.Unit())
+	}
+	text.WriteString("\n|---|" + strings.Repeat("---|", len(columns)) + "\n")
+	for _, results := range workloads[:rows] {
+		workload := r.Workload(&r.Results[results[0]])
+		text.WriteString("| " + workload.Lengths() + ", " + workload.Load())
+		if slices.ContainsFunc(results, r.IsFlagged) {
+			text.WriteString(" (flagged)")
 		}
-		shown, prediction := numfmt.Text(value), "none"
-		if r.IsFlagged(index) {
-			shown += " (flagged)"
-		}
-		if p := predicted[metric]; p != nil {
-			prediction = fmt.Sprintf("%s (%s to %s)", numfmt.Text(p.Value), numfmt.Text(p.Low), numfmt.Text(p.High))
-			if value < p.Low || value > p.High {
-				prediction += fmt.Sprintf("; this run is **%.2f×** that", value/p.Value)
+		for _, metric := range columns {
+			text.WriteString(" | ")
+			if index := typical(r, results, metric); index >= 0 {
+				text.WriteString(cell(r, index, metric, peers, predictor))
 			}
 		}
-		fmt.Fprintf(text, "| %s | %s, %s | %s | %s | %s |\n", describe(result), metric.Label(), metric.Unit(), shown, peers.describe(r, result, metric), prediction)
-		rows++
+		text.WriteString(" |\n")
+	}
+	if hidden := len(workloads) - rows; hidden > 0 {
+		fmt.Fprintf(text, "\n%d more workloads are not shown.\n", hidden)
 	}
 	return rows
+}
+
+// typical picks the result that best stands for a metric of a workload, or -1 if none states it.
+func typical(r *config.Resolved, results []int, metric run.Metric) int {
+	for _, statistic := range []string{run.Median, run.Mean, run.Single, ""} {
+		for _, i := range results {
+			if result := &r.Results[i]; result.Value(metric) > 0 && (statistic == "" || result.Statistic == statistic) {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+func cell(r *config.Resolved, index int, metric run.Metric, peers peerIndex, predictor *predict.Predictor) string {
+	result := &r.Results[index]
+	value := result.Value(metric)
+	text := fmt.Sprintf("**%s** %s<br>peers: %s", numfmt.Text(value), result.Statistic, peers.describe(r, result, metric))
+	if metric != run.Prefill && metric != run.Decode || !result.IsCentral() {
+		return text
+	}
+	prediction, ok := predictor.Result(r, index)
+	if !ok {
+		return text
+	}
+	if p := map[run.Metric]*predict.Range{run.Prefill: prediction.Prefill, run.Decode: prediction.Decode}[metric]; p != nil {
+		text += fmt.Sprintf("<br>predicted: %s (%s to %s)", numfmt.Text(p.Value), numfmt.Text(p.Low), numfmt.Text(p.High))
+		if value < p.Low || value > p.High {
+			text += fmt.Sprintf("; this run is **%.2f×** that", value/p.Value)
+		}
+	}
+	return text
 }
 
 func describe(r *run.Result) string {

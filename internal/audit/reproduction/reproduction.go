@@ -71,8 +71,7 @@ func Compare(original, repeat *run.Run, tolerance float64) Comparison {
 		for _, metric := range run.Metrics {
 			index, other := pair(original, repeat, ours, theirs, metric)
 			result := &original.Results[index]
-			// These two follow the reply's length, which an early stop changes.
-			if other == nil || (metric == run.E2E || metric == run.Aggregate) && !run.NearLength(result.OutputTokens, other.OutputTokens) {
+			if other == nil || followsOtherLength(result, other, metric) {
 				continue
 			}
 			f := judge(result, other, metric, tolerance)
