@@ -64,6 +64,9 @@ func TestOtherPastesOfTheSameKinds(t *testing.T) {
 		{label, "./llama-bench -m /models/gemma-3-12b-it-UD-Q5_K_XL.gguf", `.\llama-bench.exe --model "D:\my models\gemma-3-12b-it-Q5_K_L.gguf"`, "model.quantization", "Q5_K_L"},
 		{label, "-m /models/gemma-3-12b-it-UD-Q5_K_XL.gguf", "-hf unsloth/gemma-3-12b-it-GGUF:UD-Q5_K_XL", "model.name", "gemma-3-12b-it"},
 		{label, ".gguf", ".gguf -m other-8b-Q8_0.gguf", "model.quantization", "Q5_K_M"},
+		{label, "UD-Q5_K_XL", "Q5_K", "model.quantization", "Q5_K_M"},
+		{label, "UD-Q5_K_XL", "Q8_0", "model.quantization", "Q5_K_M"}, // another run's command
+		{"llama-bench-new-columns.json", "[\n {", "$ ik_llama.cpp/build/bin/llama-bench -o json\n[\n {", "runtime.name", "ik_llama.cpp"},
 		{"quant-name-cut-iq1.txt", "IQ1_BN", "IQ2_BN_R4", "model.quantization", "IQ2_BN_R4"},
 		{"quant-name-cut-iq1.txt", "IQ1_BN", "Q2_0_TINY", "model.quantization", "Q2_0_TINY"},
 		{fork, "~/ik_llama.cpp/build", "me@box:~/src/ik_llama.cpp$ ./build", "runtime.name", "ik_llama.cpp"},
@@ -125,6 +128,24 @@ func TestANewRunMayNotRepeatAMistake(t *testing.T) {
 		if problems := ReadEvidence(imported.Evidence).Recompute(r); (problems != nil) != refused {
 			t.Errorf("%d users: %v", users, problems)
 		}
+	}
+}
+
+func TestAClusterIsNotSignedAsOneMachine(t *testing.T) {
+	imported := mustRead(t, fixture(t, "cases/rpc-cluster-count.txt"))
+	for devices, refused := range map[int]bool{1: true, 2: false} {
+		r := completed(t, imported.Drafts[0])
+		r.Hardware.Device, r.Hardware.Count = "DGX Spark", devices
+		if problems := ReadEvidence(imported.Evidence).Recompute(r); (problems != nil) != refused {
+			t.Errorf("%d devices: %v", devices, problems)
+		}
+	}
+}
+
+func TestAPromptInTheCommandIsNotKept(t *testing.T) {
+	imported := mustRead(t, `./llama-completion -p "my \"secret\" plan" -m Qwen3-8B-Q8_0.gguf`+"\nA secret reply.\n"+fixture(t, "real/llama-completion.txt"))
+	if strings.Contains(string(imported.Evidence), "secret") || imported.Drafts[0].Run.Model.Name != "Qwen3-8B" {
+		t.Errorf("%s", imported.Evidence)
 	}
 }
 

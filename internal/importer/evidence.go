@@ -2,6 +2,7 @@ package importer
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -30,6 +31,9 @@ func (in *reading) evidence(private []string, everywhere bool) string {
 		}
 	}
 	text = blankValues(text, bulk)
+	if slices.Contains(in.used, &llamaTimingsFormat) {
+		text = promptFlag.ReplaceAllString(text, `$1"`+redact.Mark+`"`)
+	}
 	if len(text) > MaxEvidenceBytes {
 		return text // refused by the caller
 	}
@@ -74,6 +78,9 @@ func (in *reading) excerpt() string {
 	skipTo(len(in.text))
 	return kept.String()
 }
+
+// promptFlag finds the prompt in the command of a llama.cpp program.
+var promptFlag = regexp.MustCompile(`( (?:-p|--prompt|-sys|--system-prompt)[ =])(?:"(?:\\.|[^"\\\n])*"?|'[^'\n]*'?|\S+)`)
 
 // textKeys hold prompts and replies, as words or as token ids.
 var textKeys = []string{

@@ -148,8 +148,7 @@ func (r *row) weights(file, label string, bytes, parameters float64) (labelled s
 		}
 	}
 	// A mix of types is labelled as whichever its maker chose.
-	nominal := numberOr(leadDigit.FindString(quantization), 0)
-	if bits := 8 * bytes / parameters; quantization == labelled && file == "" && bytes > 0 && parameters > 0 && (bits < nominal-1 || bits > nominal+4.5) {
+	if file == "" && isOtherWidth(quantization, bytes, parameters) {
 		r.suggest("model.quantization", quantization)
 		return labelled
 	}
@@ -158,6 +157,12 @@ func (r *row) weights(file, label string, bytes, parameters float64) (labelled s
 		r.doubtFact("model.quantization", m[1], "the output names the quantization "+quantization+", which the run cuts short")
 	}
 	return labelled
+}
+
+// isOtherWidth reports whether a model's size speaks against the bits in a quantization's name.
+func isOtherWidth(quantization string, bytes, parameters float64) bool {
+	nominal, bits := numberOr(leadDigit.FindString(quantization), 0), 8*bytes/parameters
+	return bytes > 0 && parameters > 0 && (bits < nominal-1 || bits > nominal+4.5)
 }
 
 func isDigest(name string) bool {

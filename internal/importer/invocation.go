@@ -23,6 +23,7 @@ type invocation struct {
 	partial       bool   // the loader left layers on the CPU
 	cpuMoELayers  int
 	remote        bool // RPC servers took part
+	spread        bool // and so did the local devices
 	choseDevices  bool
 	loadsOtherOne bool // the log is now of a draft model
 }
@@ -52,6 +53,17 @@ func (in *reading) programBefore(t *pipeTable) (p programLog) {
 		p.follow(in, t.before)
 	}
 	return p
+}
+
+// programOfRecord reads what stands above a JSON record or a CSV row, whose own
+// fields say all but which fork ran, and whether it had remote devices.
+func (in *reading) programOfRecord(record span) (invocation, []span) {
+	if gap := (span{in.followed, record.from}); in.rules != firstRules && gap.from < gap.to && isText(in.text[gap.from:gap.to]) {
+		in.program.follow(in, gap)
+	}
+	in.followed = record.to
+	p := in.program
+	return invocation{runtime: p.runtime, remote: p.remote}, p.spans
 }
 
 // follow reads a further part of the text.
@@ -145,6 +157,7 @@ func (p *programLog) readCommand(program string, given flags) {
 	p.cpuMoELayers = count(numberOr(given.last("-ncmoe", "--n-cpu-moe"), 0))
 	p.remote = given.last("-rpc", "--rpc") != ""
 	p.choseDevices = len(given.all("-dev", "--device", "-ts", "--tensor-split", "-sm", "--split-mode")) > 0
+	p.spread = p.remote && !p.choseDevices
 }
 
 func isIK(text string) bool {
@@ -212,8 +225,9 @@ func (r *row) invoked(how invocation) {
 	}
 	if how.remote {
 		if local := r.Hardware; local.Device != "" && r.Runtime.Backend != "RPC" {
-			r.doubtResults("hardware.count", "the model was spread over other machines by RPC, but the run is filed under the local devices alone", func(stated *run.Run, _ *run.Result) bool {
-				return stated.Hardware.Count == local.Count && strings.EqualFold(stated.Hardware.Device, local.Device)
+			r.doubtResults("hardware.count", "the model was spread over other machines by RPC, but the run is filed under the local devices alone; hardware.device and hardware.count must cover them all", func(stated *run.Run, _ *run.Result) bool {
+				namesOneKind := !containsAny(stated.Hardware.Device, "+", ",", " and ")
+				return how.spread && namesOneKind && stated.Hardware.Count <= local.Count
 			})
 		}
 		r.doubtFact("runtime.backend", "CPU", "the model ran on other machines by RPC, but the run is filed under the local CPU")

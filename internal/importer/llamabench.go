@@ -35,12 +35,18 @@ func readLlamaBenchRecord(in *reading, o object) bool {
 		return false
 	}
 	t := llamaBenchTest{row: row{table: 1, spans: o.spans()}}
+	t.followProgram(in, t.spans[0])
 	t.from, t.columns, t.cells = o.at, make([]string, len(o.members)), make([]string, len(o.members))
 	for i, m := range o.members {
 		t.columns[i], t.cells[i] = m.key, m.text()
 	}
 	t.add(in, o.first("samples_ts", "samples_ns").length())
 	return true
+}
+
+func (t *llamaBenchTest) followProgram(in *reading, record span) {
+	how, spans := in.programOfRecord(record)
+	t.how, t.spans = how, append(t.spans, spans...)
 }
 
 func readLlamaBenchCSV(in *reading) {
@@ -50,6 +56,7 @@ func readLlamaBenchCSV(in *reading) {
 			return
 		}
 		t := llamaBenchTest{tableRow: r, row: row{table: 1, spans: []span{header.span, r.span}}}
+		t.followProgram(in, r.span)
 		// The tool quotes every cell, and a spreadsheet saves them without.
 		t.retyped = strings.Count(r.text, `","`) < len(r.columns)/2 || !slices.Contains(r.columns, "build_commit")
 		t.add(in, 0)

@@ -38,11 +38,7 @@ func (t *llamaBenchTest) describe(in *reading) {
 		return
 	}
 	t.Method.Clock = run.ClockEngine
-	labelled := t.weights(cmp.Or(t.get("model_filename"), t.how.file), t.get("model_type"),
-		cmp.Or(t.number("model_size"), withUnit(t.get("size"))), cmp.Or(t.number("model_n_params"), withUnit(t.get("params"))))
-	if named := t.Model.Quantization; t.how.file != "" && labelled != "" && named != labelled {
-		t.doubtFact("model.quantization", labelled, "the model's file is "+named+", but the run states the table's coarser label")
-	}
+	labelled := t.model()
 	how := t.invocation(labelled)
 	t.engine(how, in.rules)
 	t.hardware()
@@ -53,6 +49,25 @@ func (t *llamaBenchTest) describe(in *reading) {
 	}
 	t.settingsText()
 	*last = *t
+}
+
+// model states the weights, and returns the quantization in the table's label.
+func (t *llamaBenchTest) model() (labelled string) {
+	label := t.get("model_type")
+	bytes, parameters := cmp.Or(t.number("model_size"), withUnit(t.get("size"))), cmp.Or(t.number("model_n_params"), withUnit(t.get("params")))
+	file := t.how.file
+	if named := quantizationIn(baseName(file)); named != "" && isOtherWidth(named, bytes, parameters) {
+		file = "" // the command above the table is not the one that made it
+	}
+	labelled = t.weights(cmp.Or(t.get("model_filename"), file), label, bytes, parameters)
+	switch named := strings.Replace(t.Model.Quantization, "FP", "F", 1); {
+	case file == "" || labelled == "":
+	case strings.HasPrefix(strings.Replace(labelled, "FP", "F", 1), named): // the same type, or the name is the coarser
+		t.Model.Quantization = labelled
+	default:
+		t.doubtFact("model.quantization", labelled, "the model's file is "+t.Model.Quantization+", but the run states the table's coarser label")
+	}
+	return labelled
 }
 
 func (t *llamaBenchTest) hasSettingsOf(other *llamaBenchTest) bool {
@@ -68,7 +83,7 @@ func (t *llamaBenchTest) hasSettingsOf(other *llamaBenchTest) bool {
 }
 
 // firstHidingIdleRPC is a build by which RPC is listed only when it has devices.
-// Earlier downloads list it always.
+// Earlier downloads list it always, and some earlier builds left the local devices idle.
 const firstHidingIdleRPC = 6800
 
 // invocation weighs what stood above the table against the row's own columns, which win.
@@ -84,8 +99,11 @@ func (t *llamaBenchTest) invocation(labelled string) invocation {
 		how.runtime = ikRuntime
 	}
 	how.remote = how.remote || t.listsRPC() && t.number("build_number") >= firstHidingIdleRPC || strings.Contains(t.get("rpc"), ":")
+	build := t.number("build_number")
+	how.spread = how.remote && !how.choseDevices && t.get("split_mode") != "none" && (build < firstWithBenchmarks || build >= firstHidingIdleRPC)
 	if named := t.get("devices"); named != "" && named != "auto" {
 		how.remote = strings.Contains(named, "RPC")
+		how.spread = how.remote && strings.Contains(named, "/")
 	}
 	how.remote = how.remote && t.get("n_gpu_layers") != "0"
 	return how

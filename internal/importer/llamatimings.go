@@ -70,7 +70,7 @@ func (t *timedRequest) add(in *reading) {
 }
 
 var (
-	timingLine  = regexp.MustCompile(`(prompt |generation )?eval time\s*=\s*([\d.,]+) ms\s*/\s*(\d+) (tokens|runs)\s*\([^()]*?(?:([\d.,]+) tokens per second)?\s*\)`)
+	timingLine  = regexp.MustCompile(`(?i)(prompt |generation )?eval time\s*=\s*([\d.,]+) ms\s*/\s*(\d+) (tokens|runs)\s*\([^()]*?(?:([\d.,]+) tokens per second)?\s*\)`)
 	chatFooter  = regexp.MustCompile(`\[ Prompt: ([\d.,]+) t/s \| Generation: ([\d.,]+) t/s \]`)
 	draftLine   = regexp.MustCompile(`draft acceptance(?: rate)?\s*=\s*([\d.]+)`)
 	releaseLine = regexp.MustCompile(`stop processing: n_(?:tokens|past) = (\d+),`)
@@ -138,12 +138,14 @@ func (g *timingLog) read(l line) {
 		keepFrom(0)
 	} else if strings.Contains(l.text, "eval time") && l.isUnended() {
 		g.in.cutOff(l.from, "a timing line")
+	} else if strings.Contains(l.text, "eval time") && strings.Contains(l.text, " ms /") {
+		g.in.warn("%v: left out: the timing line is not as llama.cpp words it", g.in.line(l.from))
 	}
 }
 
 func (g *timingLog) readPhase(l line, m []string) {
 	metric := run.Decode
-	if m[1] == "prompt " {
+	if strings.EqualFold(m[1], "prompt ") {
 		metric = run.Prefill
 	}
 	if g.request == nil || metric == run.Prefill || g.request.OutputTokens >= 0 {

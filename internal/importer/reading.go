@@ -30,8 +30,10 @@ type reading struct {
 
 	seed     maphash.Seed
 	seen     map[uint64]bool
-	open     map[group]*Draft  // the run that takes further rows
-	lastTest llamaBenchTest    // whose settings the next one most likely has
+	open     map[group]*Draft // the run that takes further rows
+	lastTest llamaBenchTest   // whose settings the next one most likely has
+	program  programLog       // of llama-bench's records, as far as followed
+	followed int
 	recorded map[headline]bool // headline figures that were read from JSON
 	inText   bool
 }

@@ -28,8 +28,29 @@ func readTimingRecord(in *reading, o object) bool {
 	for _, warning := range timing.Warnings(r) {
 		in.warn("%s", warning)
 	}
-	in.add(row{Run: *r, spans: o.spans()})
+	one := row{Run: *r, spans: o.spans()}
+	for _, reason := range record.Doubts() {
+		in.warn("%s", reason)
+		one.doubtResults("evidence.file", reason, inDoubtedWorkload(record))
+	}
+	in.add(one)
 	return true
+}
+
+// inDoubtedWorkload spares the results of an old record's sound workloads.
+func inDoubtedWorkload(record *timing.Record) func(*run.Run, *run.Result) bool {
+	var doubted []run.Result
+	for i := range record.Workloads {
+		alone := *record
+		if alone.Workloads = record.Workloads[i : i+1]; alone.Doubts() != nil {
+			doubted = append(doubted, alone.Run().Results...)
+		}
+	}
+	return func(_ *run.Run, r *run.Result) bool {
+		return slices.ContainsFunc(doubted, func(d run.Result) bool {
+			return d.PromptTokens == r.PromptTokens && d.ContextDepth == r.ContextDepth && d.Concurrency == r.Concurrency && d.RequestRate == r.RequestRate
+		})
+	}
 }
 
 // timingDifferences keeps cached prompts from being signed as fresh ones, an

@@ -5,6 +5,7 @@ import (
 	"os"
 	"testing"
 
+	"speedsheet/internal/bench/timing"
 	"speedsheet/internal/run"
 )
 
@@ -35,5 +36,21 @@ func TestRunsAreHeldToTheirTimings(t *testing.T) {
 		if got != field {
 			t.Errorf("refused for %q, want %q", got, field)
 		}
+	}
+}
+
+func TestAnOldRecordIsFlaggedInItsDoubtedWorkloadsAlone(t *testing.T) {
+	record, err := timing.Parse(readFile(t, "../bench/timing/testdata/format1.json"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i := range record.Workloads[0].Requests {
+		record.Workloads[0].Requests[i].OutputTokens += 100 // counted, and never streamed
+	}
+	evidence, _ := record.Encode()
+	r := &mustRead(t, string(evidence)).Drafts[0].Run
+	found := ReadEvidence(evidence).Judge(r)
+	if len(found.Problems) != 1 || found.Problems[0].Rule != RuleMisread || !found.Misread[0] || found.Misread[len(r.Results)-1] {
+		t.Errorf("got %+v", found)
 	}
 }

@@ -114,7 +114,7 @@ func TestSummaryPoolsOnlyLikePeers(t *testing.T) {
 		t.Fatal(err)
 	}
 	summary := change.Summary(report, nil, s.Catalog())
-	for _, want := range []string{"| 125 | 130 (median of 3, 120 to 138) |", "| 100 | none; nearest: 100 in run " + deepID} {
+	for _, want := range []string{"| **125** mean<br>peers: 130 (median of 3, 120 to 138)<br>", "| **100** mean<br>peers: none; nearest: 100 in run " + deepID} {
 		if !strings.Contains(summary, want) {
 			t.Errorf("no %q in\n%s", want, summary)
 		}
