@@ -82,5 +82,7 @@ func bundle(t testing.TB, global, module string) []byte {
 // expose gives an open page such a module.
 func expose(t testing.TB, p *browsertest.Page, global, module string) {
 	t.Helper()
+	// It runs as if it were a page's bundle, from which it finds the site's data.
+	p.Do(`src => Object.defineProperty(document, "currentScript", {value: {src}, configurable: true}) && undefined`, p.Site()+"assets/test/main.js")
 	p.Do("(() => {" + string(bundle(t, global, module)) + "\nglobalThis." + global + " = " + global + "})()")
 }

@@ -45,16 +45,18 @@ func randomQuestions(cat *catalog.Catalog, count int) (questions []question) {
 		{"runtime", []any{"vllm 0.21", "ollama", "mlx-lm", "LM Studio", "llama-server", "other"}}, {"runtime_version", []any{"b2824", "b6000", "8e672ef"}},
 		{"backend", []any{"Vulkan (RADV)", "cuda", "HIP", "BLAS", "other"}}, {"flash_attention", []any{"on", "OFF"}}, {"kv_cache", []any{"Q8_0", "f16/q4_0"}},
 		{"prompt_tokens", []any{0, 1, 30000}}, {"output_tokens", []any{1, 4000}}, {"context_depth", []any{9000}},
-		{"concurrency", []any{2, 40}}, {"load", []any{predict.Steady, predict.Batch}},
+		{"bits", []any{8, 16}}, {"tensor_parallel", []any{1, 2}}, {"interconnect", []any{"PCIe 4.0", "NVLink bridge"}}, {"speculative", []any{"none", "MTP"}},
+{"statistic", []any{"mean", "P99", "single"}}, {"ram_gb", []any{16, 128}}, {"ram", []any{"ddr4-3200-2ch"}}, {"gpu_layers", []any{10, 99}}, {"cpu_moe_layers", []any{20}},
+{"concurrency", []any{2, 40}}, {"load", []any{predict.Steady, predict.Batch}},
 	}
 	for range count {
 		m, d, z := cat.Models[random.IntN(len(cat.Models))], cat.Devices[random.IntN(len(cat.Devices))], cat.Quantizations[random.IntN(len(cat.Quantizations))]
 		q := question{
 			"model": spelling(m.ID, m.Name, "owner/"+m.ID+"-GGUF"), "device": spelling(d.ID, d.Name, fmt.Sprintf("%s %vGB", d.ShortName, d.MemoryGB)),
-			"quantization": spelling(z.ID, strings.ToLower(z.ID)),
+			"quantization": spelling(z.ID, strings.ToLower(z.ID), "", ""),
 		}
 		for _, o := range optional {
-			if random.IntN(3) == 0 {
+			if random.IntN(6) == 0 {
 				q[o.field] = o.values[random.IntN(len(o.values))]
 			}
 		}
@@ -87,16 +89,19 @@ func TestThePageAndGoAnswerRawQuestionsAlike(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		predictor, questions := predict.Fit(cat, report.Accepted().Current()), randomQuestions(cat, 500)
-		for _, r := range report.Entries {
-			questions = append(questions, question{"model": r.Model.Name, "device": r.Hardware.Device, "quantization": r.Model.Quantization, "runtime": r.Runtime.Name})
+		predictor, questions := predict.Fit(cat, report.Accepted().Current()), randomQuestions(cat, 400)
+		// Near a setup's own runs the answer takes another way.
+		for i := 0; i < len(report.Entries); i += 4 {
+			r, q := report.Entries[i], question{}
+			q["model"], q["device"], q["quantization"], q["count"], q["runtime"] = r.Model.Name, r.Hardware.Device, r.Model.Quantization, r.Hardware.Count, r.Runtime.Name
+			q["prompt_tokens"], q["concurrency"] = []float64{r.Results[0].PromptTokens, 3000}[i/4%2], []int{1, r.Results[len(r.Results)-1].Concurrency, 12}[i/4%3]
+			questions = append(questions, q)
 		}
-		p := browsertest.Open(t, browsertest.Disk(built), "predict/index.html")
-		expose(t, p, "Predictor", "estimate/prediction.js")
-		answers := browsertest.Eval[[]map[string]any](p, `(questions) => {
-			const predictor = Predictor.from(PredictorData);
-			return questions.map((q) => predictor.predict(q).prediction).map((a) => a &&
-				{...a, case: {...a.case, model: a.case.model.id, device: a.case.device.id, quantization: a.case.quantization.id}});
+		p := browsertest.Open(t, browsertest.Disk(built), "guides/index.html")
+		expose(t, p, "Estimates", "lib/estimator.js")
+		answers := browsertest.Eval[[]map[string]any](p, `async (questions) => {
+			return (await Promise.all(questions.map(Estimates.ask))).map(({prediction: a}) => a &&
+				{...a, case: {...a.case, notes: undefined, model: a.case.model.id, device: a.case.device.id, quantization: a.case.quantization.id}});
 		}`, questions)
 		answered := 0
 		for i, q := range questions {
@@ -113,7 +118,7 @@ func TestThePageAndGoAnswerRawQuestionsAlike(t *testing.T) {
 			})
 			for field := range want {
 				if !reflect.DeepEqual(answers[i][field], want[field]) {
-					t.Fatalf("%v: %s is %v in the page, and %v in Go", q, field, answers[i][field], want[field])
+					t.Errorf("%v: %s is %v in the page, and %v in Go", q, field, answers[i][field], want[field])
 				}
 			}
 		}

@@ -26,7 +26,7 @@ func printPrediction(out io.Writer, a *predict.Prediction) error {
 				line()
 				line(heading)
 			}
-			line("  " + e.Title + ", by " + e.Publisher)
+			line("  " + e.Title + ", by " + e.Publisher + ", " + strings.TrimPrefix(e.Version+", ", ", ") + e.Dated)
 			for phase, reading := range []*predict.Reading{e.Prefill, e.Decode} {
 				if reading != nil {
 					line("    "+predict.Phase(phase).String(), reading.Text, "run "+reading.Run)
@@ -39,19 +39,23 @@ func printPrediction(out io.Writer, a *predict.Prediction) error {
 	line(c.Title() + ", " + c.Runtime + " " + c.Backend)
 	line(fmt.Sprintf("%s in, %s out, depth %s, %s", numfmt.Count(c.PromptTokens), numfmt.Count(c.OutputTokens), numfmt.Count(c.ContextDepth), numfmt.Plural(c.Concurrency, "user")))
 	evidence("Measured", a.Measured)
+	evidence("Other versions, which differ", a.Older)
 	line()
 	if a.Prefill != nil || a.Decode != nil {
-		line("Predicted", "", "80% range")
+		line("Predicted", "", "80% range", "")
 	}
-	labels := []string{"Prefill", "Decode per user", "Aggregate", "TTFT", "Total time"}
-	for i, r := range []*predict.Range{a.Prefill, a.Decode, a.Aggregate, a.TTFT, a.Total} {
-		if r != nil {
-			line("  "+labels[i], r.Text, r.Spans)
+	labels := []string{"Prefill", "Decode per user", "Aggregate", "TTFT", "TTFT, p95", "Total time"}
+	for i, r := range []*predict.Range{a.Prefill, a.Decode, a.Aggregate, a.TTFT, a.TTFTP95, a.Total} {
+		if r != nil && (r != a.TTFTP95 || c.Concurrency > 1) {
+			line("  "+labels[i], r.Text, r.Spans, r.Basis)
 		}
 	}
 	line(a.Basis)
 	line()
 	line("Memory", memoryLine(a))
+	if o := a.Offload; o != nil {
+		line("Offload", o.Flag+", with "+numfmt.Text(o.RAMGiB)+" GiB in system RAM")
+	}
 	if m := a.Memory; a.Fits != nil && *a.Fits {
 		line("Room for", numfmt.Count(m.LongestContext)+" tokens of context, or "+numfmt.Plural(int(m.MostUsers), "user")+" at this one")
 	}

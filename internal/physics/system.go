@@ -18,10 +18,23 @@ type System struct {
 
 	// HostLookup says that the lookup tables stay in the host's memory.
 	HostLookup bool
+	// HostLayers is the share of the layers that the CPU runs, and HostExperts
+	// the share of the routed experts in the host's memory.
+	HostLayers, HostExperts float64
+	// CacheCopies is how many devices hold each cached value; 0 means one.
+	CacheCopies float64
 }
 
 // Bandwidth is all the devices' bytes per second.
 func (s *System) Bandwidth() float64 { return s.Count * s.Device.BandwidthGBs * 1e9 }
+
+// HostBytes is the weights that are offloaded to the host's memory.
+func (s *System) HostBytes() float64 { return s.HostLayers*s.SharedBytes + s.HostExperts*s.ExpertBytes }
+
+// HostStepBytes is the part of StepBytes that lies in the host's memory.
+func (s *System) HostStepBytes(tokens float64) float64 {
+	return s.HostLayers*s.SharedBytes + s.HostExperts*s.ExpertBytes*s.ExpertShare(tokens)
+}
 
 // KVBytes is one user's KV cache.
 func (s *System) KVBytes(context float64) float64 { return KVValues(s.Model, context) * s.KVBits / 8 }
@@ -63,9 +76,7 @@ type Memory struct {
 	Weights, Cache, Overhead float64
 	Usable                   float64 // 0 if the device's memory is unknown
 
-	// The longest context that fits for these users, and the most users that
-	// fit at this context.
-	LongestContext, MostUsers float64
+	MostUsers float64 // that fit at this context
 }
 
 // Needed is all that the workload holds.
@@ -84,31 +95,40 @@ const (
 // the devices can really use.
 func (s *System) Memory(context, users float64) Memory {
 	// Shared memory also holds the operating system.
-	share, resident := 0.92, s.FileBytes()
+	share, resident := 0.92, s.FileBytes()-s.HostBytes()
 	if s.Device.Kind == catalog.GPU {
 		share = 0.98
 		if s.HostLookup {
 			resident -= s.LookupBytes
 		}
 	}
-	perUser := func(context float64) float64 { return s.KVBytes(context) + StateBytes(s.Model) }
 	m := Memory{
 		Weights:  resident,
-		Cache:    users * perUser(context),
+		Cache:    users * s.userBytes(context),
 		Overhead: s.Count*deviceOverhead + bufferShare*resident,
 		Usable:   s.Count * s.MemoryGB * GiB * cmp.Or(s.Device.UsableShare, share),
 	}
-	free := m.Usable - m.Weights - m.Overhead
-	if free <= 0 {
-		return m
+	if free := m.Usable - m.Weights - m.Overhead; free > 0 {
+		m.MostUsers = math.Min(math.Floor(free/math.Max(s.userBytes(context), 1)), MaxUsers)
 	}
-	m.MostUsers = math.Min(math.Floor(free/math.Max(perUser(context), 1)), MaxUsers)
-	for beyond := float64(cmp.Or(s.Model.MaxContext, MaxContext)) + 1; beyond-m.LongestContext > 1; {
-		if middle := math.Floor((m.LongestContext + beyond) / 2); users*perUser(middle) <= free {
-			m.LongestContext = middle
+	return m
+}
+
+// userBytes is what the devices hold for one user.
+func (s *System) userBytes(context float64) float64 {
+	return (s.KVBytes(context)*max(s.CacheCopies, 1) + StateBytes(s.Model)) * (1 - s.HostLayers)
+}
+
+// LongestContext is the longest that fits for so many users, up to the model's limit.
+func (s *System) LongestContext(users float64) (longest float64) {
+	m := s.Memory(0, 0)
+	free := m.Usable - m.Needed()
+	for beyond := float64(cmp.Or(s.Model.MaxContext, MaxContext)) + 1; free > 0 && beyond-longest > 1; {
+		if middle := math.Floor((longest + beyond) / 2); users*s.userBytes(middle) <= free {
+			longest = middle
 		} else {
 			beyond = middle
 		}
 	}
-	return m
+	return longest
 }

@@ -5,157 +5,122 @@ import (
 	"math"
 	"slices"
 
-	"speedsheet/internal/numfmt"
+	"speedsheet/internal/parallel"
 )
 
-// Accuracy is how well the predictor does on figures that it was not fitted on.
+// Accuracy is how well the predictor does on figures that it did not see.
 type Accuracy struct {
-	ByPublisher, ByDevice Scheme
+	// Folds is less than Publishers on a site too large to refit once for each.
+	Publishers, Folds int
+	Scores            []Score // for each kind that has figures
+	// Disagreement scores one publisher's figure as an estimate of another's, for the same setup and workload.
+	Disagreement []Score
 	// Points are the trials with each publisher left out, the worst first.
 	Points []Point
 }
 
-// Scheme is one way of leaving runs out.
-type Scheme struct {
-	// Folds is less than Groups on a site too large to refit once for each.
-	Groups, Folds int
-	Scores        []Score // for each of Kinds that has figures
-	All           Score
-}
-
-// Score sums up |predicted ÷ measured − 1| over some figures, in percent.
+// Score sums up |estimated ÷ measured − 1| over some figures, in percent, with
+// each publisher weighing the same.
 type Score struct {
-	Kind        string
-	Figures     int
-	Median, P90 float64
-	Held        float64 // how often the 80% range held
-	// Roofline is the median error of bandwidth ÷ bytes, or FLOPs ÷ work, with
-	// the one factor that suits these very figures.
-	Roofline float64
+	Kind                string
+	Figures, Publishers int
+	Median, P90         float64
+	Held                float64 // how often the 80% range held
+	Answered            float64
 }
 
-// Point is one figure and its prediction.
+// Point is one figure and its estimate, in tok/s or ms.
 type Point struct {
-	*Observation
+	*Series
+	*Figure
 	Kind      string
-	Predicted Range
-	Error     float64 // predicted ÷ measured − 1, in percent
-	Held      bool
+	Estimated Range
 }
 
 // The kinds of figure that are scored apart.
 const (
-	DecodeDense  = "Decode, dense"
-	DecodeMoE    = "Decode, MoE"
-	DecodeShared = "Decode per user, under concurrency"
-	PrefillDense = "Prefill, dense"
-	PrefillMoE   = "Prefill, MoE"
-	PrefillWait  = "Prefill, from one user's TTFT"
+	OneDecode     = "One user, decode"
+	OnePrefill    = "One user, prefill"
+	ManyDecode    = "Many users, decode"
+	ManyWait      = "Many users, TTFT"
+	OffloadDecode = "Offload with known RAM, decode"
+	OffloadOther  = "Offload, prefill or unknown RAM"
+	OwnDecode     = "A measured setup, one workload left out, decode"
+	OwnPrefill    = "A measured setup, one workload left out, prefill"
 )
 
-// Kinds lists the kinds of figure in the order in which they are shown.
-var Kinds = []string{DecodeDense, DecodeMoE, DecodeShared, PrefillDense, PrefillMoE, PrefillWait}
+var kinds = []string{OneDecode, OnePrefill, ManyDecode, ManyWait, OffloadDecode, OffloadOther, OwnDecode, OwnPrefill}
 
-func kindOf(o *Observation) string {
-	switch moe := o.c.Model.IsMoE(); {
-	case o.FromWait:
-		return PrefillWait
-	case o.Phase == Prefill && moe:
-		return PrefillMoE
-	case o.Phase == Prefill:
-		return PrefillDense
-	case o.c.Concurrency > 1:
-		return DecodeShared
-	case moe:
-		return DecodeMoE
+func (t *trial) kind() string {
+	f, c := t.figure, &t.series.Case
+	switch {
+	case t.fold == noFold:
+		return [...]string{Prefill: OwnPrefill, Decode: OwnDecode, Wait: ""}[f.Phase]
+	case c.isOffloaded() && c.RAMBandwidthGBs > 0 && f.Phase == Decode:
+		return OffloadDecode
+	case c.isOffloaded():
+		return OffloadOther
+	case f.Users == 1:
+		return [...]string{Prefill: OnePrefill, Decode: OneDecode}[f.Phase]
 	}
-	return DecodeDense
+	return [...]string{Decode: ManyDecode, Wait: ManyWait}[f.Phase]
 }
 
-func (t *training) accuracy(byPublisher *validation) *Accuracy {
-	// A publisher's range is calibrated on the other publishers alone.
-	a := &Accuracy{Points: byPublisher.points(byPublisher, true)}
-	a.ByPublisher = byPublisher.scheme(a.Points)
-	byDevice := t.crossValidate(deviceOf)
-	a.ByDevice = byDevice.scheme(byDevice.points(byPublisher, false))
-	miss := func(p Point) float64 { return math.Max(p.Predicted.Value/p.Rate, p.Rate/p.Predicted.Value) }
-	slices.SortStableFunc(a.Points, func(a, b Point) int { return cmp.Compare(miss(b), miss(a)) })
+// miss is |estimated ÷ measured − 1| of a rate, or of a wait, in percent.
+func (t *trial) miss() float64 {
+	if t.figure.Phase == Wait {
+		return 100 * math.Abs(math.Exp(-t.error())-1)
+	}
+	return 100 * math.Abs(math.Exp(t.error())-1)
+}
+
+func (p *Predictor) score(strangers *validation, own []trial) *Accuracy {
+	a := &Accuracy{Publishers: strangers.groups, Folds: strangers.folds}
+	all := slices.Concat(strangers.trials, own)
+	// A publisher's ranges are sized on the other publishers alone.
+	reaches := make([]Tables, strangers.folds+1)
+	parallel.Times(len(reaches), func(i int) { reaches[i].Reach = calibrate(all, i-1) })
+	byKind, repeats := map[string][]*trial{}, map[string][]*trial{}
+	for i := range all {
+		t := &all[i]
+		t.size(&reaches[t.fold+1])
+		byKind[t.kind()] = append(byKind[t.kind()], t)
+		if t.fold == noFold || !t.answered {
+			continue
+		}
+		a.Points = append(a.Points, Point{t.series, t.figure, t.kind(), *t.shown(t.figure.Phase)})
+		if t.basis == Measured {
+			repeats[t.kind()] = append(repeats[t.kind()], t)
+		}
+	}
+	for _, kind := range kinds {
+		if byKind[kind] != nil {
+			a.Scores = append(a.Scores, scoreOf(kind, byKind[kind]))
+		}
+		if repeats[kind] != nil {
+			a.Disagreement = append(a.Disagreement, scoreOf(kind, repeats[kind]))
+		}
+	}
+	ratio := func(p Point) float64 { return math.Max(p.Estimated.Value/p.Value, p.Value/p.Estimated.Value) }
+	slices.SortStableFunc(a.Points, func(a, b Point) int { return cmp.Compare(ratio(b), ratio(a)) })
 	return a
 }
 
-func (v *validation) points(calibration *validation, sameFolds bool) []Point {
-	type class struct {
-		phase  Phase
-		shared bool
-		except int
-	}
-	reaches := map[class][2]float64{}
-	points := make([]Point, len(v.trials))
-	for i := range v.trials {
-		t := &v.trials[i]
-		c := class{t.Phase, t.c.Concurrency > 1, noFold}
-		if sameFolds {
-			c.except = t.fold
+func scoreOf(kind string, trials []*trial) Score {
+	share := func(trials []*trial, test func(*trial) bool) float64 {
+		var passed, total float64
+		for _, w := range weigh(trials, func(t *trial) float64 { return float64(len(when(test(t), "1"))) }) {
+			passed, total = passed+w.value*w.weight, total+w.weight
 		}
-		if _, known := reaches[c]; !known {
-			reaches[c] = calibration.reach(c.phase, c.shared, c.except)
-		}
-		predicted := *rateRange(t.rate(reaches[c]))
-		points[i] = Point{t.Observation, kindOf(t.Observation), predicted, 100 * (predicted.Value/t.Rate - 1), predicted.Low <= t.Rate && t.Rate <= predicted.High}
+		return roundTo(100*passed/math.Max(total, 1e-9), 10)
 	}
-	return points
-}
-
-func (v *validation) scheme(points []Point) Scheme {
-	s := Scheme{Groups: v.groups, Folds: v.folds}
-	for _, kind := range Kinds {
-		if own := slices.DeleteFunc(slices.Clone(points), func(p Point) bool { return p.Kind != kind }); len(own) > 0 {
-			score := scoreOf(kind, own)
-			score.Roofline = rooflineError(own)
-			s.Scores = append(s.Scores, score)
-		}
-	}
-	if len(points) > 0 {
-		s.All = scoreOf("All", points)
-	}
-	return s
-}
-
-func scoreOf(kind string, points []Point) Score {
-	var errors []float64
-	held := 0.0
-	for _, p := range points {
-		errors = append(errors, math.Abs(p.Error))
-		if p.Held {
-			held++
-		}
-	}
+	answered := slices.DeleteFunc(slices.Clone(trials), func(t *trial) bool { return !t.answered })
+	misses := weigh(answered, (*trial).miss)
+	median, publishers := quantile(misses, 0.5)
+	p90, _ := quantile(misses, 0.9)
 	return Score{
-		Kind: kind, Figures: len(points), Held: numfmt.Round(100*held/float64(len(points)), 4),
-		Median: numfmt.Round(percentile(errors, 0.5), 4), P90: numfmt.Round(percentile(errors, 0.9), 4),
+		Kind: kind, Figures: len(trials), Publishers: int(math.Round(publishers)), Median: roundTo(median, 10), P90: roundTo(p90, 10),
+		Held:     share(answered, func(t *trial) bool { return t.low <= t.figure.seconds() && t.figure.seconds() <= t.high }),
+		Answered: share(trials, func(t *trial) bool { return t.answered }),
 	}
-}
-
-func rooflineError(points []Point) float64 {
-	ratios := make([]float64, len(points))
-	for i, p := range points {
-		s := p.c.system()
-		ratios[i] = ratesOf(&p.c).matrix / s.PromptFLOPs() / p.Rate
-		if p.Phase == Decode {
-			users := float64(p.c.Concurrency)
-			ratios[i] = ratesOf(&p.c).bandwidth / (s.StepBytes(users) + users*s.KVBytes(p.c.decodeContext())) / p.Rate
-		}
-	}
-	factor := percentile(ratios, 0.5)
-	for i, ratio := range ratios {
-		ratios[i] = 100 * math.Abs(ratio/factor-1)
-	}
-	return numfmt.Round(roundTo(percentile(ratios, 0.5), 1e6), 4)
-}
-
-// percentile sorts the values, and interpolates between the two nearest.
-func percentile(values []float64, share float64) float64 {
-	slices.Sort(values)
-	at, part := math.Modf(share * float64(len(values)-1))
-	return values[int(at)]*(1-part) + values[min(int(at)+1, len(values)-1)]*part
 }

@@ -5,21 +5,23 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"speedsheet/internal/predict/sumfit"
 )
 
-// Phase is prefill or decode.
+// Phase is one of the three times that are fitted.
 type Phase int
 
-// The phases. Prefill comes first, since decode under load waits for it.
+// The phases. Each builds on those before it.
 const (
 	Prefill Phase = iota
 	Decode
+	Wait // for the first token
 	phases
 )
 
-func (p Phase) String() string { return [...]string{"prefill", "decode"}[p] }
+func (p Phase) String() string { return [...]string{"prefill", "decode", "wait"}[p] }
 
 // What can limit a speed.
 const (
@@ -28,6 +30,7 @@ const (
 	Capacity     = "capacity"
 	Overhead     = "overhead"
 	Interconnect = "interconnect"
+	Host         = "host"
 )
 
 // form is how one phase's time is built: a sum of physical terms, each scaled
@@ -39,6 +42,9 @@ type form struct {
 	Noise   float64  `json:"noise"` // the scatter of log time that nothing explains
 	// priors gives, by key, the factors believed before any run; others are 1.
 	priors map[string]float64
+
+	once           sync.Once
+	asCoefficients map[string][2]float64
 }
 
 type term struct {
@@ -77,13 +83,13 @@ type factor struct {
 
 // factors lists the coefficients that bear on a case, by keys such as
 // "layers engine=ggml backend=CUDA".
-func (f *form) factors(b *bases, t traits, measures map[string]float64) []factor {
+func (f *form) factors(t traits, measures map[string]float64) []factor {
 	all := make([]factor, 0, len(f.Effects))
 	var key []byte
 effects:
 	for i := range f.Effects {
 		e := &f.Effects[i]
-		if e.Term != sumfit.AllTerms && b[e.Term] == 0 {
+		if e.Measure != "" && measures[e.Measure] == 0 {
 			continue
 		}
 		key = append(key[:0], f.termName(e.Term)...)
@@ -111,7 +117,7 @@ func (f *form) prior(at factor) sumfit.Prior {
 	return prior
 }
 
-var forms = [phases]*form{Prefill: &prefillForm, Decode: &decodeForm}
+var forms = [phases]*form{Prefill: &prefillForm, Decode: &decodeForm, Wait: &waitForm}
 
 // chooses reports whether a key names one of an effect's coefficients.
 func (f *form) chooses(e effect, key string) bool {
@@ -131,4 +137,17 @@ func (f *form) termName(term int) string {
 		return "all"
 	}
 	return f.Terms[term].Name
+}
+
+// believed returns the priors as coefficients.
+func (f *form) believed() map[string][2]float64 {
+	f.once.Do(func() {
+		f.asCoefficients = map[string][2]float64{}
+		for key, believed := range f.priors {
+			if at := slices.IndexFunc(f.Effects, func(e effect) bool { return f.chooses(e, key) }); at >= 0 {
+				f.asCoefficients[key] = [2]float64{roundTo(math.Log(believed), 1e4), roundTo(f.Effects[at].Deviation*f.Effects[at].Deviation, 1e5)}
+			}
+		}
+	})
+	return f.asCoefficients
 }

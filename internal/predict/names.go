@@ -3,6 +3,7 @@ package predict
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -11,33 +12,60 @@ import (
 	"speedsheet/internal/problem"
 )
 
-// Names are a case's model, quantization and device as someone typed them.
-type Names struct{ Model, Quantization, Device string }
+// Names are a case's model, quantization, device and RAM as someone typed them.
+type Names struct{ Model, Quantization, Device, RAM string }
 
-// Resolve looks up the facts that the case still lacks. A quantization that the
-// catalog lacks will do if the case gives the file's size.
+// Resolve looks up the facts that the case still lacks. The device's name may
+// state a count, a size and the RAM, and the model's a quantization. One that the
+// catalog lacks will do if its name states its width, or the case the file's size.
 func (c *Case) Resolve(cat *catalog.Catalog, names Names) (problems []problem.Problem) {
 	if c.Model == nil {
-		if c.Model = cat.Model(names.Model); c.Model == nil {
-			problems = append(problems, unknown("model", names.Model, cat.NearModels(names.Model)))
+		found := cat.FindModel(names.Model)
+		if c.Model, c.Quantization = found.Model, found.Quantization; c.Model == nil {
+			problems = append(problems, unknown("model", names.Model, idsOf(found.Candidates, func(m *catalog.Model) string { return m.ID })))
+		} else if found.FineTune {
+			c.notes = append(c.notes, fmt.Sprintf("%.80s is answered as its base, %s.", problem.Plain(names.Model), c.Model.Name))
 		}
 	}
 	if c.Device == nil {
-		device, memoryGB := cat.DeviceWithMemory(names.Device)
-		if c.Device, c.MemoryGB = device, cmp.Or(c.MemoryGB, memoryGB); device == nil {
-			problems = append(problems, unknown("device", names.Device, cat.NearDevices(names.Device)))
+		found := cat.FindMachine(names.Device)
+		if c.Device = found.Device; c.Device == nil {
+			problems = append(problems, unknown("device", names.Device, idsOf(found.Candidates, func(d *catalog.Device) string { return d.ID })))
+		}
+		if c.MemoryGB, c.RAMGB = cmp.Or(c.MemoryGB, found.MemoryGB), cmp.Or(c.RAMGB, found.RAMGB); c.Count == 1 {
+			c.Count = max(found.Count, 1)
+		}
+		if found.RAM != nil && names.RAM == "" {
+			c.RAMBandwidthGBs = cmp.Or(c.RAMBandwidthGBs, found.RAM.BandwidthGBs)
 		}
 	}
-	c.Quantization = cat.Quantization(names.Quantization)
-	switch {
+	if names.RAM != "" {
+		found := cat.FindMachine(names.RAM)
+		if ram := cmp.Or(found.RAM, found.Device); ram != nil && ram.Kind == catalog.CPU {
+			c.RAMBandwidthGBs = cmp.Or(c.RAMBandwidthGBs, ram.BandwidthGBs)
+		} else {
+			problems = append(problems, unknown("ram", names.RAM, cat.NearDevices(names.RAM)))
+		}
+	}
+	if names.Quantization == "" {
+		return problems
+	}
+	switch c.Quantization = cat.QuantizationOrWidth(names.Quantization); {
 	case c.Quantization != nil:
-	case c.SizeGiB <= 0 || names.Quantization == "":
+	case c.SizeGiB <= 0:
 		problems = append(problems, unknown("quantization", names.Quantization, cat.NearQuantizations(names.Quantization)))
 	case c.Model != nil:
 		bits := 8 * c.SizeGiB * physics.GiB / (c.Model.TotalParamsB * 1e9)
 		c.Quantization = &catalog.Quantization{ID: problem.Plain(names.Quantization), Family: unseen, BitsPerWeight: bits}
 	}
 	return problems
+}
+
+func idsOf[T any](entries []T, id func(T) string) (ids []string) {
+	for _, entry := range entries {
+		ids = append(ids, id(entry))
+	}
+	return ids
 }
 
 func unknown(field, name string, near []string) problem.Problem {

@@ -1,13 +1,15 @@
-// Package predict estimates inference speed from physics and the site's runs.
-// A token's time is a sum of physical terms, whose factors are fitted on the
-// accepted runs at every build; no answer for a device or a model is written
-// here. The same runs give the same fit, in any order and on any number of
-// cores, with bounded work. Predictions come from the rounded Tables alone,
-// which templates/assets/estimate/prediction.js also gets and mirrors.
+// Package predict gives every page and command its speeds. A time is a sum of
+// physical terms, whose factors are fitted on the accepted runs at every build,
+// and is then moved to pass through the setup's own runs. No answer for a device
+// or a model is written here. The same runs give the same fit, in any order and
+// on any number of cores. Answers come from the rounded Tables and Series alone,
+// which templates/assets/estimate also gets and mirrors, file by file.
 package predict
 
 import (
-	"math"
+	"maps"
+	"slices"
+	"strings"
 	"sync"
 
 	"speedsheet/internal/catalog"
@@ -16,99 +18,96 @@ import (
 
 // Predictor answers cases. It is safe for concurrent use.
 type Predictor struct {
-	catalog  *catalog.Catalog
-	tables   Tables
-	accuracy func() *Accuracy
+	catalog           *catalog.Catalog
+	tables            Tables
+	series            []*Series // the newest first
+	byPair            map[pair][]*Series
+	byModel, byDevice map[string][]*Series
+
+	accuracy func() *Accuracy // nil in one that was restored
 }
 
-// Tables is all that a prediction needs beside the catalog's facts. Its size is
-// bounded whatever the number of runs.
+type pair struct{ model, device string }
+
+// Tables is all that an answer needs beside the catalog and the setup's own
+// series. Its size is bounded whatever the number of runs.
 type Tables struct {
-	Phases [phases]PhaseTable `json:"phases"`
-	// Queueing is the power of the number of steady users by which the wait for
-	// a first token grows: low, typical and high.
-	Queueing [3]float64 `json:"queueing"`
-	// Seen holds the traits that some fitted run has, such as "decode kind=cpu".
-	Seen     map[string]bool `json:"seen"`
-	Measured []Measured      `json:"measured"`
+	Coefficients coefficients `json:"coefficients"`
+	// Reach is how many widths the 80% range of a time extends below and above, by class of trial.
+	Reach map[string][2]float64 `json:"reach"`
+	// Speculation is the logarithm of its gain for one user: low, typical and high.
+	Speculation [3]float64 `json:"speculation"`
+	// Seen holds the traits that some run has, such as "device=t4".
+	Seen map[string]bool `json:"seen"`
+	// Newest is the day from which the age of software is counted.
+	Newest string `json:"newest"`
 }
 
-// PhaseTable is one phase's fit.
-type PhaseTable struct {
-	*form
-	// Coefficients gives each factor's logarithm and its variance. One that is
-	// absent is 0, with its effect's deviation.
-	Coefficients map[string][2]float64 `json:"coefficients"`
-	// Reach is how many deviations the 80% range extends below and above, for
-	// one user and for several.
-	Reach [2][2]float64 `json:"reach"`
+// priorReach sizes a range before any trial.
+const priorReach = 1.4
+
+func (t *Tables) reach(class string) [2]float64 {
+	if reach, ok := t.Reach[class]; ok {
+		return reach
+	}
+	return [2]float64{priorReach, priorReach}
 }
 
 // Fit learns from the runs, leaving out flagged results. With no runs, the
 // priors stand.
-func Fit(c *catalog.Catalog, runs []*config.Resolved) *Predictor {
-	all := gather(runs)
-	t := train([phases][]*Observation{observe(all, Prefill), observe(all, Decode)})
-	byPublisher := t.crossValidate(publisherOf)
-	p := &Predictor{catalog: c}
-	for phase, d := range t.designs {
-		table := PhaseTable{form: d.form, Coefficients: d.coefficients()}
-		for shared := range table.Reach {
-			table.Reach[shared] = byPublisher.reach(Phase(phase), shared == 1, noFold)
-		}
-		p.tables.Phases[phase] = table
+func Fit(cat *catalog.Catalog, runs []*config.Resolved) *Predictor {
+	p := newPredictor(cat, gather(cat, runs))
+	t := train(p.series)
+	p.tables = Tables{Coefficients: t.coefficients, Seen: seenIn(p.series), Newest: newestBuild(cat)}
+	p.tables.Speculation = p.speculationGain()
+	strangers, own := p.crossValidate(t, byPublisher), p.leaveWorkloadsOut()
+	p.tables.Reach = calibrate(slices.Concat(strangers.trials, own), noFold)
+	p.accuracy = sync.OnceValue(func() *Accuracy { return p.score(strangers, own) })
+	for _, known := range p.tables.Coefficients {
+		maps.DeleteFunc(known, func(key string, _ [2]float64) bool { return strings.Contains(key, "publisher=") })
 	}
-	p.tables.Seen = seenIn(t)
-	p.tables.Queueing = p.queueing(t.designs[Decode].observations)
-	p.tables.Measured = listMeasured(all)
-	p.accuracy = sync.OnceValue(func() *Accuracy { return t.accuracy(byPublisher) })
 	return p
 }
 
-// Accuracy cross-validates the fit. The first call does the work.
+func newPredictor(cat *catalog.Catalog, series []*Series) *Predictor {
+	p := &Predictor{catalog: cat, series: series, byPair: map[pair][]*Series{}, byModel: map[string][]*Series{}, byDevice: map[string][]*Series{}}
+	for _, s := range series {
+		at := pair{s.Case.Model.ID, s.Case.Device.ID}
+		p.byPair[at], p.byModel[at.model], p.byDevice[at.device] = append(p.byPair[at], s), append(p.byModel[at.model], s), append(p.byDevice[at.device], s)
+	}
+	return p
+}
+
+// Accuracy says how well a predictor from Fit does on figures that it did not see.
 func (p *Predictor) Accuracy() *Accuracy { return p.accuracy() }
 
-func (d *design) coefficients() map[string][2]float64 {
-	all := make(map[string][2]float64, len(d.keys))
-	for i, key := range d.keys {
-		all[key] = [2]float64{roundTo(d.solution.Coefficients[i], 1e4), roundTo(d.solution.Variances[i], 1e5)}
+// machine joins a setup to a fit and to some series of its model and device.
+func (p *Predictor) machine(s *setup, known *coefficients, pair []*Series) *machine {
+	m := &machine{fitted: s.under(known, new(s.factors(unseen))), tables: &p.tables, known: known}
+	m.own = s.ownRuns(pair, p.catalog.BuildDate(s.Runtime, s.RuntimeVersion) != "")
+	if s.Speculative != "" {
+		plain := *s
+		plain.Speculative = ""
+		m.plain = p.machine(&plain, known, pair)
 	}
-	for _, e := range d.form.Effects {
-		for key, believed := range d.form.priors {
-			if _, fitted := all[key]; !fitted && d.form.chooses(e, key) {
-				all[key] = [2]float64{roundTo(math.Log(believed), 1e4), roundTo(e.Deviation*e.Deviation, 1e5)}
-			}
-		}
-	}
-	return all
+	return m
 }
 
-// roundTo keeps the last bits, which differ by CPU, out of what is published.
-func roundTo(value, scale float64) float64 { return math.Round(value*scale)/scale + 0 }
-
-// Script is the value of PredictorData in the browser.
-type Script struct {
-	Tables
-	Devices       []*catalog.Device       `json:"devices"`
-	Models        []*catalog.Model        `json:"models"`
-	Quantizations []*catalog.Quantization `json:"quantizations"`
+// setupOf dates a case by its version alone, and else takes it to be current.
+func (p *Predictor) setupOf(c Case) *setup {
+	age := currentAge
+	if day := p.catalog.BuildDate(c.Runtime, c.RuntimeVersion); day != "" {
+		age = ageOn(day, p.tables.Newest)
+	}
+	return newSetup(p.catalog, c, age)
 }
 
-// Script returns the tables with the catalog, less its sources and notes.
-func (p *Predictor) Script() Script {
-	return Script{
-		Tables:        p.tables,
-		Devices:       trimmed(p.catalog.Devices, func(d *catalog.Device) { d.Source, d.Note = "", "" }),
-		Models:        trimmed(p.catalog.Models, func(m *catalog.Model) { m.Source, m.Note, m.ParamsBasis = "", "", "" }),
-		Quantizations: trimmed(p.catalog.Quantizations, func(q *catalog.Quantization) { q.Note = "" }),
-	}
-}
+// currentAge is that of the software which most people have installed.
+const currentAge = 0.3
 
-func trimmed[T any](entries []*T, trim func(*T)) []*T {
-	copies := make([]*T, len(entries))
-	for i, entry := range entries {
-		copies[i] = new(*entry)
-		trim(copies[i])
+func newestBuild(cat *catalog.Catalog) (day string) {
+	for _, build := range cat.Builds {
+		day = max(day, build.Date)
 	}
-	return copies
+	return day
 }

@@ -3,128 +3,140 @@ package predict
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
+	"strconv"
+	"strings"
 
-	"speedsheet/internal/catalog"
 	"speedsheet/internal/numfmt"
 	"speedsheet/internal/physics"
 )
 
-// seenIn lists what the fitted runs cover.
-func seenIn(t *training) map[string]bool {
+// seenIn lists what the runs cover, all of them and not only those in the fit.
+func seenIn(all []*Series) map[string]bool {
 	seen := map[string]bool{}
-	for phase, d := range t.designs {
-		for _, o := range d.observations {
-			c, engine := &o.c, engineOf(o.c.Runtime)
-			for _, key := range []string{
-				"runs", Phase(phase).String() + " device=" + c.Device.ID, "family=" + c.Device.Family, "kind=" + c.Device.Kind,
-				"model=" + c.Model.ID, "runtime=" + c.Runtime, "engine=" + engine + " backend=" + c.Backend,
-				when(c.Count > 1, "devices engine="+engine), when(c.Concurrency > 1, "users device="+c.Device.ID+" engine="+engine),
-			} {
-				seen[key] = true
-			}
+	for _, series := range all {
+		s := series.setup
+		loaded := slices.ContainsFunc(series.Figures, func(f Figure) bool { return f.Users > 1 })
+		for _, key := range []string{
+			"runs", "device=" + s.Device.ID, "family=" + s.Device.Family, "model=" + s.Model.ID, "runtime=" + s.Runtime,
+			"engine=" + s.engine + " backend=" + s.Backend, when(s.Speculative != "", "speculation"), when(loaded, "users family="+s.Device.Family+" engine="+s.engine),
+		} {
+			seen[key] = true
 		}
 	}
 	delete(seen, "")
 	return seen
 }
 
-func deviceName(c *Case) string { return cmp.Or(c.Device.ShortName, "this device") }
+func (c *Case) deviceName() string { return cmp.Or(c.Device.ShortName, "this device") }
 
-// declined says why nothing supports a prediction, or nothing if something does.
-func (p *Predictor) declined(c *Case) string {
-	engine := engineOf(c.Runtime)
+// declined says why nothing supports a figure, or nothing if something does.
+func (p *Predictor) declined(s *setup) string {
+	isMeasured := slices.ContainsFunc(p.pairOf(&s.Case), s.isOwn)
 	switch {
-	case !drives(c.Backend, c.Device):
-		return fmt.Sprintf("The %s backend does not run on %s.", c.Backend, deviceName(c))
-	case engines[c.Runtime] == "" && !p.tables.Seen["runtime="+c.Runtime]:
-		return fmt.Sprintf("No run uses the runtime %s or one like it; try llama.cpp, Ollama, vLLM, SGLang or MLX.", c.Runtime)
-	case !slices.Contains(backends, c.Backend) && !p.tables.Seen["engine="+engine+" backend="+c.Backend]:
-		return fmt.Sprintf("No run uses the backend %s; try CUDA, ROCm, Vulkan, Metal, SYCL or CPU.", c.Backend)
-	case c.Count > 1 && c.Device.Kind != catalog.GPU && !p.tables.Seen["devices engine="+engine]:
-		return fmt.Sprintf("No run joins several machines under %s.", c.Runtime)
+	case isMeasured:
+	case !p.loads(s.Runtime, s.Quantization):
+		open := s.Case
+		open.Runtime, open.GPULayers, open.CPUMoELayers = "", nil, 0
+		return fmt.Sprintf("%s can't load %s weights; use %s, or leave the quantization open.", s.Runtime, s.Quantization.ID, p.runtimesFor(&open)[0])
+	case !p.runsOn(s.Runtime, s.Device):
+		return fmt.Sprintf("%s does not run on %s.", s.Runtime, s.deviceName())
+	case !drives(s.Backend, s.Device):
+		return fmt.Sprintf("The %s backend does not run on %s.", s.Backend, s.deviceName())
+	case p.catalog.Runtime(s.Runtime) == nil && !p.tables.Seen["runtime="+s.Runtime]:
+		return fmt.Sprintf("No run uses the runtime %s or one like it; try llama.cpp, Ollama, vLLM, SGLang or MLX.", s.Runtime)
+	case !slices.Contains(backends, s.Backend) && !p.tables.Seen["engine="+s.engine+" backend="+s.Backend]:
+		return fmt.Sprintf("No run uses the backend %s; try CUDA, ROCm, Vulkan, Metal, SYCL or CPU.", s.Backend)
+	case s.isOffloaded() && s.engine != ggml:
+		return fmt.Sprintf("Offload is estimated only for llama.cpp and its kin, not for %s.", s.Runtime)
 	}
 	return ""
 }
 
-func (p *Predictor) knowsPrefill(c *Case) bool {
-	return c.Device.TFLOPS > 0 || p.tables.Seen["prefill device="+c.Device.ID]
+// sentences keeps the texts that are not empty.
+func sentences(texts ...string) []string {
+	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
+}
+
+// assumed words the defaults that decide the answer.
+func assumed(asked *Case, m *machine) []string {
+	parallelism := "each layer split across " + strconv.Itoa(m.TensorParallel) + " devices"
+	if m.replicas > 1 {
+		parallelism = "a copy of the model on each device"
+	} else if m.stages > 1 {
+		parallelism = "the layers dealt out among the devices"
+	}
+	return sentences(
+		when(asked.Quantization == nil, m.Quantization.ID), when(asked.Runtime == "", m.Runtime),
+		when(asked.Backend == "" && m.Backend != usualBackend(m.Device, m.engine), m.Backend),
+		when(asked.KVCache == "" && m.system.KVBits < 16, "a KV cache in "+m.KVCache),
+		when(asked.MemoryGB == 0 && len(m.Device.OtherMemoryGB) > 0, "the "+numfmt.Exact(m.MemoryGB)+" GB version"),
+		when(asked.TensorParallel == 0 && m.Count > 1, parallelism), when(asked.Interconnect == "" && m.TensorParallel > 1, "a link of "+m.Interconnect+" speed"),
+		when(asked.RAMBandwidthGBs == 0 && m.isOffloaded() && m.RAMBandwidthGBs == usual.RAMGBs, usual.RAMName+" ("+numfmt.Exact(usual.RAMGBs)+" GB/s)"),
+		when(asked.Load == "" && m.Load == Batch, "users who start together, as measured"),
+	)
 }
 
 // caveats says where the evidence is thin, which is where the range is wider.
-func (p *Predictor) caveats(c *Case) []string {
-	seen, engine, d := p.tables.Seen, engineOf(c.Runtime), c.Device
-	caveats := []string{}
-	add := func(applies bool, format string, args ...any) {
-		if applies {
-			caveats = append(caveats, fmt.Sprintf(format, args...))
-		}
-	}
-	switch {
-	case !seen["runs"]:
-		add(true, "This site has no usable runs, so these figures rest on the stated priors alone.")
-	case seen["prefill device="+d.ID] || seen["decode device="+d.ID]:
-	case d.Family != "" && seen["family="+d.Family]:
-		add(true, "No run uses %s; it is judged by others of its architecture.", deviceName(c))
-	default:
-		add(true, "No run uses %s or its architecture, so the range is wide.", deviceName(c))
-	}
-	if seen["runs"] {
-		add(!seen["model="+c.Model.ID], "No run uses this model; it is judged by its shape.")
-		add(!seen["runtime="+c.Runtime], "No run uses %s; it is judged by runtimes like it.", c.Runtime)
-		add(!seen["engine="+engine+" backend="+c.Backend], "No run uses %s with a runtime like this one.", c.Backend)
-	}
-	add(c.Count > 1 && engine == server, "Several devices: each layer is split across them, the link between them is unknown, and the range is wider.")
-	add(c.Count > 1 && engine != server, "Several devices: they take the layers in turn, which adds memory but no speed, and the range is wider.")
-	add(c.Concurrency > 1 && !seen["users device="+d.ID+" engine="+engine], "Batching is not measured on this device with a runtime like this one, so the range is wider.")
-	add(c.MemoryGB == 0, "The device's memory is not known, so the fit was not checked.")
-	add(c.Model.MaxContext > 0 && c.context() > float64(c.Model.MaxContext), "The context is longer than the model's limit of %s tokens.", numfmt.Count(float64(c.Model.MaxContext)))
-	add(len(d.Unverified)+len(c.Model.Unverified) > 0, "Some of the catalog's facts for this setup are unverified.")
-	return caveats
+func (p *Predictor) caveats(m *machine, a *Prediction) []string {
+	seen, d, q := p.tables.Seen, m.Device, m.requests()
+	unmeasured := seen["runs"] && m.own.exact == nil
+	ofFamily := d.Family != "" && seen["family="+d.Family]
+	return sentences(
+		when(!seen["runs"], "This site has no usable runs, so these figures rest on the stated priors alone."),
+		when(unmeasured && !seen["device="+d.ID] && ofFamily, "No run uses "+m.deviceName()+"; it is judged by others of its architecture."),
+		when(unmeasured && !seen["device="+d.ID] && !ofFamily, "No run uses "+m.deviceName()+" or its architecture, so the range is wide."),
+		when(unmeasured && !seen["model="+m.Model.ID], "No run uses this model; it is judged by its shape."),
+		when(unmeasured && !seen["runtime="+m.Runtime], "No run uses "+m.Runtime+"; it is judged by runtimes like it."),
+		when(unmeasured && !seen["engine="+m.engine+" backend="+m.Backend], "No run uses "+m.Backend+" with a runtime like this one."),
+		when(q.Users > 1 && !seen["users family="+d.Family+" engine="+m.engine], "Batching is not measured on a device like this one with such a runtime."),
+		when(m.stages > 1, "Several devices take the layers in turn, which adds memory but no decode speed."),
+		when(a.Queued > 0, "The KV cache holds "+numfmt.Count(q.Users-a.Queued)+" of the "+numfmt.Count(q.Users)+" users at once, so the others queue."),
+		when(m.Speculative != "" && m.own.exact == nil && seen["speculation"], "Speculation's gain is that of the runs that used it, and depends on the text."),
+		when(m.Speculative != "" && !seen["speculation"], "No run uses speculation, so its gain is a prior."),
+		when(m.isOffloaded() && !m.holds(q), "By the arithmetic, this split leaves too much on the card."),
+		when(a.Offload != nil && m.RAMGB > 0 && m.hostBytes(q) > m.RAMGB*physics.GiB, "This split needs more RAM than there is, and reading from disk is far slower."),
+		when(m.MemoryGB == 0, "The device's memory is not known, so the fit was not checked."),
+		when(m.Quantization.Assumed, "The catalog lacks "+m.Quantization.ID+", so its width is taken from its name."),
+		when(m.Model.MaxContext > 0 && q.context() > float64(m.Model.MaxContext), "The context is longer than the model's limit of "+numfmt.Count(float64(m.Model.MaxContext))+" tokens."),
+		when(unmeasured && slices.Contains(d.Unverified, "bandwidth_gb_s"), "The catalog's bandwidth for this device is unverified."),
+	)
 }
 
-// remedies lists single changes that would make a case fit.
-func (p *Predictor) remedies(c *Case, memory physics.Memory) []string {
-	fits := func(change func(*Case)) bool {
-		changed := *c
-		change(&changed)
-		s := changed.system()
-		return !s.Memory(changed.context(), float64(changed.Concurrency)).Exceeded()
+// tooBig words the shortfall with as many digits as it takes to show it.
+func tooBig(a *Prediction, m *machine) string {
+	memory := m.system.Memory(m.requests().context(), 1)
+	needed, usable := numfmt.Text(memory.Needed()/physics.GiB), numfmt.Text(memory.Usable/physics.GiB)
+	if needed == usable {
+		needed = "just over " + needed
 	}
-	remedies := []string{}
-	if memory.LongestContext >= 256 {
-		remedies = append(remedies, "a context of at most "+numfmt.Count(memory.LongestContext)+" tokens")
+	return "It does not fit: it needs " + needed + " GiB, and " + usable + " GiB is usable" + when(m.replicas > 1, " for each copy") +
+		". It would fit with " + strings.Join(a.Remedies, ", or ") + "." + assuming(a)
+}
+
+func assuming(a *Prediction) string {
+	return when(len(a.Assumed) > 0, " Assumed: "+strings.Join(a.Assumed, ", ")+".")
+}
+
+// basis says in one line what the figures rest on, and why any is missing.
+func basis(a *Prediction) string {
+	lead := cmp.Or(a.Decode, a.Prefill)
+	text := "Predicted from physics and other setups' runs."
+	switch {
+	case lead.Basis == Measured:
+		text = "Measured in run " + lead.Run + " (" + lead.Dated + ")."
+	case lead.Basis == Anchored:
+		text = "Predicted; this setup is measured in run " + lead.Run + " (" + lead.Dated + "), under other conditions."
+	case len(a.Nearest) > 0:
+		text = "Predicted; the nearest run is " + cmp.Or(a.Nearest[0].Decode, a.Nearest[0].Prefill).Run + "."
 	}
-	if memory.MostUsers >= 1 {
-		remedies = append(remedies, "a concurrency of at most "+numfmt.Count(memory.MostUsers))
+	if o := a.Offload; o != nil {
+		text += " With " + o.Flag + ", " + numfmt.Text(o.RAMGiB) + " GiB lies in system RAM."
 	}
-	if fits(func(c *Case) { c.KVCache = "q8_0" }) {
-		remedies = append(remedies, "an 8-bit KV cache")
+	var older []string
+	for _, e := range a.Older {
+		older = append(older, cmp.Or(e.Version, "an unstated version")+" ("+e.Dated+") gave "+e.Decode.Text)
 	}
-	var widest *catalog.Quantization
-	for _, q := range p.catalog.Quantizations {
-		// Formats with wider shared layers are mixes made for chosen models.
-		if usualRuntime(q) == usualRuntime(c.Quantization) && q.SharedBits == 0 && q.BitsPerWeight < c.Quantization.BitsPerWeight &&
-			(widest == nil || q.BitsPerWeight > widest.BitsPerWeight) && fits(func(c *Case) { c.Quantization, c.SizeGiB = q, 0 }) {
-			widest = q
-		}
-	}
-	if widest != nil {
-		remedies = append(remedies, "the "+widest.ID+" quantization")
-	}
-	for _, size := range append(slices.Clone(c.Device.OtherMemoryGB), c.Device.MemoryGB) {
-		if size > c.MemoryGB && fits(func(c *Case) { c.MemoryGB = size }) {
-			remedies = append(remedies, "the "+numfmt.Count(size)+" GB version")
-			break
-		}
-	}
-	const mostSuggested = 16
-	for count := c.Count + 1; count <= mostSuggested && c.Device.Kind == catalog.GPU; count++ {
-		if fits(func(c *Case) { c.Count = count }) {
-			return append(remedies, numfmt.Count(float64(count))+" of these devices")
-		}
-	}
-	needed := math.Ceil(c.MemoryGB * memory.Needed() / memory.Usable)
-	return append(remedies, "a device with "+numfmt.Count(needed)+" GB")
+	return strings.Join(append(sentences(text+assuming(a), when(older != nil, "Other versions differ: "+strings.Join(older, "; ")+"."),
+		when(a.Prefill == nil, "No prefill without a prompt."), when(a.Decode == nil, "No decode without an output.")), a.Caveats...), " ")
 }

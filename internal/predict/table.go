@@ -11,20 +11,14 @@ import (
 	"speedsheet/internal/csvfile"
 	"speedsheet/internal/numfmt"
 	"speedsheet/internal/problem"
-	"speedsheet/internal/run"
-)
-
-// The lengths of a case that gives none: those of llama-bench.
-const (
-	UsualPrompt = 512
-	UsualOutput = 128
+	"speedsheet/internal/tomlfile"
 )
 
 // TableColumns are the columns that a table of cases must have.
-var TableColumns = []string{"device", "model", "quantization"}
+var TableColumns = []string{"device", "model"}
 
 // addedColumns are public interface.
-var addedColumns = strings.Fields("prefill_tps prefill_low prefill_high decode_tps decode_low decode_high ttft_ms fits basis")
+var addedColumns = strings.Fields("prefill_tps prefill_low prefill_high decode_tps decode_low decode_high ttft_ms fits basis ttft_low ttft_high offload")
 
 // WriteTable prints every row of a table of cases with its prediction added,
 // and returns how many rows got no speed. An input column with the name of an
@@ -54,7 +48,11 @@ func (p *Predictor) WriteTable(out io.Writer, cases *csvfile.Table) (unanswered 
 		if a.Fits != nil {
 			fits = strconv.FormatBool(*a.Fits)
 		}
-		err = w.Write(slices.Concat(record, a.Prefill.cells(), a.Decode.cells(), a.TTFT.cells()[:1], []string{fits, cell(a.Basis)}))
+		flag := ""
+		if a.Offload != nil {
+			flag = a.Offload.Flag // made of numbers, and meant to be pasted
+		}
+		err = w.Write(slices.Concat(record, a.Prefill.cells(), a.Decode.cells(), a.TTFT.cells()[:1], []string{fits, cell(a.Basis)}, a.TTFT.cells()[1:], []string{flag}))
 	}
 	w.Flush()
 	return unanswered, cmp.Or(err, w.Error())
@@ -82,7 +80,7 @@ func (p *Predictor) predictRow(row csvfile.Row) *Prediction {
 		return &Prediction{Basis: row.Err.Error()}
 	}
 	c, problems := readCase(row)
-	problems = append(problems, c.Resolve(p.catalog, Names{row.Text("model"), row.Text("quantization"), row.Text("device")})...)
+	problems = append(problems, c.Resolve(p.catalog, Names{row.Text("model"), row.Text("quantization"), row.Text("device"), row.Text("ram")})...)
 	if problems == nil {
 		var a *Prediction
 		if a, problems = p.Predict(c); a != nil {
@@ -116,15 +114,19 @@ func readCase(row csvfile.Row) (c Case, problems []problem.Problem) {
 		}
 		return value
 	}
+	stated := func(column string) string { return when(!tomlfile.IsPlaceholder(row.Text(column)), row.Text(column)) }
 	c = Case{
 		Count: whole("count", 1), MemoryGB: number("memory_gb", 0), SizeGiB: number("size_gib", 0),
-		Runtime: row.Text("runtime"), RuntimeVersion: row.Text("runtime_version"), Backend: row.Text("backend"),
-		UBatch: whole("ubatch", 0), KVCache: row.Text("kv_cache"),
+		Runtime: stated("runtime"), RuntimeVersion: row.Text("runtime_version"), Backend: stated("backend"),
+		UBatch: whole("ubatch", 0), KVCache: stated("kv_cache"),
 		PromptTokens: number("prompt_tokens", UsualPrompt), OutputTokens: number("output_tokens", UsualOutput),
 		ContextDepth: number("context_depth", 0), Concurrency: whole("concurrency", 1), Load: row.Text("load"),
+		Bits: whole("bits", 0), Speculative: stated("speculative"), PowerLimitW: number("power_limit_w", 0), Statistic: stated("statistic"),
+		TensorParallel: whole("tensor_parallel", 0), Interconnect: row.Text("interconnect"),
+		CPUMoELayers: whole("cpu_moe_layers", 0), RAMGB: number("ram_gb", 0), RAMBandwidthGBs: number("ram_bandwidth_gb_s", 0),
 	}
-	if c.Load == "" && strings.EqualFold(row.Text("statistic"), run.Single) && c.Concurrency > 1 {
-		c.Load = Batch
+	if row.Text("gpu_layers") != "" {
+		c.GPULayers = new(whole("gpu_layers", 0))
 	}
 	if !strings.EqualFold(row.Text("flash_attention"), "auto") {
 		flash, err := row.Bool("flash_attention")
@@ -132,15 +134,14 @@ func readCase(row csvfile.Row) (c Case, problems []problem.Problem) {
 			c.FlashAttention = map[bool]string{true: "on", false: "off"}[*flash]
 		}
 	}
-	for _, column := range []string{"speculative", "cpu_offload"} {
-		if used, err := row.Bool(column); !strings.EqualFold(row.Text(column), "none") && (err != nil || used != nil && *used) {
-			problems = append(problems, problem.Errorf("predict.value", column, "is not predicted"))
-		}
+	if offloads, err := row.Bool("cpu_offload"); err == nil && offloads != nil && *offloads && c.RAMGB == 0 {
+		c.RAMBandwidthGBs = cmp.Or(c.RAMBandwidthGBs, usual.RAMGBs)
 	}
 	return c, problems
 }
 
-var optionalColumns = strings.Fields(`count memory_gb size_gib runtime runtime_version backend flash_attention ubatch kv_cache
+var optionalColumns = strings.Fields(`quantization bits speculative statistic power_limit_w tensor_parallel interconnect
+	gpu_layers cpu_moe_layers ram ram_gb ram_bandwidth_gb_s count memory_gb size_gib runtime runtime_version backend flash_attention ubatch kv_cache
 	prompt_tokens output_tokens context_depth concurrency load`)
 
 // Misspelt warns of headings that look like a column that the table lacks, since

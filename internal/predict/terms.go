@@ -3,13 +3,16 @@ package predict
 import (
 	"cmp"
 	"math"
+	"strconv"
+	"strings"
 
 	"speedsheet/internal/catalog"
 	"speedsheet/internal/physics"
 	"speedsheet/internal/predict/sumfit"
+	"speedsheet/internal/run"
 )
 
-// bases holds each term's seconds per token, before any fitted factor.
+// bases holds each term's seconds, before any fitted factor.
 type bases = [sumfit.MaxTerms]float64
 
 // The terms of a decode step.
@@ -23,7 +26,13 @@ const (
 	launchLayers
 	serveUsers
 	exchange
+	exchangeBytes
+	readHost
+	multiplyOnHost
+	visitHost
 	readPrompts // of other users, between this user's tokens
+	pickToken
+	widenBatch
 )
 
 // The terms of a prompt token.
@@ -38,7 +47,43 @@ const (
 	launchBatches
 	passLayers
 	exchangeBatches
+	sendWeights // from the host to the card
+	promptOnHost
 )
+
+// The terms of the wait for a first token under load. Each of the three ways to
+// wait for others has a term for the median, the mean and the tail, in that order.
+const (
+	ownPrompt = iota
+	startRequest
+	finishStep
+	wholeBatch
+	awaitRoom
+	admitUsers
+	awaitFew  = 6
+	awaitAll  = 9
+	awaitBusy = 12
+)
+
+// constants are shared with the browser.
+var constants = struct {
+	// NarrowBatch is how many more users the vector kernels take.
+	NarrowBatch float64 `json:"narrowBatch"`
+	// How far ggml's kernels follow a matrix rate beyond the usual four times the vector rate.
+	QuantizedShare float64 `json:"quantizedShare"`
+	FloatShare     float64 `json:"floatShare"`
+	// ExpertTile is the tokens' worth of work that an expert costs however few it gets.
+	ExpertTile float64 `json:"expertTile"`
+	// SentBatch is the smallest batch for which ggml sends offloaded weights to the card.
+	SentBatch float64 `json:"sentBatch"`
+	// CoreBandwidth is what one core of a CPU can draw, in bytes per second.
+	CoreBandwidth float64 `json:"coreBandwidth"`
+	// LinkBandwidth gives the bytes per second of each kind of link.
+	LinkBandwidth map[string]float64 `json:"linkBandwidth"`
+}{
+	NarrowBatch: 7, QuantizedShare: 0.2, FloatShare: 0.7, ExpertTile: 32, SentBatch: 32, CoreBandwidth: 10e9,
+	LinkBandwidth: map[string]float64{directLink: 300e9, pcieLink: 20e9, networkLink: 8e9},
+}
 
 // rates are the operations and bytes per second that work on one token.
 type rates struct {
@@ -46,132 +91,169 @@ type rates struct {
 	// kernel is what the runtime's matrix kernels scale with. Those of ggml
 	// unpack weights on the vector units, and follow them more than the headline rate.
 	kernel float64
+
+	link, slot, hostBandwidth, host float64
 }
 
-// ratesOf fills a missing rate from the other, at a typical ratio. Only an
-// engine that splits each layer has several devices work on one token.
-func ratesOf(c *Case) rates {
-	d := c.Device
+// ratesOf fills a missing rate from the other, at a typical ratio.
+func ratesOf(c *Case, engine string) rates {
+	d, together := c.Device, float64(max(c.TensorParallel, 1))
 	ratio := 1.0
 	if d.MatrixUnits {
 		ratio = 3
 	}
-	vector := cmp.Or(d.VectorTFLOPS, d.TFLOPS/ratio, d.BandwidthGBs/30)
-	together := 1.0
-	if engineOf(c.Runtime) == server {
-		together = float64(c.Count)
+	guess := d.BandwidthGBs / 30
+	if d.Kind == catalog.CPU {
+		guess = hostFLOPs(d.BandwidthGBs) / 1e12
 	}
-	r := rates{matrix: together * cmp.Or(d.TFLOPS, vector*ratio) * 1e12, vector: together * vector * 1e12, bandwidth: together * d.BandwidthGBs * 1e9}
+	vector := cmp.Or(d.VectorTFLOPS, d.TFLOPS/ratio, guess)
+	r := rates{
+		matrix: together * cmp.Or(d.TFLOPS, vector*ratio) * 1e12, vector: together * vector * 1e12, bandwidth: together * d.BandwidthGBs * 1e9,
+		link: constants.LinkBandwidth[cmp.Or(c.Interconnect, pcieLink)], slot: slotBandwidth(d),
+		hostBandwidth: cmp.Or(c.RAMBandwidthGBs, unstatedRAMGBs) * 1e9, host: hostFLOPs(cmp.Or(c.RAMBandwidthGBs, unstatedRAMGBs)),
+	}
 	if d.Kind == catalog.CPU && d.ComputeUnits > 0 {
-		r.bandwidth = math.Min(r.bandwidth, together*float64(d.ComputeUnits)*coreBandwidth)
+		r.bandwidth = math.Min(r.bandwidth, together*float64(d.ComputeUnits)*constants.CoreBandwidth)
 	}
 	switch {
-	case engineOf(c.Runtime) == server:
+	case engine == server:
 		r.kernel = r.matrix
+	case d.MatrixUnits && isFullWidth(c):
+		r.kernel = 4 * r.vector * math.Pow(math.Max(r.matrix/(4*r.vector), 1), constants.FloatShare)
 	case d.MatrixUnits:
-		lean := quantizedLean
-		if kernelOf(c) == "float" {
-			lean = floatLean
-		}
-		r.kernel = 4 * r.vector * math.Pow(math.Max(r.matrix/(4*r.vector), 1), lean)
+		r.kernel = 4 * r.vector * math.Pow(math.Max(r.matrix/(4*r.vector), 1), constants.QuantizedShare)
 	default:
 		r.kernel = r.vector
 	}
 	return r
 }
 
-// decodeBases leaves readPrompts to the caller, who knows the prefill time.
-func decodeBases(c *Case, s *physics.System) (b bases) {
-	r, m := ratesOf(c), c.Model
-	users, layers, context := float64(c.Concurrency), float64(m.Layers), c.decodeContext()
-	b[readWeights] = s.StepBytes(1) / r.bandwidth
-	b[readExperts] = (s.StepBytes(users) - s.StepBytes(1)) / r.bandwidth
-	b[readCache] = users * (s.KVBytes(context) + 2*physics.StateBytes(m)) / r.bandwidth
-	b[unpack] = s.TokenFLOPs() / r.vector
-	b[attend] = users * physics.AttentionFLOPs(m, context, context) / r.vector
-	// Small batches run on vector kernels; larger ones fill matrix tiles.
-	b[multiplyBatch] = s.TokenFLOPs() * (math.Min(users-1, narrowBatch)/r.vector + (users-1)/r.matrix)
-	b[launchLayers] = layers * 1e-6
-	b[serveUsers] = (users - 1) * layers * 1e-6
-	if c.Count > 1 {
-		b[exchange] = math.Log2(float64(c.Count)) * layers * 1e-6
-	}
-	return b
-}
+// unstatedRAMGBs stands for the RAM of a run that does not say; a factor of its own corrects it.
+const unstatedRAMGBs = 80
 
-// promptsPerStep is how many of the others' prompt tokens are read for each
-// token that a user gets.
-func promptsPerStep(c *Case) float64 {
-	if c.Load == Batch || c.OutputTokens < 1 {
-		return 0
-	}
-	return float64(c.Concurrency-1) * c.PromptTokens / c.OutputTokens
-}
+// hostFLOPs guesses a processor's rate from its memory, since the two are sold together.
+func hostFLOPs(bandwidthGBs float64) float64 { return 1.2e12 * math.Pow(bandwidthGBs/80, 0.7) }
 
-const (
-	// narrowBatch is how many more users the vector kernels take.
-	narrowBatch = 15
-	// How far ggml's kernels follow a matrix rate beyond the usual four times the vector rate.
-	quantizedLean, floatLean = 0.2, 0.7
-	defaultMicroBatch        = 512
-	// expertTile is the tokens' worth of work that an expert costs however few it gets.
-	expertTile = 32
-	// linkBandwidth is PCIe 4.0 x16, in bytes per second.
-	linkBandwidth = 25e9
-	// coreBandwidth is what one core of a CPU can draw.
-	coreBandwidth = 10e9
-)
-
-// microBatch is the most prompt tokens in one pass. Where ggml's is not
-// stated it lies between the default, 512, and the 2,048 of most long-prompt runs.
-func microBatch(c *Case) float64 {
-	switch {
-	case c.UBatch > 1:
-		return float64(c.UBatch)
-	case engineOf(c.Runtime) == ggml:
-		return 1024
-	}
-	return 4096
-}
-
-// passTokens is how many of the case's prompt tokens one pass takes.
-func passTokens(c *Case) float64 { return math.Min(math.Max(c.PromptTokens, 1), microBatch(c)) }
-
-func prefillBases(c *Case, s *physics.System) (b bases) {
-	r, m := ratesOf(c), c.Model
-	prompt, layers := math.Max(c.PromptTokens, 1), float64(m.Layers)
-	tokens := passTokens(c)
-	attention := physics.AttentionFLOPs(m, c.ContextDepth, c.ContextDepth+prompt)
-	activations := layers * cmp.Or(float64(m.HiddenSize), 4096)
-	b[multiply] = s.PromptFLOPs() / r.kernel
-	b[padExperts] = 2 * s.ExpertParams * s.ExpertShare(tokens) * math.Min(expertTile/tokens, 1) / r.kernel
-	b[attendPrompt] = attention / r.kernel
-	if spillsScores(c) {
-		b[spillScores] = attention / (4 * float64(cmp.Or(m.LatentDim, m.FullHeadDim, 128))) / r.bandwidth
-	}
-	b[scanState] = physics.StateBytes(m) / r.vector
-	b[streamWeights] = s.StepBytes(tokens) / r.bandwidth / tokens
-	b[moveActivations] = activations / r.bandwidth
-	b[launchBatches] = layers * 1e-6 / tokens
-	b[passLayers] = layers * 1e-6
-	if c.Count > 1 {
-		b[exchangeBatches] = activations * (1 - 1/float64(c.Count)) / linkBandwidth
-	}
-	return b
-}
-
-// kernelOf says in which numbers a prompt is multiplied. Old CUDA builds first
-// expand quantized weights to floats.
-func kernelOf(c *Case) string {
-	if isFullWidth(c) || c.Backend == "CUDA" && ageOf(c.Runtime, c.RuntimeVersion) == "old" {
-		return "float"
-	}
-	return "quantized"
-}
-
-// spillsScores says whether attention writes its scores out, as old builds did by default.
-func spillsScores(c *Case) bool {
-	return c.FlashAttention == "off" || c.FlashAttention == "" && ageOf(c.Runtime, c.RuntimeVersion) == "old"
+// slotBandwidth reads "4.0x16", and supposes a board no newer than PCIe 4.0 when it is not known.
+func slotBandwidth(d *catalog.Device) float64 {
+	version, width, _ := strings.Cut(d.PCIe, "x")
+	generation, _ := strconv.ParseFloat(version, 64)
+	lanes, _ := strconv.ParseFloat(width, 64)
+	return 0.1e9 * math.Pow(2, cmp.Or(generation, 4)) * cmp.Or(lanes, 8)
 }
 
 func isFullWidth(c *Case) bool { return c.Quantization.BitsPerWeight >= 16 && c.Model.ExpertBits == 0 }
+
+// passTokens is how many of a prompt's tokens one pass takes. Where ggml's limit is not
+// stated it lies between the default, 512, and the 2,048 of most long-prompt runs.
+func (s *setup) passTokens(prompt float64) float64 {
+	most := 4096.0
+	if s.UBatch > 1 {
+		most = float64(s.UBatch)
+	} else if s.engine == ggml {
+		most = 768
+	}
+	return math.Min(math.Max(prompt, 1), most)
+}
+
+// decodeBases takes the users that one replica decodes at once, and the time of a token of their prompts.
+func (s *setup) decodeBases(q requests, users, promptSeconds float64) (b bases) {
+	r, m, w := &s.rates, s.Model, &s.system
+	layers, context, onCard := float64(m.Layers), q.decodeContext(), 1-w.HostLayers
+	hostFLOPs := 2 * (w.HostLayers*w.SharedParams + w.HostExperts*w.ExpertParams*w.ExpertShare(1))
+	flops, cache := w.TokenFLOPs()-hostFLOPs, users*(w.KVBytes(context)*w.CacheCopies+2*physics.StateBytes(m))
+	attention := users * physics.AttentionFLOPs(m, context, context)
+	b[readWeights] = (w.StepBytes(1) - w.HostStepBytes(1)) / r.bandwidth
+	b[readExperts] = (1 - w.HostExperts) * w.ExpertBytes * (w.ExpertShare(users) - w.ExpertShare(1)) / r.bandwidth
+	b[readCache] = onCard * cache / r.bandwidth
+	b[unpack] = flops / r.vector
+	b[attend] = onCard * attention / r.vector
+	// Small batches run on vector kernels; larger ones fill matrix tiles.
+	b[widenBatch] = flops * math.Min(users-1, constants.NarrowBatch) / r.vector
+	b[multiplyBatch] = flops * (users - 1) / r.matrix
+	b[launchLayers] = layers * 1e-6
+	b[serveUsers] = math.Pow(users-1, 0.7) * layers * 1e-6
+	b[pickToken] = 1e-6
+	if shares := float64(s.TensorParallel); shares > 1 {
+		b[exchange] = math.Log2(shares) * layers * 1e-6
+		b[exchangeBytes] = (users - 1) * s.activationBytes() * (1 - 1/shares) / r.link
+	}
+	if s.isOffloaded() {
+		b[readHost] = (w.HostStepBytes(users) + w.HostLayers*cache) / r.hostBandwidth
+		b[multiplyOnHost] = (users*hostFLOPs + 4*w.HostLayers*attention) / r.host
+		b[visitHost] = w.HostExperts * layers * 1e-6
+	}
+	if !q.Batch {
+		b[readPrompts] = (users - 1) * q.Prompt / math.Max(q.Output, 1) * promptSeconds
+	}
+	return b
+}
+
+// activationBytes is what the devices that share a token's layers send each other.
+func (s *setup) activationBytes() float64 {
+	return 8 * float64(s.Model.Layers) * cmp.Or(float64(s.Model.HiddenSize), 4096)
+}
+
+// prefillBases takes the tokens that go through the model together.
+func (s *setup) prefillBases(q requests, tokens float64) (b bases) {
+	r, m, w := &s.rates, s.Model, &s.system
+	layers := float64(m.Layers)
+	attention := physics.AttentionFLOPs(m, q.Depth, q.Depth+math.Max(q.Prompt, 1))
+	b[multiply] = w.PromptFLOPs() / r.kernel
+	b[padExperts] = 2 * w.ExpertParams * w.ExpertShare(tokens) * math.Min(constants.ExpertTile/tokens, 1) / r.kernel
+	b[attendPrompt] = attention / r.kernel
+	if s.FlashAttention == "off" {
+		b[spillScores] = attention / (4 * float64(cmp.Or(m.LatentDim, m.FullHeadDim, 128))) / r.bandwidth
+	}
+	b[scanState] = physics.StateBytes(m) / r.vector
+	b[streamWeights] = w.StepBytes(tokens) / r.bandwidth / tokens
+	b[moveActivations] = s.activationBytes() / 8 / r.bandwidth
+	b[launchBatches] = layers * 1e-6 / tokens
+	b[passLayers] = layers * 1e-6
+	if shares := float64(s.TensorParallel); shares > 1 {
+		b[exchangeBatches] = s.activationBytes() * (1 - 1/shares) / r.link
+	}
+	if s.isOffloaded() && tokens >= constants.SentBatch {
+		b[sendWeights] = w.HostStepBytes(tokens/4) / r.slot / tokens
+	} else if s.isOffloaded() {
+		b[promptOnHost] = w.HostStepBytes(tokens) / r.hostBandwidth / tokens
+	}
+	if s.stages > 1 && !s.isOffloaded() {
+		// Cards that hold different layers work on successive passes at once, at half the ideal gain.
+		passes := math.Max(q.Prompt/tokens, 1)
+		overlap := math.Sqrt(passes * s.stages / (passes + s.stages - 1))
+		for k := range b {
+			b[k] /= overlap
+		}
+	}
+	return b
+}
+
+// load is how one replica spends its time under some requests.
+type load struct {
+	users, admitted float64 // those sent to it, and those whose caches fit at once
+	prompt, shared  float64 // seconds to read one prompt alone, and among others
+	step            float64 // seconds between one user's tokens
+}
+
+// waitBases builds the wait from what a prompt and a step take.
+func waitBases(q requests, l load) (b bases) {
+	if q.Batch {
+		b[wholeBatch] = l.admitted * l.shared
+	} else {
+		// The share of the time that goes to prompts says how likely others' are to be ahead.
+		others, busy := l.admitted-1, l.admitted*l.shared/(l.shared+math.Max(q.Output, 1)*l.step)
+		statistic, reach := 0, 1.0
+		if rank, _ := run.Percentile(q.Statistic); rank > 50 {
+			statistic, reach = 2, math.Log(100/(100-rank))/math.Log(20)
+		} else if q.Statistic == run.Mean {
+			statistic = 1
+		}
+		b[ownPrompt], b[startRequest], b[finishStep], b[admitUsers] = l.prompt, 1e-3, l.step, others*1e-3*reach
+		b[awaitFew+statistic] = math.Log(l.admitted) * l.shared * reach
+		b[awaitAll+statistic] = others * l.shared * reach
+		b[awaitBusy+statistic] = others * l.shared * math.Min(busy, 1) * reach
+	}
+	b[awaitRoom] = (l.users/l.admitted - 1) * (l.prompt + q.Output*l.step)
+	return b
+}

@@ -6,10 +6,9 @@ import (
 	"strings"
 
 	"speedsheet/internal/catalog"
-	"speedsheet/internal/physics"
 )
 
-// traits are what a case is, in the words by which effects choose it. An empty
+// traits are what a setup is, in the words by which effects choose it. An empty
 // trait is absent.
 type traits map[string]string
 
@@ -24,23 +23,25 @@ func when(condition bool, value string) string {
 	return ""
 }
 
-func traitsOf(c *Case) traits {
-	d, m, engine := c.Device, c.Model, engineOf(c.Runtime)
+func (s *setup) traits(voter string) traits {
+	d, m := s.Device, s.Model
 	t := traits{
-		"publisher": unseen,
-		"engine":    engine,
-		"runtime":   when(engines[c.Runtime] != "" && c.Runtime != "llama.cpp", c.Runtime),
-		"backend":   c.Backend,
-		"age":       ageOf(c.Runtime, c.RuntimeVersion),
-		"flash":     when(c.FlashAttention == "off", "off"),
-		"kv":        when(physics.KVBits(c.KVCache) < 16, "quantized"),
-		"load":      when(c.Concurrency > 1, c.Load),
+		"publisher": voter,
+		"engine":    s.engine,
+		"runtime":   s.Runtime,
+		"backend":   s.Backend,
+		"flash":     when(s.FlashAttention == "off", "off"),
+		"kv":        when(s.system.KVBits < 16, "quantized"),
+		"link":      s.Interconnect,
+		"split":     when(s.stages > 1, "layers"),
+		"ram":       when(s.RAMBandwidthGBs == 0, "unstated"),
 
 		"device":  cmp.Or(d.ID, unseen),
 		"vendor":  cmp.Or(strings.ToLower(d.Vendor), unseen),
 		"family":  cmp.Or(d.Family, unseen),
 		"kind":    d.Kind,
 		"memory":  d.MemoryType,
+		"laptop":  when(d.Form == "laptop", "yes"),
 		"dies":    when(d.Dies > 1, "several"),
 		"matrix":  when(!d.MatrixUnits, "none"),
 		"unrated": when(d.TFLOPS == 0, "yes"),
@@ -50,28 +51,40 @@ func traitsOf(c *Case) traits {
 		"hybrid":       when(m.LinearLayers > 0, "yes"),
 		"latent":       when(m.LatentDim > 0, "yes"),
 		"sliding":      when(m.SlidingLayers > 0, "yes"),
-		"quantization": c.Quantization.ID,
-		"format":       c.Quantization.Family,
-		"kernel":       kernelOf(c),
+		"quantization": s.Quantization.ID,
+		"format":       s.Quantization.Family,
 		"width":        "quantized",
 	}
 	if d.Kind == catalog.CPU { // a vendor's processors share nothing with its GPUs
 		t["vendor"] = catalog.CPU
 	}
-	if isFullWidth(c) {
+	if isFullWidth(&s.Case) {
 		t["width"] = "full"
 	}
 	return t
 }
 
-// measuresOf returns a case's sizes, as logarithms about a typical value.
-func measuresOf(c *Case) map[string]float64 {
-	measures := map[string]float64{"compute": math.Log(ratesOf(c).vector / 30e12)}
-	if c.Model.HiddenSize > 0 {
-		measures["hidden"] = math.Log(float64(c.Model.HiddenSize) / 4096)
+// measures returns a setup's sizes, as logarithms about a typical value.
+func (s *setup) measures() map[string]float64 {
+	d := s.Device
+	measures := map[string]float64{
+		"compute":   math.Log(s.rates.vector / float64(max(s.TensorParallel, 1)) / 30e12),
+		"bandwidth": math.Log(d.BandwidthGBs / 600),
+		"bits":      math.Log(s.Quantization.BitsPerWeight / 5),
+		"age":       math.Log((1 + s.age) / (1 + usualAge)),
+		"old":       math.Max(s.age-1.5, 0),
 	}
-	if d := c.Device; d.PowerLimitW > 0 && d.VectorTFLOPS > 0 {
+	if s.Model.HiddenSize > 0 {
+		measures["hidden"] = math.Log(float64(s.Model.HiddenSize) / 4096)
+	}
+	if d.PowerLimitW > 0 && d.VectorTFLOPS > 0 {
 		measures["power"] = math.Log(d.PowerLimitW / d.VectorTFLOPS / 7)
+	}
+	if d.PowerLimitW > 0 && s.PowerLimitW > 0 {
+		measures["limit"] = math.Max(math.Log(d.PowerLimitW/s.PowerLimitW), 0)
+	}
+	if s.RAMBandwidthGBs > 0 {
+		measures["ram"] = math.Log(s.RAMBandwidthGBs / unstatedRAMGBs)
 	}
 	return measures
 }

@@ -4,140 +4,176 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"speedsheet/internal/parallel"
 )
 
 const (
-	// foldBudget bounds one cross-validation, in multiplications. Past it, or
-	// once the fit takes only a sample, groups are dealt into sharedFolds folds instead of one each.
-	foldBudget  = 1_500_000_000
-	maxFolds    = 100
-	sharedFolds = 4
-	noFold      = -1
+	// foldBudget bounds one cross-validation, in multiplications. Past it,
+	// publishers are dealt into fewer folds instead of one each.
+	foldBudget = 6_000_000_000
+	maxFolds   = 100
+	fewFolds   = 3
+	noFold     = -1
 )
 
-// trial is an observation as predicted by a fit that never saw its group.
+// trial is a figure as estimated without it.
 type trial struct {
-	*Observation
-	estimate
-	fold int
+	series *Series
+	figure *Figure
+	timing
+	answered bool // Predict would have given it a speed
+	fold     int
 }
 
-// score is the error in deviations; above 0 where the measurement was faster.
-func (t *trial) score() float64 { return math.Log(t.Rate*t.seconds) / t.deviation }
+// error is the logarithm of the measured time over the estimated one.
+func (t *trial) error() float64 { return math.Log(t.figure.seconds() / t.value) }
 
 // validation is one cross-validation.
 type validation struct {
 	groups, folds int
-	trials        []trial // by rising score
+	trials        []trial
 }
 
-func publisherOf(o *Observation) string { return o.Run.Publisher() }
+func byPublisher(s *Series) string { return s.Publisher }
 
-func deviceOf(o *Observation) string { return o.c.Device.ID }
+// isScored keeps the typical figures of ordinary decoding.
+func isScored(s *Series, f *Figure) bool {
+	return s.Case.Speculative == "" && isFitted(s, f) && !isTail(f.Statistic)
+}
 
-// crossValidate refits without each group in turn, and predicts that group.
-func (t *training) crossValidate(groupOf func(*Observation) string) *validation {
-	places, work, sampled := map[string]int{}, 0, false
-	for _, d := range t.designs {
-		work += d.solution.Work
-		sampled = sampled || len(d.observations) > maxObservations-maxWorkloads
-		for _, o := range d.observations {
-			if _, seen := places[groupOf(o)]; !seen {
-				places[groupOf(o)] = len(places)
-			}
+// crossValidate refits without each group in turn, and estimates that group's
+// figures as a stranger would ask for them: with their settings, and no date.
+func (p *Predictor) crossValidate(t *training, groupOf func(*Series) string) *validation {
+	places, work := map[string]int{}, 0
+	for _, s := range p.series {
+		if _, seen := places[groupOf(s)]; !seen {
+			places[groupOf(s)] = len(places)
 		}
 	}
+	for _, d := range t.designs {
+		work += d.solution.Work
+	}
 	v := &validation{groups: len(places), folds: len(places)}
-	if v.groups > sharedFolds && (sampled || v.groups > maxFolds || v.groups*work > foldBudget) {
-		v.folds = sharedFolds
+	if v.groups > maxFolds || v.groups > fewFolds && v.groups*work > foldBudget {
+		v.folds = fewFolds
 	}
 	trials := make([][]trial, v.folds)
 	parallel.Times(v.folds, func(fold int) {
-		trials[fold] = t.try(fold, sampled, func(o *Observation) bool { return places[groupOf(o)]%v.folds == fold })
+		leftOut := func(s *Series) bool { return places[groupOf(s)]%v.folds == fold }
+		known := t.without(leftOut)
+		for _, s := range p.series {
+			if !leftOut(s) {
+				continue
+			}
+			others := slices.DeleteFunc(slices.Clone(p.byPair[pair{s.Case.Model.ID, s.Case.Device.ID}]), leftOut)
+			m := p.machine(p.setupOf(s.Case), &known, others)
+			supported := p.declined(m.setup) == ""
+			for i := range s.Figures {
+				if f := &s.Figures[i]; isScored(s, f) {
+					trials[fold] = append(trials[fold], trial{s, f, m.time(f.Phase, f.requests), supported && m.holds(f.requests), fold})
+				}
+			}
+		}
 	})
 	v.trials = slices.Concat(trials...)
-	slices.SortStableFunc(v.trials, func(a, b trial) int { return cmp.Compare(roundTo(a.score(), 1e6), roundTo(b.score(), 1e6)) })
 	return v
 }
 
-func (t *training) try(fold int, warmStart bool, leftOut func(*Observation) bool) (trials []trial) {
-	rows, solutions := t.without(leftOut, warmStart)
-	for phase, d := range t.designs {
-		for i, o := range d.observations {
-			if leftOut(o) {
-				system, s := o.c.system(), solutions[phase]
-				trials = append(trials, trial{o, estimateRow(&rows[phase][i], s.Coefficients, s.Variances, o.Phase, &o.c, &system), fold})
+// leaveWorkloadsOut estimates each figure from the rest of its series.
+func (p *Predictor) leaveWorkloadsOut() []trial {
+	trials := make([][]trial, len(p.series))
+	parallel.Times(len(p.series), func(i int) {
+		s := p.series[i]
+		var m *machine
+		for _, phase := range []Phase{Prefill, Decode, Wait} {
+			for _, f := range thinned(s, phase, mostLeftOut, isScored) {
+				if m == nil {
+					m = &machine{fitted: s.setup.under(&p.tables.Coefficients, s.factors()), tables: &p.tables, known: &p.tables.Coefficients, own: ownRuns{exact: []*Series{s}}}
+				}
+				m.leftOut = &f.requests
+				if t := m.time(phase, f.requests); t.anchor != nil {
+					trials[i] = append(trials[i], trial{s, f, t, true, noFold})
+				}
 			}
 		}
-	}
-	return trials
+	})
+	return slices.Concat(trials...)
 }
 
-// What is believed before any run, and how many configurations that belief is worth.
-const (
-	priorReach  = 1.4
-	priorWeight = 10
-)
-
-var priorQueueing = [3]float64{0.35, 0.7, 1}
-
-// reach calibrates the 80% range on the trials outside one fold.
-func (v *validation) reach(phase Phase, shared bool, except int) [2]float64 {
-	var scores []weighted
-	for i := range v.trials {
-		if t := &v.trials[i]; t.Phase == phase && (t.c.Concurrency > 1) == shared && t.fold != except {
-			scores = append(scores, weighted{t.score(), t.weight})
-		}
-	}
-	const least = 0.5
-	return [2]float64{math.Max(-quantile(scores, 0.1, -priorReach), least), math.Max(quantile(scores, 0.9, priorReach), least)}
-}
-
-// queueing learns how the wait grows with steady users.
-func (p *Predictor) queueing(decode []*Observation) (powers [3]float64) {
-	var seen []weighted
-	for _, o := range decode {
-		if wait := waitOf(o); wait > 0 && o.c.Load == Steady && o.c.Concurrency > 1 && o.c.PromptTokens >= shortestTimedPrompt {
-			alone := 1000 * o.c.PromptTokens * p.estimate(Prefill, &o.c, 0).seconds
-			power := math.Log(wait/alone) / math.Log(float64(o.c.Concurrency))
-			seen = append(seen, weighted{math.Min(math.Max(power, 0), 1.5), o.weight})
-		}
-	}
-	slices.SortStableFunc(seen, func(a, b weighted) int { return cmp.Compare(roundTo(a.value, 1e6), roundTo(b.value, 1e6)) })
-	for i, share := range [...]float64{0.1, 0.5, 0.9} {
-		powers[i] = quantile(seen, share, priorQueueing[i])
-	}
-	return powers
-}
-
-// waitOf returns the typical TTFT of an observation's workload, or 0.
-func waitOf(o *Observation) float64 {
-	own := &o.Run.Results[o.Result]
-	for i := range o.Run.Results {
-		r := &o.Run.Results[i]
-		if r.TTFTMs > 0 && r.IsCentral() && !o.Run.IsFlagged(i) && r.Concurrency == own.Concurrency && r.PromptTokens == own.PromptTokens &&
-			!o.Run.IsCached(r) {
-			return r.TTFTMs
-		}
-	}
-	return 0
-}
+// mostLeftOut bounds a series' trials in each phase, since each looks at all its figures.
+const mostLeftOut = 24
 
 type weighted struct{ value, weight float64 }
 
-// quantile returns a quantile of sorted values, drawn toward a prior while they are few.
-func quantile(sorted []weighted, share, prior float64) float64 {
-	total := 0.0
+// weigh gives each voter the same weight, shared evenly among their trials.
+func weigh(trials []*trial, value func(*trial) float64) []weighted {
+	counts := map[string]float64{}
+	for _, t := range trials {
+		counts[t.series.Voter]++
+	}
+	values := make([]weighted, len(trials))
+	for i, t := range trials {
+		values[i] = weighted{roundTo(value(t), 1e6), 1 / counts[t.series.Voter]}
+	}
+	slices.SortStableFunc(values, func(a, b weighted) int { return cmp.Compare(a.value, b.value) })
+	return values
+}
+
+// calibrate sizes each class's 80% range on the trials outside one fold.
+func calibrate(trials []trial, except int) map[string][2]float64 {
+	byClass := map[string][]*trial{}
+	for i := range trials {
+		// A setup's own range is sized on its own workloads, not on strangers' machines.
+		if t := &trials[i]; (t.fold != except || except == noFold) && strings.HasSuffix(t.class, classOwn) == (t.fold == noFold) {
+			byClass[t.class] = append(byClass[t.class], t)
+		}
+	}
+	reach := map[string][2]float64{}
+	for class, own := range byClass {
+		scores := weigh(own, func(t *trial) float64 { return t.error() / t.width })
+		const least = 0.15
+		reach[class] = [2]float64{math.Max(-towardPrior(scores, 0.1, -priorReach), least), math.Max(towardPrior(scores, 0.9, priorReach), least)}
+	}
+	return reach
+}
+
+// quantile returns a quantile of sorted values, and their whole weight.
+func quantile(sorted []weighted, share float64) (value, total float64) {
 	for _, w := range sorted {
 		total += w.weight
 	}
 	below := 1e-9 // so that rounding never decides a tie
 	for _, w := range sorted {
 		if below += w.weight; below >= share*total {
-			return roundTo((total*w.value+priorWeight*prior)/(total+priorWeight), 1e3)
+			return w.value, total
 		}
 	}
-	return prior
+	return 0, 0
+}
+
+// towardPrior returns a quantile, drawn toward a prior while the voters are few.
+func towardPrior(sorted []weighted, share, prior float64) float64 {
+	const priorVoters = 2
+	value, voters := quantile(sorted, share)
+	return roundTo((voters*value+priorVoters*prior)/(voters+priorVoters), 1e3)
+}
+
+// speculationGain sets the runs that speculated against the same setups without.
+func (p *Predictor) speculationGain() (gain [3]float64) {
+	var trials []*trial
+	for _, s := range p.series {
+		if s.Case.Speculative == "" {
+			continue
+		}
+		plain := p.machine(s.setup, &p.tables.Coefficients, p.byPair[pair{s.Case.Model.ID, s.Case.Device.ID}]).plain
+		for i := range s.Figures {
+			if f := &s.Figures[i]; f.Phase == Decode && f.Users <= 4 {
+				trials = append(trials, &trial{series: s, figure: f, timing: plain.time(Decode, f.requests)})
+			}
+		}
+	}
+	gains := weigh(trials, func(t *trial) float64 { return -t.error() / speculationFade(t.figure.Users) })
+	return [3]float64{towardPrior(gains, 0.1, 0), towardPrior(gains, 0.5, 0.4), towardPrior(gains, 0.9, 0.9)}
 }

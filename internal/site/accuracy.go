@@ -27,8 +27,13 @@ type miss struct {
 
 func (b *builder) writeAccuracy() error {
 	view := accuracyView{Accuracy: b.predictor().Accuracy()}
-	for _, p := range view.Points[:min(len(view.Points), worstMissesShown)] {
-		view.Misses = append(view.Misses, miss{p, "../" + runPath(p.Run.ID) + "#" + resultAnchor(p.Result), p.Workload(), p.Predicted.Value / p.Rate})
+	listed := map[*predict.Series]bool{}
+	for _, p := range view.Points {
+		// One miss a setup, or a single sweep would fill the list.
+		if len(view.Misses) < worstMissesShown && !listed[p.Series] {
+			listed[p.Series] = true
+			view.Misses = append(view.Misses, miss{p, "../" + runPath(p.Run) + "#" + resultAnchor(p.Result-1), p.Workload(), p.Estimated.Value / p.Value})
+		}
 	}
 	for _, phase := range []predict.Phase{predict.Prefill, predict.Decode} {
 		series := scatter(view.Points, phase)
@@ -48,26 +53,27 @@ func (b *builder) writeAccuracy() error {
 	}
 	return b.page(page{
 		Path: "accuracy/index.html", Template: "accuracy", Title: "Predictor accuracy", Data: view,
-		Description: "How far the predictor is off on publishers and devices that it never saw, computed at every build.",
+		Description: "How far the predictor is off on publishers and workloads that it never saw, computed at every build.",
 		Styles:      []string{"assets/predict.css"}, Scripts: chartScripts,
 	})
 }
 
-// scatter sets one phase's predictions against its measurements, or is nil.
+// mostDots bounds a chart. The points are in order of their error, so an even sample keeps its shape and its worst.
+const mostDots = 600
+
+// scatter sets one phase's estimates against its measurements, or is nil.
 func scatter(points []predict.Point, phase predict.Phase) (all []chart.Series) {
+	points = slices.DeleteFunc(slices.Clone(points), func(p predict.Point) bool { return p.Phase != phase })
 	var rates []float64
-	for _, kind := range predict.Kinds {
-		_, name, _ := strings.Cut(kind, ", ")
-		series := chart.Series{Name: name, Dots: true}
-		for _, p := range points {
-			if p.Phase == phase && p.Kind == kind {
-				rates = append(rates, numfmt.Round(p.Rate, 4))
-				series.Points = append(series.Points, chart.Point{Label: p.Run.Config.Title(), X: numfmt.Round(p.Rate, 4), Y: p.Predicted.Value})
-			}
+	for i := 0; i < len(points); i += 1 + len(points)/mostDots {
+		p := points[i]
+		name, _, _ := strings.Cut(p.Kind, ", ")
+		at := slices.IndexFunc(all, func(s chart.Series) bool { return s.Name == name })
+		if at < 0 {
+			at, all = len(all), append(all, chart.Series{Name: name, Dots: true})
 		}
-		if series.Points != nil {
-			all = append(all, series)
-		}
+		rates = append(rates, numfmt.Round(p.Value, 4))
+		all[at].Points = append(all[at].Points, chart.Point{Label: p.Case.Title(), X: numfmt.Round(p.Value, 4), Y: p.Estimated.Value})
 	}
 	if all == nil {
 		return nil

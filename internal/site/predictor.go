@@ -1,6 +1,15 @@
 package site
 
-import "speedsheet/internal/predict"
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	"speedsheet/internal/parallel"
+	"speedsheet/internal/predict"
+)
 
 const predictorDataPath = "data/predictor.js"
 
@@ -9,6 +18,18 @@ func (b *builder) predictor() *predict.Predictor {
 	return once(b, "predictor", func() *predict.Predictor { return predict.Fit(b.Catalog, b.Set.Current()) })
 }
 
+// writePredictorData writes the fit, and each model's and each device's runs in a
+// file of its own, which a page loads when it is asked about them.
 func (b *builder) writePredictorData() error {
-	return b.script(predictorDataPath, "PredictorData", b.predictor().Script())
+	p := b.predictor()
+	write := func(kind string, groups map[string][]*predict.Series) error {
+		return parallel.Each(slices.Sorted(maps.Keys(groups)), func(id string) error {
+			series, err := json.Marshal(groups[id])
+			if err != nil {
+				return err
+			}
+			return b.file("data/estimate/"+kind+"/"+id+".js", fmt.Appendf(nil, "Estimator.receive(%q,%q,%s);\n", kind, id, series))
+		})
+	}
+	return cmp.Or(b.script(predictorDataPath, "PredictorData", p.Script()), write("model", p.SeriesByModel()), write("device", p.SeriesByDevice()))
 }

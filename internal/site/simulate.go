@@ -15,9 +15,6 @@ const (
 	maxPresetsOfConfig = 24
 )
 
-// ampleMemoryGB lets a long prompt be timed on a device that could not hold it.
-const ampleMemoryGB = 10_000
-
 // preset is one measured speed, with the wait that goes with it.
 type preset struct {
 	Label   string  `json:"label"`
@@ -97,11 +94,14 @@ func (b *builder) halvingLength(c *sheet.Config) float64 {
 	if c.ModelFacts == nil || c.QuantizationFacts == nil || c.DeviceFacts == nil || c.Offloaded {
 		return 0
 	}
+	// With its memory unknown, a long prompt can be timed on a device that could not hold it.
+	device := *c.DeviceFacts
+	device.MemoryGB, device.OtherMemoryGB = 0, nil
 	rateAt := func(prompt float64) float64 {
 		prediction, _ := b.predictor().Figures(predict.Case{
-			Model: c.ModelFacts, Quantization: c.QuantizationFacts, Device: c.DeviceFacts, Count: c.Count,
+			Model: c.ModelFacts, Quantization: c.QuantizationFacts, Device: &device, Count: c.Count,
 			Runtime: c.Runtime.Label, Backend: c.Backend.Label, FlashAttention: c.FlashAttention, PromptTokens: prompt,
-			Concurrency: 1, MemoryGB: ampleMemoryGB,
+			Concurrency: 1,
 		})
 		if prediction == nil || prediction.Prefill == nil {
 			return 0

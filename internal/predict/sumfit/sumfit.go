@@ -9,7 +9,7 @@ package sumfit
 import "math"
 
 // MaxTerms is the most terms in a row.
-const MaxTerms = 10
+const MaxTerms = 16
 
 // AllTerms marks a factor that scales the whole sum.
 const AllTerms = MaxTerms

@@ -265,3 +265,6 @@ func (p *Page) Faults() []string { return p.watcher.take(&p.watcher.faults) }
 
 // Requests returns the site's paths that were requested since the last call.
 func (p *Page) Requests() []string { return p.watcher.take(&p.watcher.requests) }
+
+// Site returns the address of the site's top.
+func (p *Page) Site() string { return p.watcher.site }

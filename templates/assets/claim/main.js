@@ -1,6 +1,5 @@
 /** The page that checks a claim from elsewhere. */
 
-import * as Cases from "../estimate/case.js";
 import * as Amount from "../lib/amount.js";
 import * as Dom from "../lib/dom.js";
 import * as Form from "../lib/form.js";
@@ -220,7 +219,7 @@ const lists = [
   ["models", PredictorData.models.map((m) => m.name)],
   ["devices", PredictorData.devices.map((d) => d.short_name)],
   ["quantizations", PredictorData.quantizations.map((q) => q.id)],
-  ["runtimes", [...Cases.ENGINES.keys()]],
+  ["runtimes", PredictorData.runtimes.map((r) => r.name)],
 ];
 for (const [id, list] of lists) get(id, HTMLDataListElement).append(...list.map((name) => new Option(name)));
 

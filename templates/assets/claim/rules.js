@@ -1,6 +1,5 @@
 /** Scores a claim's disclosure, and sets its figures against the ceiling and the predicted range. No DOM. */
 
-import * as Cases from "../estimate/case.js";
 import * as Amount from "../lib/amount.js";
 import * as Outlook from "../tools/outlook.js";
 import * as ClaimNames from "./names.js";
@@ -106,7 +105,9 @@ export function setups(c) {
     device: device.id,
     count: number("count", 1),
     memory: memoryGB,
-    runtime: [...Cases.ENGINES.keys()].find((name) => c.runtime.toLowerCase().startsWith(name.toLowerCase())),
+    runtime: PredictorData.runtimes
+      .map((r) => r.name)
+      .find((name) => c.runtime.toLowerCase().startsWith(name.toLowerCase())),
     prompt: number("prompt", ASSUMED.prompt),
     output: number("output", ASSUMED.output),
     depth: 0,
@@ -141,7 +142,7 @@ export function judge(c, setup, phase, value) {
   const asked = open ? { ...setup, users: usersFor(setup, value) } : setup;
   const prediction = Outlook.predict(asked);
   if (!prediction) return { standing: "unknown", ceiling: 0, users: asked.users, range: null };
-  const system = Cases.system(prediction.case);
+  const system = Outlook.systemOf(prediction.case);
   const each = system.decodeCeiling(0, asked.users);
   const ceiling = {
     prefill: system.prefillCeiling(),

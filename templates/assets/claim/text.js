@@ -1,6 +1,5 @@
 /** Reads what a pasted claim plainly states. Whatever it states twice, differently, is left blank. No DOM. */
 
-import * as Cases from "../estimate/case.js";
 import * as Amount from "../lib/amount.js";
 import * as ClaimNames from "./names.js";
 
@@ -130,7 +129,7 @@ function readNames(r) {
   for (const [name] of r.text.matchAll(RUNTIMES)) {
     const same = (/** @type {string} */ known) =>
       known.replace(/\W/g, "").toLowerCase() === name.replace(/\W/g, "").toLowerCase();
-    r.note("runtime", [...Cases.ENGINES.keys()].find(same) ?? name);
+    r.note("runtime", PredictorData.runtimes.map((r) => r.name).find(same) ?? name);
   }
   r.takeNames("quantization", ClaimNames.quantizationsIn(r.text));
   r.takeNames("model", ClaimNames.modelsIn(r.text));

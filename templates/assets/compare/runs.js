@@ -1,6 +1,6 @@
 /** Compare's answer for measured runs and configurations. */
+import { usualBackend } from "../estimate/backends.js";
 
-import * as Cases from "../estimate/case.js";
 import * as Dom from "../lib/dom.js";
 import * as Numfmt from "../lib/numfmt.js";
 import * as Cost from "../tools/cost.js";
@@ -171,7 +171,7 @@ function flaggedVerdict(subjects) {
 /** @param {Subject} subject */
 function ownBackend(subject) {
   const device = Outlook.predictor.device(subject.device);
-  return device ? Cases.usualBackend(device, subject.conditions.runtime ?? "") : "";
+  return device ? usualBackend(device, Outlook.predictor.runtime(subject.conditions.runtime ?? "")?.engine ?? "") : "";
 }
 
 /**

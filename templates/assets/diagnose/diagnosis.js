@@ -1,5 +1,4 @@
 /** Decides whether a reader's figures are normal for a setup, and orders the likely causes if not. No DOM. */
-import * as Cases from "../estimate/case.js";
 import * as Numfmt from "../lib/numfmt.js";
 import * as Outlook from "../tools/outlook.js";
 
@@ -28,7 +27,7 @@ export function examine(asked, subjects, figures) {
     subject,
     speeds: Outlook.measured(subject, asked),
   }));
-  const system = prediction && Cases.system(prediction.case);
+  const system = prediction && Outlook.systemOf(prediction.case);
   const ceilings = { decode: system?.decodeCeiling(0, asked.users), prefill: system?.prefillCeiling(), ttft: 0 };
 
   /** @type {Finding[]} */

@@ -1,142 +1,121 @@
-/** A case's defaults, checks and runtime, as in internal/predict's case.go and engines.go. No DOM. */
-import * as rules from "go:predict";
+/** A case's spelling and checks, as in internal/predict/case.go. No DOM. */
+import { bounds, noSpeculation, usual } from "go:predict";
 import * as Numfmt from "../lib/numfmt.js";
-import * as Physics from "./physics.js";
+import { backendNamed, linkNamed } from "./backends.js";
+import { GIB, isMoE } from "./physics.js";
 
-export const ENGINES = new Map(Object.entries(rules.engines));
-export const BACKENDS = rules.backends;
-const FORMAT_RUNTIMES = new Map(Object.entries(rules.formatRuntimes));
-const VENDOR_BACKENDS = new Map(Object.entries(rules.vendorBackends));
-
-/**
- * @param {Record<string, {Label: string}>} spellings
- * @param {string} name
- */
-function usualName(spellings, name) {
-  const key = name
-    .normalize("NFKC")
-    .toLowerCase()
-    .replace(/[\s_.\p{Pd}]/gu, "");
-  return Object.hasOwn(spellings, key) ? spellings[key].Label : name;
-}
-
-/** Sees through a version after the name, as in "vLLM 0.21". @param {string} name */
-function runtimeNamed(name) {
-  const first = usualName(rules.runtimeSpellings, name.split(" ")[0]);
-  return ENGINES.has(first) ? first : usualName(rules.runtimeSpellings, name);
-}
-
-/** Finds the backend in "ROCm 7.2", "Vulkan (RADV)" or "BLAS,Metal". @param {string} name */
-function backendNamed(name) {
-  const named = name.split(/\P{L}+/u).map((word) => usualName(rules.backendSpellings, word));
-  const known = named.find((label) => BACKENDS.includes(label));
-  return known ?? (name.toLowerCase() === "blas" ? "CPU" : usualName(rules.backendSpellings, name));
-}
-
-/** @param {string} runtime */
-export const engineOf = (runtime) => ENGINES.get(runtime) ?? runtime.toLowerCase();
-
-/** @param {CatalogQuantization} q */
-export const usualRuntime = (q) => FORMAT_RUNTIMES.get(q.family) ?? "llama.cpp";
+/** What a question leaves open. */
+export const OPEN = {
+  ...{
+    count: 1,
+    memory_gb: 0,
+    size_gib: 0,
+    bits: 0,
+    ubatch: 0,
+    power_limit_w: 0,
+    tensor_parallel: 0,
+    cpu_moe_layers: 0,
+  },
+  ...{
+    runtime: "",
+    runtime_version: "",
+    backend: "",
+    flash_attention: "",
+    kv_cache: "",
+    speculative: "",
+    interconnect: "",
+  },
+  ...{ ram_gb: 0, ram_bandwidth_gb_s: 0, prompt_tokens: usual.prompt, output_tokens: usual.output, context_depth: 0 },
+  ...{ concurrency: 1, load: "", statistic: "" },
+};
 
 /**
- * @param {CatalogDevice} d
- * @param {string} runtime
+ * @param {OpenCase} c
+ * @returns {Requests}
  */
-export function usualBackend(d, runtime) {
-  const own = VENDOR_BACKENDS.get(d.vendor.toLowerCase());
-  if (d.kind === "cpu") return "CPU";
-  return !own || (own === "SYCL" && engineOf(runtime) === "ggml") ? "Vulkan" : own;
-}
+export const requestsOf = (c) => ({
+  prompt: c.prompt_tokens,
+  output: c.output_tokens,
+  depth: c.context_depth,
+  users: c.concurrency,
+  batch: c.load === "batch" && c.concurrency > 1,
+  statistic: c.statistic,
+});
 
-/**
- * Whether a backend can run on a device.
- * @param {string} backend
- * @param {CatalogDevice} d
- */
-export function drives(backend, d) {
-  if (backend === "CPU" || d.kind === "cpu") return backend === "CPU" && d.kind === "cpu";
-  const own = VENDOR_BACKENDS.get(d.vendor.toLowerCase());
-  return !own || own === backend || ![...VENDOR_BACKENDS.values()].includes(backend);
-}
+/** The most tokens that one user holds. @param {Requests} q */
+export const context = (q) => q.depth + q.prompt + q.output;
 
-/** @param {PredictCase} c */
-export function ageOf(c) {
-  if (c.runtime !== "llama.cpp") return "";
-  if (c.runtime_version.startsWith(rules.pinnedCommit)) return "old";
-  const build = Number(/^b?(\d{4})( |$)/.exec(c.runtime_version)?.[1] ?? Infinity);
-  if (build >= rules.firstCurrentBuild) return "";
-  return build < rules.firstAgingBuild ? "old" : "aging";
+/** The context half way through the output. @param {Requests} q */
+export const decodeContext = (q) => context(q) - q.output / 2;
+
+/** @param {OpenCase} c */
+export const hostLayers = (c) => (c.gpu_layers === undefined ? 0 : c.model.layers - c.gpu_layers);
+
+/** @param {OpenCase} c */
+export const isOffloaded = (c) => c.cpu_moe_layers > 0 || hostLayers(c) > 0;
+
+/** The rank of a median or a percentile, else 0. @param {string} statistic */
+export function percentile(statistic) {
+  const rank = statistic === "median" ? 50 : Number(/^p([\d.]+)$/.exec(statistic)?.[1]);
+  return rank > 0 && rank < 100 ? rank : 0;
 }
 
 /**
- * @param {PredictQuestion} q
- * @param {Pick<PredictCase, "model" | "quantization" | "device">} facts
- * @returns {PredictCase}
+ * The case with each word in its one spelling.
+ * @param {CatalogNames} names
+ * @param {OpenCase} asked
  */
-export function withDefaults(q, facts) {
-  const runtime = runtimeNamed(q.runtime || usualRuntime(facts.quantization));
-  return {
-    ...facts,
-    count: q.count ?? 1,
-    memory_gb: q.memory_gb || facts.device.memory_gb,
-    size_gib: q.size_gib || 0,
-    runtime,
-    runtime_version: q.runtime_version ?? "",
-    backend: backendNamed(q.backend || usualBackend(facts.device, runtime)),
-    flash_attention: (q.flash_attention ?? "").toLowerCase(),
-    ubatch: q.ubatch || 0,
-    kv_cache: (q.kv_cache || "f16").toLowerCase(),
-    prompt_tokens: q.prompt_tokens ?? rules.usualPrompt,
-    output_tokens: q.output_tokens ?? rules.usualOutput,
-    context_depth: q.context_depth ?? 0,
-    concurrency: q.concurrency ?? 1,
-    load: (q.load || "steady").toLowerCase(),
-  };
+export function spelt(names, asked) {
+  const c = { ...asked, backend: backendNamed(asked.backend), interconnect: linkNamed(asked.interconnect) };
+  for (const field of /** @type {const} */ (["flash_attention", "kv_cache", "load", "speculative", "statistic"]))
+    c[field] = c[field].toLowerCase();
+  if (noSpeculation.includes(c.speculative)) c.speculative = "";
+  if (c.statistic === "single") c.load ||= "batch";
+  const rank = percentile(c.statistic);
+  if (rank) c.statistic = rank === 50 ? "median" : `p${rank}`;
+  else if (c.statistic !== "mean") c.statistic = "";
+  if (c.statistic) c.load ||= "steady";
+  c.runtime = names.runtime(c.runtime)?.name ?? c.runtime;
+  if (c.gpu_layers !== undefined && (c.gpu_layers < 0 || c.gpu_layers >= c.model.layers)) c.gpu_layers = c.model.layers;
+  c.cpu_moe_layers = Math.min(c.cpu_moe_layers, isMoE(c.model) ? c.model.layers : 0);
+  return c.device.kind === "gpu" ? c : { ...c, gpu_layers: undefined, cpu_moe_layers: 0 };
 }
 
 /**
  * The numbers and settings that make no sense.
- * @param {PredictCase} c
+ * @param {CatalogNames} names
+ * @param {OpenCase} c
+ * @returns {PredictProblem[]}
  */
-export function check(c) {
-  /** @type {PredictProblem[]} */
-  const problems = rules.bounds
-    .filter(({ field, low, high }) => !(c[field] >= low && c[field] <= high))
-    .map(({ field, low, high }) => ({
+export function check(names, c) {
+  const outside = bounds.filter(({ field, low, high }) => !(c[field] >= low && c[field] <= high));
+  if (outside.length > 0)
+    return outside.map(({ field, low, high }) => ({
       field,
       message: `must be between ${Numfmt.count(low)} and ${Numfmt.count(high)}`,
     }));
-  if (problems.length > 0) return problems;
-  if (Math.max(c.prompt_tokens, c.output_tokens) < 1) {
-    problems.push({ field: "prompt_tokens", message: "a prompt or an output of at least one token is needed" });
-  }
-  const bits = (8 * c.size_gib * Physics.GIB) / (c.model.total_params_b * 1e9);
-  if (c.size_gib > 0 && (bits < 0.8 || bits > 48)) {
-    problems.push({
-      field: "size_gib",
-      message: `would be ${Numfmt.text(bits)} bits per weight; give the file's size in GiB`,
-    });
-  }
-  if (Physics.kvBits(c.kv_cache) === 0)
-    problems.push({ field: "kv_cache", message: "is no known type; try f16, fp8, q8_0 or q4_0" });
-  if (!["", "on", "off"].includes(c.flash_attention))
-    problems.push({ field: "flash_attention", message: "must be on or off" });
-  if (c.load !== "steady" && c.load !== "batch") problems.push({ field: "load", message: "must be steady or batch" });
-  return problems;
+  const bits = (8 * c.size_gib * GIB) / (c.model.total_params_b * 1e9);
+  /** @type {[boolean, string, string][]} */
+  const rules = [
+    [
+      Math.max(c.prompt_tokens, c.output_tokens) < 1,
+      "prompt_tokens",
+      "a prompt or an output of at least one token is needed",
+    ],
+    [
+      bits > 0 && (bits < 0.8 || bits > 48),
+      "size_gib",
+      `would be ${Numfmt.text(bits)} bits per weight; give the file's size in GiB`,
+    ],
+    [![0, 4, 8, 16].includes(c.bits), "bits", "must be 4, 8 or 16"],
+    [
+      c.tensor_parallel > 0 && c.count % c.tensor_parallel !== 0,
+      "tensor_parallel",
+      "must divide the number of devices",
+    ],
+    [c.kv_cache !== "" && !names.kvBits(c.kv_cache), "kv_cache", "is no known type; try f16, fp8, q8_0 or q4_0"],
+    [!["", "on", "off"].includes(c.flash_attention), "flash_attention", "must be on or off"],
+    [!["", "steady", "batch"].includes(c.load), "load", "must be steady or batch"],
+  ];
+  return rules.filter(([wrong]) => wrong).map(([, field, message]) => ({ field, message }));
 }
-
-/**
- * The most tokens that one user holds.
- * @param {PredictCase} c
- */
-export const context = (c) => c.context_depth + c.prompt_tokens + c.output_tokens;
-
-/**
- * The context half way through the output.
- * @param {PredictCase} c
- */
-export const decodeContext = (c) => context(c) - c.output_tokens / 2;
-
-/** @param {PredictCase} c */
-export const system = (c) => new Physics.System(c, engineOf(c.runtime) === "ggml");

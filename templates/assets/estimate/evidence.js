@@ -1,104 +1,113 @@
-/** Finds the runs nearest to a case, as internal/predict's evidence.go does. No DOM. */
-
+/** Finds the runs behind and beside a case, as in internal/predict/evidence.go. No DOM. */
+import { mostListed, notableChange } from "go:predict";
 import * as Numfmt from "../lib/numfmt.js";
-import * as Cases from "./case.js";
-import * as Physics from "./physics.js";
-import * as Terms from "./terms.js";
-
-const MOST_NEAREST = 3;
-const SHORT = 1000;
+import { isOffloaded } from "./case.js";
+import { DECODE, PREFILL } from "./estimate.js";
+import { distance } from "./interpolate.js";
+import { isMoE } from "./physics.js";
+import { shown } from "./range.js";
+import { roundTo } from "./setup.js";
 
 const gap = (/** @type {number} */ a, /** @type {number} */ b) => Math.abs(a - b) / (a + b);
-const unless = (/** @type {boolean} */ same, /** @type {number} */ cost) => (same ? 0 : cost);
-const settled = (/** @type {number} */ value) => Math.round(value * 1e6) / 1e6;
-
-/** @typedef {Pick<PredictCase, "model" | "quantization" | "device">} Facts */
 
 /**
- * 0 for the case's own configuration.
  * @param {PredictCase} c
- * @param {PredictMeasured} m
- * @param {Facts} facts
+ * @param {PredictCase} o
  */
-function setupDistance(c, m, { model, quantization, device }) {
+function setupDistance(c, o) {
+  /** @type {(of: (side: PredictCase) => unknown, cost?: number) => number} */
+  const differs = (of, cost = 1) => (of(c) === of(o) ? 0 : cost);
   return (
-    unless(device.id === c.device.id, 2 + 2 * gap(device.bandwidth_gb_s, c.device.bandwidth_gb_s)) +
-    unless(device.family === c.device.family, 1) +
-    unless(device.kind === c.device.kind, 2) +
-    unless(model.id === c.model.id, 1 + 4 * gap(model.active_params_b, c.model.active_params_b)) +
-    unless(Physics.isMoE(model) === Physics.isMoE(c.model), 1) +
-    unless(
-      quantization.id === c.quantization.id,
-      0.3 + 2 * gap(quantization.bits_per_weight, c.quantization.bits_per_weight),
-    ) +
-    unless(m.runtime === c.runtime, 1) +
-    unless(m.backend === c.backend, 1) +
-    unless(m.count === c.count, 1) +
-    unless(m.kv_bits === Physics.kvBits(c.kv_cache), 0.2) +
-    unless(m.flash_attention === c.flash_attention || !m.flash_attention || !c.flash_attention, 0.2)
+    differs((s) => s.device.id, 2 + 4 * gap(o.device.bandwidth_gb_s, c.device.bandwidth_gb_s)) +
+    differs((s) => s.device.family) +
+    differs((s) => s.device.kind, 2) +
+    differs((s) => s.model.id, 1 + 4 * gap(o.model.active_params_b, c.model.active_params_b)) +
+    differs((s) => isMoE(s.model)) +
+    differs((s) => s.quantization.id, 0.3 + 2 * gap(o.quantization.bits_per_weight, c.quantization.bits_per_weight)) +
+    differs((s) => s.runtime) +
+    differs((s) => s.backend) +
+    differs((s) => s.count) +
+    differs((s) => s.power_limit_w) +
+    differs(isOffloaded, 2) +
+    differs((s) => s.speculative, 2)
   );
 }
 
 /**
- * The figure of a phase whose workload is most like the case's.
- * @param {PredictCase} c
- * @param {PredictMeasured} m
+ * The stated figure of a phase whose requests are most like these.
+ * @param {Series} series
  * @param {number} phase
+ * @param {Requests} asked
  */
-function nearestFigure(c, m, phase) {
-  /** @type {PredictFigure | undefined} */
+function nearestFigure(series, phase, asked) {
+  const q = phase === PREFILL ? { ...asked, users: 1 } : asked;
   let figure;
-  let distance = 1;
-  for (const f of m.figures) {
-    if (f.phase !== phase) continue;
-    const { depth = 0, prompt = 0, output = 0 } = f;
-    const apart = settled(
-      phase === Terms.DECODE
-        ? (gap(SHORT + depth + prompt + output / 2, SHORT + Cases.decodeContext(c)) + 2 * gap(f.users, c.concurrency)) /
-            3
-        : gap(SHORT + depth + prompt / 2, SHORT + c.context_depth + c.prompt_tokens / 2),
-    );
-    if (!figure || apart < distance) [figure, distance] = [f, apart];
+  let apart = 3;
+  for (const f of series.figures) {
+    if (f.phase !== phase || f.from_wait) continue;
+    const d = roundTo(distance(phase, q, f), 1e6);
+    if (!figure || d < apart) [figure, apart] = [f, d];
   }
-  return { figure, distance };
+  return { figure, apart };
+}
+
+/** Words the lengths and users: "512 in, 128 out, 4 users". @param {Requests} q */
+export function workloadText({ prompt, output, depth, users }) {
+  const { count } = Numfmt;
+  return [
+    `${count(prompt)} in`,
+    output > 0 && `${count(output)} out`,
+    depth > 0 && `depth ${count(depth)}`,
+    users > 1 && `${count(users)} users`,
+  ]
+    .filter(Boolean)
+    .join(", ");
 }
 
 /**
- * @param {PredictFigure | undefined} f
+ * @param {SeriesFigure | undefined} f
  * @returns {PredictReading | null}
  */
-function reading(f) {
-  if (!f) return null;
-  let text = `${Numfmt.text(f.tps)} tok/s at ${Numfmt.count(f.prompt ?? 0)} in, ${Numfmt.count(f.output ?? 0)} out`;
-  if (f.depth) text += `, depth ${Numfmt.count(f.depth)}`;
-  if (f.users > 1) text += `, ${Numfmt.count(f.users)} users`;
-  return { run: f.run, result: f.result, tps: f.tps, text };
-}
+const reading = (f) =>
+  f
+    ? { run: f.run, result: f.result, tps: shown(f.value), text: `${Numfmt.text(f.value)} tok/s at ${workloadText(f)}` }
+    : null;
 
 /**
- * The runs of the case's own configuration, or else the nearest others.
- * @param {PredictCase} c
- * @param {{measured: PredictMeasured, facts: Facts}[]} all
+ * @param {import("./machine.js").Machine} m
+ * @param {Series[]} all
+ * @returns {PredictEvidence[]}
  */
-export function find(c, all) {
-  const apart = all.map(({ measured, facts }) => setupDistance(c, measured, facts));
-  const own = apart.includes(0);
-  // A workload adds at most 1.5, so only setups near the third best can place.
-  const reach = own ? 0 : (Float64Array.from(apart).sort()[MOST_NEAREST - 1] ?? Infinity) + 1.6;
-  const best = all
-    .flatMap(({ measured }, i) => {
-      if (apart[i] > reach) return [];
-      const prefill = nearestFigure(c, measured, Terms.PREFILL);
-      const decode = nearestFigure(c, measured, Terms.DECODE);
-      return { measured, prefill, decode, distance: settled(apart[i] + prefill.distance / 2 + decode.distance) };
+function listed(m, all) {
+  return all
+    .map((s) => {
+      const [prefill, decode] = [PREFILL, DECODE].map((phase) => nearestFigure(s, phase, m.requests()));
+      const far = roundTo(setupDistance(m.case, s.case) + prefill.apart / 6 + decode.apart / 3 + s.age / 2, 1e6);
+      return { s, prefill: prefill.figure, decode: decode.figure, far };
     })
-    .sort((a, b) => a.distance - b.distance)
-    .slice(0, MOST_NEAREST)
-    .map(({ measured: { title, publisher }, prefill, decode }) => ({
-      title,
-      publisher,
-      prefill: reading(prefill.figure),
-      decode: reading(decode.figure),
+    .filter(({ prefill, decode }) => prefill || decode)
+    .sort((a, b) => a.far - b.far)
+    .slice(0, mostListed)
+    .map(({ s, prefill, decode }) => ({
+      title: s.title,
+      publisher: s.publisher,
+      version: s.case.runtime_version,
+      dated: s.dated,
+      prefill: reading(prefill),
+      decode: reading(decode),
     }));
-  return { measured: own ? best : [], nearest: own ? [] : best };
+}
+
+/** @param {import("./machine.js").Machine} m */
+export function evidence(m) {
+  const { model, device } = m.case;
+  if (m.own.exact.length === 0) {
+    const others = m.known.seriesOf("device", device.id).filter((s) => s.case.model.id !== model.id);
+    return { measured: [], older: [], nearest: listed(m, [...others, ...m.known.seriesOf("model", model.id)]) };
+  }
+  const differing = m.own.older.filter((s) => {
+    const { figure } = nearestFigure(s, DECODE, m.requests());
+    return figure && Math.abs(figure.value * m.time(DECODE, figure).value - 1) > notableChange;
+  });
+  return { measured: listed(m, m.own.exact), older: listed(m, differing), nearest: [] };
 }

@@ -1,17 +1,7 @@
 /** Counts bytes, operations, memory and ceilings exactly as internal/physics does. No DOM. */
-import { bufferShare, deviceOverhead, kvTypes, maxContext, maxUsers } from "go:physics";
+import { bufferShare, deviceOverhead, maxContext, maxUsers } from "go:physics";
 
 export const GIB = 2 ** 30;
-const KV_TYPES = new Map(Object.entries(kvTypes));
-
-/**
- * Bits per cached value of one type, or of "K/V" types; 0 if unknown.
- * @param {string} kvCache
- */
-export function kvBits(kvCache) {
-  const bits = kvCache.split("/").map((type) => KV_TYPES.get(type.trim().toLowerCase()) ?? 0);
-  return bits.includes(0) || bits.length > 2 ? 0 : (bits[0] + bits[bits.length - 1]) / 2;
-}
 
 /** @param {CatalogModel} m */
 export const isMoE = (m) => m.experts > 1;
@@ -108,16 +98,29 @@ class Weights {
 export class System extends Weights {
   /**
    * @param {PredictCase} c
-   * @param {boolean} hostLookup The lookup tables stay in the host's memory.
+   * @param {{count: number, kvBits: number, hostLookup: boolean, hostLayers: number, hostExperts: number, cacheCopies: number}} placed
    */
-  constructor(c, hostLookup) {
+  constructor(c, placed) {
     super(c.model, c.quantization, c.size_gib);
     this.device = c.device;
-    this.count = c.count;
     this.memoryGB = c.memory_gb;
     this.bits = c.quantization.bits_per_weight;
-    this.kvBits = kvBits(c.kv_cache) || 16;
-    this.hostLookup = hostLookup;
+    this.count = placed.count;
+    this.kvBits = placed.kvBits;
+    this.hostLookup = placed.hostLookup;
+    this.hostLayers = placed.hostLayers;
+    this.hostExperts = placed.hostExperts;
+    this.cacheCopies = placed.cacheCopies;
+  }
+
+  /** The weights that are offloaded to the host's memory. */
+  hostBytes() {
+    return this.hostLayers * this.sharedBytes + this.hostExperts * this.expertBytes;
+  }
+
+  /** @param {number} tokens */
+  hostStepBytes(tokens) {
+    return this.hostLayers * this.sharedBytes + this.hostExperts * this.expertBytes * this.expertShare(tokens);
   }
 
   bandwidth() {
@@ -160,29 +163,30 @@ export class System extends Weights {
    */
   memory(context, users) {
     const own = this.device.kind === "gpu";
-    const weights = this.fileBytes() - (own && this.hostLookup ? this.lookupBytes : 0);
-    const perUser = (/** @type {number} */ length) => this.kvBytes(length) + stateBytes(this.model);
-    const cache = users * perUser(context);
+    const weights = this.fileBytes() - this.hostBytes() - (own && this.hostLookup ? this.lookupBytes : 0);
+    const cache = users * this.userBytes(context);
     const overhead = this.count * deviceOverhead + bufferShare * weights;
     const usable = this.count * this.memoryGB * GIB * (this.device.usable_share || (own ? 0.98 : 0.92));
     const needed = weights + cache + overhead;
     const free = usable - weights - overhead;
-    const mostUsers = free > 0 ? Math.min(Math.floor(free / Math.max(perUser(context), 1)), maxUsers) : 0;
-    let longestContext = 0;
-    for (let beyond = (this.model.max_context || maxContext) + 1; free > 0 && beyond - longestContext > 1; ) {
-      const middle = Math.floor((longestContext + beyond) / 2);
-      if (users * perUser(middle) <= free) longestContext = middle;
+    const mostUsers = free > 0 ? Math.min(Math.floor(free / Math.max(this.userBytes(context), 1)), maxUsers) : 0;
+    return { weights, cache, overhead, usable, needed, exceeded: usable > 0 && needed > usable, mostUsers };
+  }
+
+  /** What the devices hold for one user. @param {number} context */
+  userBytes(context) {
+    return (this.kvBytes(context) * this.cacheCopies + stateBytes(this.model)) * (1 - this.hostLayers);
+  }
+
+  /** The longest that fits for so many users, up to the model's limit. @param {number} users */
+  longestContext(users) {
+    const { usable, needed } = this.memory(0, 0);
+    let longest = 0;
+    for (let beyond = (this.model.max_context || maxContext) + 1; usable > needed && beyond - longest > 1; ) {
+      const middle = Math.floor((longest + beyond) / 2);
+      if (users * this.userBytes(middle) <= usable - needed) longest = middle;
       else beyond = middle;
     }
-    return {
-      weights,
-      cache,
-      overhead,
-      usable,
-      needed,
-      exceeded: usable > 0 && needed > usable,
-      longestContext,
-      mostUsers,
-    };
+    return longest;
   }
 }

@@ -1,105 +1,125 @@
-/** Words what a prediction rests on and what would fit, as internal/predict's support.go does. No DOM. */
-
+/** Words what an answer rests on, as in internal/predict/support.go. No DOM. */
+import { backends, usual } from "go:predict";
 import * as Numfmt from "../lib/numfmt.js";
-import * as Cases from "./case.js";
+import { isOwn } from "./anchors.js";
+import { drives, usualBackend } from "./backends.js";
+import { context } from "./case.js";
+import { loads, runsOn, runtimesFor } from "./defaults.js";
+import { GIB } from "./physics.js";
+import { hostBytes } from "./placement.js";
 
-const MOST_SUGGESTED = 16;
+/** @typedef {import("./machine.js").Machine} Machine */
 
-/** @param {PredictCase} c */
-const deviceName = (c) => c.device.short_name || "this device";
+const deviceName = (/** @type {PredictCase} */ c) => c.device.short_name || "this device";
+
+/** @param {unknown[]} texts */
+const sentences = (texts) => texts.filter((text) => typeof text === "string").filter(Boolean);
 
 /**
- * Why nothing supports a prediction, or "" if something does.
- * @param {PredictTables} tables
- * @param {PredictCase} c
+ * Why nothing supports a figure, or "" if something does.
+ * @param {Knowledge} known
+ * @param {import("./setup.js").Setup} s
  */
-export function declined({ seen }, c) {
-  const engine = Cases.engineOf(c.runtime);
-  if (!Cases.drives(c.backend, c.device)) return `The ${c.backend} backend does not run on ${deviceName(c)}.`;
-  if (!Cases.ENGINES.has(c.runtime) && !seen[`runtime=${c.runtime}`]) {
+export function declined(known, s) {
+  const c = s.case;
+  const { seen } = known.tables;
+  if (known.pairOf(c).some((series) => isOwn(s, series))) return "";
+  if (!loads(known, c.runtime, c.quantization)) {
+    const [able] = runtimesFor(known, { ...c, runtime: "", gpu_layers: undefined, cpu_moe_layers: 0 });
+    return `${c.runtime} can't load ${c.quantization.id} weights; use ${able}, or leave the quantization open.`;
+  }
+  if (!runsOn(known, c.runtime, c.device)) return `${c.runtime} does not run on ${deviceName(c)}.`;
+  if (!drives(c.backend, c.device)) return `The ${c.backend} backend does not run on ${deviceName(c)}.`;
+  if (!known.names.runtime(c.runtime) && !seen[`runtime=${c.runtime}`])
     return `No run uses the runtime ${c.runtime} or one like it; try llama.cpp, Ollama, vLLM, SGLang or MLX.`;
-  }
-  if (!Cases.BACKENDS.includes(c.backend) && !seen[`engine=${engine} backend=${c.backend}`]) {
+  if (!backends.includes(c.backend) && !seen[`engine=${s.engine} backend=${c.backend}`])
     return `No run uses the backend ${c.backend}; try CUDA, ROCm, Vulkan, Metal, SYCL or CPU.`;
-  }
-  if (c.count > 1 && c.device.kind !== "gpu" && !seen[`devices engine=${engine}`]) {
-    return `No run joins several machines under ${c.runtime}.`;
-  }
-  return "";
+  return s.offloaded && s.engine !== "ggml"
+    ? `Offload is estimated only for llama.cpp and its kin, not for ${c.runtime}.`
+    : "";
 }
 
 /**
- * @param {PredictTables} tables
- * @param {PredictCase} c
+ * The defaults that decide the answer.
+ * @param {OpenCase} asked
+ * @param {Machine} m
  */
-function deviceCaveat({ seen }, c) {
-  const d = c.device;
-  if (!seen.runs) return "This site has no usable runs, so these figures rest on the stated priors alone.";
-  if (seen[`prefill device=${d.id}`] || seen[`decode device=${d.id}`]) return "";
-  return d.family && seen[`family=${d.family}`]
-    ? `No run uses ${deviceName(c)}; it is judged by others of its architecture.`
-    : `No run uses ${deviceName(c)} or its architecture, so the range is wide.`;
+export function assumed(asked, { case: c, setup: s }) {
+  let parallelism = `each layer split across ${c.tensor_parallel} devices`;
+  if (s.replicas > 1) parallelism = "a copy of the model on each device";
+  else if (s.stages > 1) parallelism = "the layers dealt out among the devices";
+  return sentences([
+    !asked.quantization && c.quantization.id,
+    !asked.runtime && c.runtime,
+    !asked.backend && c.backend !== usualBackend(c.device, s.engine) && c.backend,
+    !asked.kv_cache && s.system.kvBits < 16 && `a KV cache in ${c.kv_cache}`,
+    !asked.memory_gb && c.device.other_memory_gb?.length && `the ${c.memory_gb} GB version`,
+    !asked.tensor_parallel && c.count > 1 && parallelism,
+    !asked.interconnect && c.tensor_parallel > 1 && `a link of ${c.interconnect} speed`,
+    !asked.ram_bandwidth_gb_s &&
+      s.offloaded &&
+      c.ram_bandwidth_gb_s === usual.ramGBs &&
+      `${usual.ramName} (${usual.ramGBs} GB/s)`,
+    !asked.load && c.load === "batch" && "users who start together, as measured",
+  ]);
 }
 
 /**
  * Where the evidence is thin, which is where the range is wider.
- * @param {PredictTables} tables
- * @param {PredictCase} c
+ * @param {Machine} m
+ * @param {Prediction} a
  */
-export function caveats(tables, c) {
-  const { seen } = tables;
-  const engine = Cases.engineOf(c.runtime);
-  const limit = c.model.max_context;
-  return [
-    deviceCaveat(tables, c),
-    seen.runs && !seen[`model=${c.model.id}`] && "No run uses this model; it is judged by its shape.",
-    seen.runs && !seen[`runtime=${c.runtime}`] && `No run uses ${c.runtime}; it is judged by runtimes like it.`,
-    seen.runs &&
-      !seen[`engine=${engine} backend=${c.backend}`] &&
+export function caveats(m, a) {
+  const { case: c, setup: s } = m;
+  const { seen } = m.known.tables;
+  const [d, q, limit] = [c.device, m.requests(), c.model.max_context];
+  const unmeasured = seen.runs && m.own.exact.length === 0;
+  const byFamily =
+    d.family && seen[`family=${d.family}`]
+      ? "; it is judged by others of its architecture."
+      : " or its architecture, so the range is wide.";
+  return sentences([
+    !seen.runs && "This site has no usable runs, so these figures rest on the stated priors alone.",
+    unmeasured && !seen[`device=${d.id}`] && `No run uses ${deviceName(c)}${byFamily}`,
+    unmeasured && !seen[`model=${c.model.id}`] && "No run uses this model; it is judged by its shape.",
+    unmeasured && !seen[`runtime=${c.runtime}`] && `No run uses ${c.runtime}; it is judged by runtimes like it.`,
+    unmeasured &&
+      !seen[`engine=${s.engine} backend=${c.backend}`] &&
       `No run uses ${c.backend} with a runtime like this one.`,
-    c.count > 1 &&
-      engine === "server" &&
-      "Several devices: each layer is split across them, the link between them is unknown, and the range is wider.",
-    c.count > 1 &&
-      engine !== "server" &&
-      "Several devices: they take the layers in turn, which adds memory but no speed, and the range is wider.",
-    c.concurrency > 1 &&
-      !seen[`users device=${c.device.id} engine=${engine}`] &&
-      "Batching is not measured on this device with a runtime like this one, so the range is wider.",
-    c.memory_gb === 0 && "The device's memory is not known, so the fit was not checked.",
-    limit > 0 &&
-      Cases.context(c) > limit &&
-      `The context is longer than the model's limit of ${Numfmt.count(limit)} tokens.`,
-    (c.device.unverified || c.model.unverified) && "Some of the catalog's facts for this setup are unverified.",
-  ].flatMap((caveat) => caveat || []);
+    q.users > 1 &&
+      !seen[`users family=${d.family} engine=${s.engine}`] &&
+      "Batching is not measured on a device like this one with such a runtime.",
+    s.stages > 1 && "Several devices take the layers in turn, which adds memory but no decode speed.",
+    a.queued > 0 &&
+      `The KV cache holds ${Numfmt.count(q.users - a.queued)} of the ${Numfmt.count(q.users)} users at once, so the others queue.`,
+    c.speculative &&
+      m.own.exact.length === 0 &&
+      seen.speculation &&
+      "Speculation's gain is that of the runs that used it, and depends on the text.",
+    c.speculative && !seen.speculation && "No run uses speculation, so its gain is a prior.",
+    s.offloaded && !m.holds(q) && "By the arithmetic, this split leaves too much on the card.",
+    s.offloaded &&
+      c.ram_gb > 0 &&
+      hostBytes(s, q) > c.ram_gb * GIB &&
+      "This split needs more RAM than there is, and reading from disk is far slower.",
+    !c.memory_gb && "The device's memory is not known, so the fit was not checked.",
+    c.quantization.assumed && `The catalog lacks ${c.quantization.id}, so its width is taken from its name.`,
+    limit > 0 && context(q) > limit && `The context is longer than the model's limit of ${Numfmt.count(limit)} tokens.`,
+    unmeasured && d.unverified?.includes("bandwidth_gb_s") && "The catalog's bandwidth for this device is unverified.",
+  ]);
 }
 
+const assuming = (/** @type {Prediction} */ a) => (a.assumed.length > 0 ? ` Assumed: ${a.assumed.join(", ")}.` : "");
+
 /**
- * Single changes that would make a case fit.
- * @param {PredictTables} tables
- * @param {PredictCase} c
- * @param {{needed: number, usable: number, longestContext: number, mostUsers: number}} memory
+ * @param {Prediction} a
+ * @param {Machine} m
  */
-export function remedies(tables, c, memory) {
-  const fits = (/** @type {Partial<PredictCase>} */ change) =>
-    !Cases.system({ ...c, ...change }).memory(Cases.context(c), c.concurrency).exceeded;
-  const all = [];
-  if (memory.longestContext >= 256) all.push(`a context of at most ${Numfmt.count(memory.longestContext)} tokens`);
-  if (memory.mostUsers >= 1) all.push(`a concurrency of at most ${Numfmt.count(memory.mostUsers)}`);
-  if (fits({ kv_cache: "q8_0" })) all.push("an 8-bit KV cache");
-  const widest = tables.quantizations
-    .filter((q) => Cases.usualRuntime(q) === Cases.usualRuntime(c.quantization) && q.shared_bits === 0)
-    .sort((a, b) => b.bits_per_weight - a.bits_per_weight)
-    .find((q) => q.bits_per_weight < c.quantization.bits_per_weight && fits({ quantization: q, size_gib: 0 }));
-  if (widest) all.push(`the ${widest.id} quantization`);
-  const size = [...(c.device.other_memory_gb ?? []), c.device.memory_gb].find(
-    (gb) => gb > c.memory_gb && fits({ memory_gb: gb }),
-  );
-  if (size) all.push(`the ${Numfmt.count(size)} GB version`);
-  for (let count = c.count + 1; count <= MOST_SUGGESTED && c.device.kind === "gpu"; count++) {
-    if (fits({ count })) return [...all, `${Numfmt.count(count)} of these devices`];
-  }
-  return [...all, `a device with ${Numfmt.count(Math.ceil((c.memory_gb * memory.needed) / memory.usable))} GB`];
+export function tooBig(a, m) {
+  const memory = m.setup.system.memory(context(m.requests()), 1);
+  const [needed, usable] = [memory.needed, memory.usable].map((bytes) => Numfmt.text(bytes / GIB));
+  const each = m.setup.replicas > 1 ? " for each copy" : "";
+  return `It does not fit: it needs ${needed === usable ? "just over " : ""}${needed} GiB, and ${usable} GiB is usable${each}. It would fit with ${a.remedies.join(", or ")}.${assuming(a)}`;
 }
 
 /**
@@ -107,13 +127,20 @@ export function remedies(tables, c, memory) {
  * @param {Prediction} a
  */
 export function basis(a) {
-  const runOf = (/** @type {PredictEvidence} */ e) =>
-    (a.decode_tps ? (e.decode ?? e.prefill) : (e.prefill ?? e.decode))?.run;
-  const sentences = [];
-  if (a.measured.length > 0) sentences.push(`Predicted; this setup is measured in run ${runOf(a.measured[0])}.`);
-  else if (a.nearest.length > 0) sentences.push(`Predicted; the nearest run is ${runOf(a.nearest[0])}.`);
-  if (a.case.prompt_tokens < 1) sentences.push("No prefill without a prompt.");
-  else if (!a.prefill_tps) sentences.push(`No prefill: ${deviceName(a.case)} has no TFLOPS figure and no prefill run.`);
-  if (!a.decode_tps) sentences.push("No decode without an output.");
-  return [...sentences, ...a.caveats].join(" ");
+  const lead = a.decode_tps ?? a.prefill_tps;
+  let text = "Predicted from physics and other setups' runs.";
+  if (lead?.basis === "measured") text = `Measured in run ${lead.run} (${lead.dated}).`;
+  else if (lead?.basis === "anchored")
+    text = `Predicted; this setup is measured in run ${lead.run} (${lead.dated}), under other conditions.`;
+  else if (a.nearest.length > 0)
+    text = `Predicted; the nearest run is ${(a.nearest[0].decode ?? a.nearest[0].prefill)?.run}.`;
+  if (a.offload) text += ` With ${a.offload.flag}, ${Numfmt.text(a.offload.ram_gib)} GiB lies in system RAM.`;
+  const older = a.older.map((e) => `${e.version || "an unstated version"} (${e.dated}) gave ${e.decode?.text}`);
+  return sentences([
+    text + assuming(a),
+    older.length > 0 && `Other versions differ: ${older.join("; ")}.`,
+    !a.prefill_tps && "No prefill without a prompt.",
+    !a.decode_tps && "No decode without an output.",
+    ...a.caveats,
+  ]).join(" ");
 }

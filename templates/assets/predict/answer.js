@@ -1,5 +1,4 @@
 /** Shows a prediction on the predictor's page. */
-import * as Cases from "../estimate/case.js";
 import * as Dom from "../lib/dom.js";
 import * as Numfmt from "../lib/numfmt.js";
 import * as Pictures from "./pictures.js";
@@ -112,11 +111,13 @@ function showSplit(name, split) {
   );
 }
 
-/** @param {Prediction} a */
-function showLimits(a) {
+/**
+ * @param {Prediction} a
+ * @param {NonNullable<PredictAnswer["system"]>} s
+ */
+function showLimits(a, s) {
   const splits = Object.entries({ decode: a.decode_split, prefill: a.prefill_split });
   for (const [name, split] of splits) showSplit(name, split);
-  const s = Cases.system(a.case);
   const phases = splits.flatMap(([name, split]) => (split ? { name, split } : []));
   part("roofline").replaceChildren(
     Pictures.roofline(phases, s.bandwidth() / 1e12, s.count * s.device.fp16_dense_tflops, s.peakFLOPs() / 1e12),
@@ -126,7 +127,7 @@ function showLimits(a) {
 let speaking = 0;
 
 /** @param {Prediction | null} a */
-export function show(a) {
+export function show(a, /** @type {PredictAnswer["system"]} */ system) {
   part("answer").hidden = !a;
   part("mend").hidden = Boolean(a);
   if (!a) return;
@@ -141,7 +142,7 @@ export function show(a) {
   showMemory(a);
   if (answered) {
     showSpeeds(a);
-    showLimits(a);
+    if (system) showLimits(a, system);
   }
   // A screen reader hears the answer once the slider rests.
   clearTimeout(speaking);

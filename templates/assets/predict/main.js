@@ -1,9 +1,11 @@
 /** The predictor's page: turns its form into a case. */
-import * as Cases from "../estimate/case.js";
+
+import { backends } from "go:predict";
 import * as ModelConfig from "../estimate/hfconfig.js";
 import * as CatalogNames from "../estimate/names.js";
-import * as Predictor from "../estimate/prediction.js";
+import { Predictor } from "../estimate/predictor.js";
 import * as Dom from "../lib/dom.js";
+import { ask } from "../lib/estimator.js";
 import * as Form from "../lib/form.js";
 import * as PredictAnswer from "./answer.js";
 import * as Described from "./facts.js";
@@ -12,7 +14,7 @@ import * as CatalogOptions from "./options.js";
 const OTHER = "other";
 /** The fields whose names differ from the case's. */
 const FIELDS = new Map(Object.entries({ prompt_tokens: "prompt", output_tokens: "output", context_depth: "depth" }));
-const predictor = Predictor.from(PredictorData);
+const predictor = new Predictor(PredictorData).names;
 const select = (/** @type {string} */ id) => Dom.get(id, HTMLSelectElement);
 const modelBox = Dom.get("other-model", HTMLElement);
 const factNames = [...modelBox.querySelectorAll("input")].map((input) => input.name);
@@ -26,8 +28,11 @@ function fillSelects() {
   CatalogOptions.devices(select("like"));
   const offer = (/** @type {string} */ id, /** @type {string[]} */ names) =>
     select(id).append(...[...new Set(names)].map((name) => Dom.make("option", {}, name)));
-  offer("runtime", [...Cases.ENGINES.keys(), ...PredictorData.measured.map((m) => m.runtime)]);
-  offer("backend", [...Cases.BACKENDS, ...PredictorData.measured.map((m) => m.backend)]);
+  offer(
+    "runtime",
+    PredictorData.runtimes.map((r) => r.name),
+  );
+  offer("backend", backends);
 }
 
 /** Lets a link spell a name as a run could, and offers near matches for one that is unknown. */
@@ -80,7 +85,7 @@ function deviceOf(state) {
 }
 
 /** @param {State} state */
-function answer(state) {
+async function answer(state) {
   const model = modelOf(state);
   const device = deviceOf(state);
   if (!device) state.fail("device", "This site’s catalog has no devices.");
@@ -91,14 +96,14 @@ function answer(state) {
     name,
     state.number(FIELDS.get(name) ?? name) || 0,
   ]);
-  const { prediction, problems } = predictor.predict({
+  const answered = await ask({
     model,
     device,
     quantization: state.text("quantization"),
     ...Object.fromEntries([...texts, ...numbers]),
   });
-  blame(state, problems);
-  return prediction;
+  blame(state, answered.problems);
+  return answered;
 }
 
 /**
@@ -117,7 +122,9 @@ function change(state, edited) {
     for (const { box, hidden } of boxes) box.hidden = hidden;
     state.set({}); // hidden fields were not checked
   } else {
-    PredictAnswer.show(state.valid ? answer(state) : null);
+    Promise.resolve(state.valid ? answer(state) : null).then((a) =>
+      PredictAnswer.show(a?.prediction ?? null, a?.system),
+    );
     for (const field of document.querySelectorAll("details [aria-invalid=true]"))
       field.closest("details")?.setAttribute("open", "");
   }

@@ -1,5 +1,4 @@
 /** Fills selects from the catalog. Each picks its data-default, if the catalog has it. */
-import * as Cases from "../estimate/case.js";
 import * as Physics from "../estimate/physics.js";
 import * as Dom from "../lib/dom.js";
 
@@ -42,7 +41,7 @@ export const quantizations = (/** @type {HTMLSelectElement} */ select) =>
   fill(
     select,
     PredictorData.quantizations,
-    (q) => (q.bits_per_weight >= 16 ? "Unquantized" : `For ${Cases.usualRuntime(q)}`),
+    (q) => (q.bits_per_weight >= 16 ? "Unquantized" : q.family),
     (q) => q.id,
   );
 

@@ -1,12 +1,13 @@
 /** What a setup does at a workload: measured where a run is near enough, else predicted. No DOM. */
-import * as Cases from "../estimate/case.js";
-import * as Physics from "../estimate/physics.js";
-import * as Predictor from "../estimate/prediction.js";
+import { setupOf } from "../estimate/defaults.js";
+import { Predictor } from "../estimate/predictor.js";
 import * as Measured from "./measured.js";
 
 const USUAL_MODEL = "gpt-oss-20b";
 const USUAL_QUANTIZATION = "Q4_K_M";
-export const predictor = Predictor.from(PredictorData);
+const estimator = new Predictor({ ...PredictorData, seen: { runs: true } });
+export const predictor = estimator.names;
+export const systemOf = (/** @type {PredictCase} */ c) => setupOf(estimator, c).system;
 
 /**
  * The predictor's answer, under the settings of a measured configuration if one is given.
@@ -16,31 +17,28 @@ export const predictor = Predictor.from(PredictorData);
  */
 export function predict(asked, subject, changes) {
   const stated = subject?.conditions ?? {};
-  return predictor.predict(
-    {
-      model: asked.model,
-      quantization: asked.quantization,
-      device: asked.device,
-      count: asked.count,
-      memory_gb: asked.memory || Number(stated.memory?.replaceAll(",", "") ?? 0),
-      runtime: stated.runtime ?? asked.runtime,
-      backend: stated.backend ?? "",
-      flash_attention: stated.flash ?? "",
-      kv_cache: stated.kv && Physics.kvBits(stated.kv) > 0 ? stated.kv : "",
-      prompt_tokens: asked.prompt,
-      output_tokens: asked.output,
-      context_depth: asked.depth,
-      concurrency: asked.users,
-      ...changes,
-    },
-    { runs: false },
-  ).prediction;
+  return estimator.figures({
+    model: asked.model,
+    quantization: asked.quantization,
+    device: asked.device,
+    count: asked.count,
+    memory_gb: asked.memory || Number(stated.memory?.replaceAll(",", "") ?? 0),
+    runtime: stated.runtime ?? asked.runtime,
+    backend: stated.backend ?? "",
+    flash_attention: stated.flash ?? "",
+    kv_cache: stated.kv && predictor.kvBits(stated.kv) > 0 ? stated.kv : "",
+    prompt_tokens: asked.prompt,
+    output_tokens: asked.output,
+    context_depth: asked.depth,
+    concurrency: asked.users,
+    ...changes,
+  }).prediction;
 }
 
 /** The predictor's answer with its nearest runs, which take longer to find. @param {Asked} asked */
 export function withRuns(asked) {
   const question = predict(asked)?.case;
-  return question ? predictor.predict(question).prediction : null;
+  return question ? estimator.predict(question).prediction : null;
 }
 
 /**
@@ -146,7 +144,11 @@ function usualQuantization(model, subjects) {
   for (const s of subjects.filter((s) => s.model === model)) {
     const name = s.conditions.quantization ?? "";
     const q = predictor.quantization(name);
-    const usual = q && q.bits_per_weight >= 4 && q.bits_per_weight < 5.5 && Cases.usualRuntime(q) === "llama.cpp";
+    const usual =
+      q &&
+      q.bits_per_weight >= 4 &&
+      q.bits_per_weight < 5.5 &&
+      predictor.runtime("llama.cpp")?.formats?.includes(q.family);
     if (usual || !predictor.model(model)) counts.set(name, (counts.get(name) ?? 0) + 1);
   }
   return [...counts].sort((a, b) => b[1] - a[1])[0]?.[0] ?? USUAL_QUANTIZATION;

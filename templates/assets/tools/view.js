@@ -1,5 +1,4 @@
 /** The parts that the tools' pages share: figures, tables, lists to choose from and the answer's frame. */
-import * as Cases from "../estimate/case.js";
 import * as Dom from "../lib/dom.js";
 import * as Numfmt from "../lib/numfmt.js";
 import * as Measured from "./measured.js";
@@ -226,7 +225,7 @@ export function fillLists(form) {
     models: Records.index.models.toSorted((a, b) => byLabel(a.label, b.label)),
     devices: Records.index.devices.toSorted((a, b) => byLabel(a.label, b.label)),
     quantizations: PredictorData.quantizations.map(({ id }) => ({ id, label: id })),
-    runtimes: [...Cases.ENGINES.keys()].map((id) => ({ id, label: id })),
+    runtimes: PredictorData.runtimes.map((r) => r.name).map((id) => ({ id, label: id })),
   };
   for (const select of form.querySelectorAll("select")) {
     const list = lists[select.dataset.options ?? ""] ?? [];
