@@ -37,7 +37,9 @@ func TestWhatTheFirstReleaseImportedStillVerifies(t *testing.T) {
 			continue
 		}
 		if slices.Contains(e.Flagged, true) || slices.ContainsFunc(e.Results, func(r run.Result) bool { return r.AggregateTPS > 0 }) ||
-			!slices.ContainsFunc(e.Results, func(r run.Result) bool { return r.DecodeAggregateTPS > 0 && (total == 0 || r.DecodeAggregateTPS == total) }) {
+			!slices.ContainsFunc(e.Results, func(r run.Result) bool {
+				return r.DecodeAggregateTPS > 0 && (total == 0 || r.DecodeAggregateTPS == total)
+			}) {
 			t.Errorf("%s: the total was not moved, or the run is flagged: %v, %+v", e.Folder, e.Problems, e.Results)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"speedsheet/internal/importer"
 	"speedsheet/internal/run"
@@ -31,13 +32,13 @@ type Draft struct {
 
 // evidence is shared by the drafts of one file.
 type evidence struct {
-	data []byte
-	read *importer.Evidence // when first needed
+	data   []byte
+	parsed func() *importer.Evidence // reads it when first needed
 }
 
 // From returns the drafts of one imported file.
 func From(source string, imported *importer.Import) []*Draft {
-	shared := &evidence{data: imported.Evidence}
+	shared := &evidence{imported.Evidence, sync.OnceValue(func() *importer.Evidence { return importer.ReadEvidence(imported.Evidence) })}
 	digest := hexDigest(imported.Evidence)
 	extension := ".txt"
 	if json.Valid(imported.Evidence) {

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"speedsheet/internal/files"
-	"speedsheet/internal/importer"
 	"speedsheet/internal/problem"
 	"speedsheet/internal/run"
 	"speedsheet/internal/tomlfile"
@@ -82,7 +81,13 @@ func (f *Folder) Find(d *Draft) (Stored, bool) {
 		return f.findCited(d)
 	}
 	file, ok := f.stored[measurementKey(&d.Run)]
-	return file, ok
+	return file, ok && !d.mends(file)
+}
+
+// mends reports whether a stored run misread the draft's evidence, so that the draft may supersede it.
+func (d *Draft) mends(file Stored) bool {
+	stored, _ := run.Parse(file.data)
+	return stored != nil && d.evidence != nil && d.evidence.parsed().Judge(stored).Misread != nil
 }
 
 // FindAlike returns a stored run whose figures round to the draft's, as they do
@@ -135,10 +140,7 @@ func (f *Folder) Check(d *Draft) error {
 	}
 	written, problems := run.Parse(run.Encode(&d.Run))
 	if written != nil && d.evidence != nil {
-		if d.evidence.read == nil {
-			d.evidence.read = importer.ReadEvidence(d.evidence.data)
-		}
-		for _, p := range d.evidence.read.Recompute(written) {
+		for _, p := range d.evidence.parsed().Recompute(written) {
 			problems = append(problems, p.Hintf("--set adds what the tool does not state, and can't change what it does"))
 		}
 	}

@@ -54,7 +54,7 @@ func TestOtherPastesOfTheSameKinds(t *testing.T) {
 		{offload, `-ot "exps=CPU"`, "--cpu-moe", "hardware.cpu_offload", "true"},
 		{offload, `-ot "exps=CPU"`, "--n-cpu-moe 30", "runtime.cpu_moe_layers", "30"},
 		{offload, `-ot "exps=CPU"`, "\nload_tensors: offloaded 20/95 layers to GPU", "hardware.cpu_offload", "true"},
-		{offload, `-ot "exps=CPU"`, "\nTensor blk.3.ffn_up_exps.weight buffer type overriden to CPU", "hardware.cpu_offload", "true"},
+		{offload, `-ot "exps=CPU"`, "\nTensor blk.3.ffn_up_exps.weight buffer type overriden to CPU", "hardware.cpu_offload", "true"}, //nolint:misspell // as the fork prints it
 		{offload, `-ot "exps=CPU"`, "-ncmoe 0 -ot exps=CUDA0\nload_tensors: offloaded 95/95 layers to GPU", "hardware.cpu_offload", "not true"},
 		{cluster, "--rpc 192.0.2.11:50052", "", "hardware.count", "not 1"},
 		{cluster, "(8120)", "(5000)", "hardware.device", ""},

@@ -136,9 +136,15 @@ func (g *timingLog) read(l line) {
 		g.inFlight++
 		g.overlap = g.overlap || g.inFlight > 1
 		keepFrom(0)
-	} else if strings.Contains(l.text, "eval time") && l.isUnended() {
+	} else if strings.Contains(l.text, "eval time") {
+		g.warnOfUnread(l)
+	}
+}
+
+func (g *timingLog) warnOfUnread(l line) {
+	if l.isUnended() {
 		g.in.cutOff(l.from, "a timing line")
-	} else if strings.Contains(l.text, "eval time") && strings.Contains(l.text, " ms /") {
+	} else if strings.Contains(l.text, " ms /") {
 		g.in.warn("%v: left out: the timing line is not as llama.cpp words it", g.in.line(l.from))
 	}
 }
