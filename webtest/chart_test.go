@@ -20,7 +20,7 @@ const drawnFigures = `[...document.querySelector(".plot").querySelectorAll(".cha
 })`
 
 func TestChartsDrawTheFiguresOfTheirTables(t *testing.T) {
-	sweeps := testkit.Glob(t, shippedSite(t), "configs", "gemma-4-31b-nvfp4-gb10-vllm-*.html")
+	sweeps := testkit.Glob(t, shippedSite(t), "configs", "gemma-4-12b-q4*-gb10-llama*.html")
 	if len(sweeps) == 0 {
 		t.Fatal("the site has no page for the sweep")
 	}

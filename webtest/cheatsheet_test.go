@@ -37,7 +37,7 @@ func TestCheatsheetFiltersAndKeepsItsStateInTheURL(t *testing.T) {
 
 		p.Go("index.html?workload=many&hardware=gb10&runtime=vLLM&evidence=cited")
 		allHold("GB10", "vLLM", "users", "cited")
-		p.Go("index.html?workload=long&model=gpt-oss-20b&hardware=gb10")
+		p.Go("index.html?workload=long&model=gpt-oss-20b&hardware=gb10&runtime=llama.cpp")
 		allHold("depth 32,768")
 		p.Go("index.html?workload=sideways")
 		p.WantText("#notice", "workload=sideways")

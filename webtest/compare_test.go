@@ -80,7 +80,7 @@ func TestCompareJudgesFairnessAndNoise(t *testing.T) {
 func TestCompareTakesPicksFromATableAndItsOwnSearch(t *testing.T) {
 	t.Parallel()
 	browsertest.BothWays(t, shippedSite(t), func(t *testing.T, site string) {
-		p := browsertest.Open(t, site, "index.html")
+		p := browsertest.Open(t, site, "index.html?model=llama-2-7b&hardware=rtx-4090")
 		p.Click(`tbody tr:nth-of-type(1) [name=with]`)
 		p.Click(`tbody tr:nth-of-type(2) [name=with]`)
 		p.Click("button.compare")
@@ -91,7 +91,7 @@ func TestCompareTakesPicksFromATableAndItsOwnSearch(t *testing.T) {
 		}
 
 		ask(p, "compare/index.html?view=runs")
-		for i, words := range []string{"gpt-oss 20b mxfp4 m2 ultra", "gpt-oss 20b mxfp4 gb10"} {
+		for i, words := range []string{"gpt-oss 20b mxfp4 m2 ultra", "gpt-oss 20b mxfp4 gb10 llama.cpp"} {
 			p.Type("#find", words)
 			p.Wait(`document.querySelector("#found").textContent.includes("found")`)
 			p.Press("\r")
@@ -99,8 +99,8 @@ func TestCompareTakesPicksFromATableAndItsOwnSearch(t *testing.T) {
 		}
 		wantRow(t, p, "Hardware", "M2 Ultra", "GB10")
 		curves := browsertest.Eval[[]int](p, `[...document.querySelectorAll(".chart")].map(e => echarts.getInstanceByDom(e).getOption().series.length)`)
-		if !slices.Equal(curves, []int{2, 2, 2, 2, 2}) {
-			t.Errorf("the charts hold %v curves, want two in each of five", curves)
+		if !slices.Equal(curves, []int{2, 2, 2, 2}) {
+			t.Errorf("the charts hold %v curves, want two in each of four", curves)
 		}
 		p.Reload()
 		p.Wait(isAnswered)

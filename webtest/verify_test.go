@@ -101,6 +101,35 @@ func TestRunPageChecksItself(t *testing.T) {
 	p.WantText("#check-outcome", "Failed", "address of run 0123456789ab")
 }
 
+func TestDecodeTotalSignedAsTheAggregateIsShownAsWhatItIs(t *testing.T) {
+	root := audittest.New(t).Dir()
+	if err := os.CopyFS(root, os.DirFS(filepath.Join(testkit.Root(t), "internal", "audit", "testdata", "first-release"))); err != nil {
+		t.Fatal(err)
+	}
+	built := buildSite(t, root)
+	p := browsertest.New(t, browsertest.Disk(built))
+	for _, signer := range []string{"batched", "batched-edited", "benchy", "mlx-batch"} {
+		file := testkit.Glob(t, root, "runs", signer, "*.toml")[0]
+		for _, open := range []func(){
+			func() {
+				p.Go("runs/" + run.ID(readFile(t, file)) + ".html")
+				pressCheck(p)
+				p.WantText("#check-outcome", "Passed")
+			},
+			func() {
+				p.Go("verify/index.html")
+				p.Upload("#files", file, file+run.BundleSuffix)
+				p.Wait(`document.querySelector("table.results") !== null`)
+			},
+		} {
+			open()
+			if heads := strings.Join(p.Texts("table.results th"), " "); !strings.Contains(heads, "Decode total") || strings.Contains(heads, "Aggregate") {
+				t.Errorf("%s, %s: the columns are %s", signer, p.Path(), heads)
+			}
+		}
+	}
+}
+
 // The script's reading and rounding must agree with Go's on every real run.
 func TestEveryShippedRunPagePassesItsCheck(t *testing.T) {
 	paths := testkit.Glob(t, shippedSite(t), "runs", "*.html")

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"speedsheet/internal/audit/reproduction"
+	"speedsheet/internal/importer"
 	"speedsheet/internal/problem"
 	"speedsheet/internal/run"
 )
@@ -107,6 +108,8 @@ func (e *Entry) disclosureComplete() (string, string) {
 
 func (e *Entry) figuresRecomputed() (string, string) {
 	switch faults := e.Found("evidence."); {
+	case e.Recomputed && e.Found(importer.RuleMisread) != nil:
+		return Yes, "every stated figure follows from the raw output as it was read then, but " + e.Found(importer.RuleMisread)[0].Message
 	case e.Recomputed:
 		return Yes, "every stated figure follows from the raw output of " + e.Evidence.Tool
 	case problem.Refused(faults):

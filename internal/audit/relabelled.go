@@ -7,9 +7,9 @@ import (
 )
 
 // Relabelled returns the indexes of the results whose decode total was signed as
-// aggregate_tps. The raw output showed what it is, and the entry holds it as that.
+// aggregate_tps. The gate knew it by its tool, and the entry holds it as what it is.
 func (e *Entry) Relabelled() (indexes []int) {
-	if !e.Recomputed || !slices.ContainsFunc(e.Results, func(r run.Result) bool { return r.DecodeAggregateTPS > 0 }) {
+	if e.Evidence.Kind == run.Cited || !slices.ContainsFunc(e.Results, func(r run.Result) bool { return r.DecodeAggregateTPS > 0 }) {
 		return nil
 	}
 	signed, _ := run.Parse(e.Bytes)

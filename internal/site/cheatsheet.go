@@ -99,7 +99,7 @@ func (b *builder) writeSheetData() error {
 		if f.Runs > 1 {
 			spread = spreadText(f)
 		}
-		return []any{numfmt.Round(f.Value, 12), f.Entry.ID, f.Result + 1, wording[0], wording[1], marks, spread}
+		return []any{numfmt.Round(f.Value, 3), f.Entry.ID, f.Result + 1, wording[0], wording[1], marks, spread}
 	}
 	for _, c := range sheet.NewestFirst(b.sheet.Listed()) {
 		fullName := ""

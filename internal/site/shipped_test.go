@@ -65,8 +65,15 @@ func TestEveryPublishedFigureIsCitedWithItsSourceAndNote(t *testing.T) {
 		sources[source["source"]] = source
 	}
 	current, withdrawn := shippedResults(t)
+	report, _ := shippedReport()
+	signed := map[string]*audit.Entry{}
+	for _, e := range report.Entries {
+		signed[e.ID] = e
+	}
 	ours := map[string][]map[string]string{}
 	for _, row := range slices.Concat(current, withdrawn) {
+		// The table has the catalog's spellings.
+		row["quantization"], row["runtime"] = signed[row["id"]].Model.Quantization, signed[row["id"]].Runtime.Name
 		ours[row["source"]] = append(ours[row["source"]], row)
 	}
 	equal := func(ours, theirs string) bool {
