@@ -114,3 +114,15 @@ func TestNoShippedDecodeTotalStandsAsTheAggregate(t *testing.T) {
 		t.Errorf("only %d results are llama-batched-bench's", len(batched))
 	}
 }
+
+func TestTheShippedRunsRaiseNoWarning(t *testing.T) {
+	report, err := shippedReport()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, e := range report.Findings() {
+		if !strings.HasPrefix(e.File, "runs/") || strings.HasPrefix(e.File, "runs/maintainers/") {
+			t.Error(e.File, e.Problems)
+		}
+	}
+}

@@ -27,8 +27,17 @@ export const FLAGGED = 2;
 const UNRANKED = "Not ranked: no such figure, or a flagged one";
 export const byName = new Intl.Collator("en", { numeric: true }).compare;
 
-/** Search ignores case and punctuation, so that "rtx-3090" finds "RTX 3090". @param {string} text */
-const fold = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}.]+/gu, "");
+/** @param {string} text */
+const fold = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}.]+/gu, "_");
+
+/**
+ * Search ignores case and punctuation, so that "rtx-3090" finds "RTX 3090", but "20b" does not find "120B".
+ * @param {string} word
+ */
+function pattern(word) {
+  const letters = [...fold(word).replaceAll("_", "")].map((letter) => (letter === "." ? "\\." : letter));
+  return new RegExp((/\d/.test(letters[0] ?? "") ? "(?:^|[^\\d.])" : "") + letters.join("_?"));
+}
 
 /** @param {Data} data */
 export function unpack({ texts, rows }) {
@@ -73,7 +82,7 @@ const isOfAge = ({ date }, wanted) => (wanted === "undated" ? !date : date >= wa
  */
 export function select(configs, { texts, ages: packedAges }, query) {
   const ages = packedAges.map(Age.unpack);
-  const words = query.q.split(/\s+/).map(fold).filter(Boolean);
+  const words = query.q.split(/\s+/).map(pattern);
   const chosen = VIEWS.indexOf(query.workload);
   /** @type {Row[]} */
   const rows = [];
@@ -88,7 +97,7 @@ export function select(configs, { texts, ages: packedAges }, query) {
       (!query.runtime || config.runtime === query.runtime) &&
       texts[view[0]].includes(query.evidence) &&
       isOfAge(ages[view[5]], query.age) &&
-      words.every((word) => config.words.includes(word))
+      words.every((word) => word.test(config.words))
     ) {
       rows.push({ config, view, age: ages[view[5]], band: "" });
     }
