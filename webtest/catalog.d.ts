@@ -152,6 +152,13 @@ declare module "go:names" {
 }
 
 declare module "go:hfconfig" {
+  export const tiedByDefault: string[];
+  export const layerLists: { key: string; kinds: Record<string, string> }[];
+  export const readKeys: string[];
+  export const shapingKey: string;
+  export const idleKey: string;
+  export const mostUnread: number;
+  export const maxBytes: number;
   export const ungated: string[];
   export const classDefaults: Record<string, Record<string, number>>;
 }

@@ -168,9 +168,29 @@ func BenchmarkNamesInThePage(b *testing.B) {
 }
 
 func TestThePageAndGoReadConfigsAlike(t *testing.T) {
+	wantSameFacts(t, testkit.Glob(t, testkit.Root(t), "internal/catalog/hfconfig/testdata/*.json"))
 	p := blankPage(t)
 	expose(t, p, "ModelConfig", "estimate/hfconfig.js")
-	paths := testkit.Glob(t, testkit.Root(t), "internal/catalog/hfconfig/testdata/*.json")
+	for _, odd := range []string{`"layer_types": ["hyena", 1]`, `"layer_types": ["conv"]`, `"num_experts": 8`, `"kv_reuse": [1], "block_configs": [{}], "per_layer_config": {"1": {}}`} {
+		text := `{"num_hidden_layers": 2, "hidden_size": 64, "num_attention_heads": 4, "vocab_size": 100, ` + odd + `}`
+		model, err := hfconfig.Parse([]byte(text))
+		if err != nil {
+			model.Note = err.Error()
+		}
+		if got := browsertest.Eval[string](p, `(text) => ModelConfig.parse(text).fault ?? ModelConfig.parse(text).warning`, text); got != model.Note || got == "" {
+			t.Errorf("%s: the page says %q, and Go %q", odd, got, model.Note)
+		}
+	}
+}
+
+func TestThePageAndGoReadPublicConfigsAlike(t *testing.T) {
+	wantSameFacts(t, testkit.Glob(t, testkit.Samples(t, "model-configs"), "*.json"))
+}
+
+func wantSameFacts(t *testing.T, paths []string) {
+	t.Helper()
+	p := blankPage(t)
+	expose(t, p, "ModelConfig", "estimate/hfconfig.js")
 	for _, path := range paths {
 		data, _ := os.ReadFile(path)
 		model, err := hfconfig.Parse(data)

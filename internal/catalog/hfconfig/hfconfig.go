@@ -5,6 +5,7 @@
 package hfconfig
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,8 +17,8 @@ import (
 	"speedsheet/internal/numfmt"
 )
 
-// MaxBytes is far above any real config.json.
-const MaxBytes = 2 << 20
+// MaxBytes is far above any real config.json: those that list their quantized layers reach 3 MB.
+const MaxBytes = 16 << 20
 
 const (
 	maxLayers = 10_000
@@ -52,7 +53,13 @@ func (c config) text(key string) string {
 	return text
 }
 
-// Parse returns the facts in a config.json, for catalog.DescribeModel.
+func (c config) part(key string) config {
+	part, _ := c[key].(map[string]any)
+	return part
+}
+
+// Parse returns the facts in a config.json, for catalog.DescribeModel. The
+// model's Note warns of keys that were not understood.
 func Parse(data []byte) (catalog.Model, error) {
 	if len(data) > MaxBytes {
 		return catalog.Model{}, fmt.Errorf("it is larger than %d MiB, so it is no config.json", MaxBytes>>20)
@@ -66,7 +73,7 @@ func Parse(data []byte) (catalog.Model, error) {
 	}
 	c := textConfig(whole)
 	s := shape{
-		config: c, layers: c.size("num_hidden_layers", "n_layer", "n_layers", "num_layers"),
+		config: c, layers: cmp.Or(c.size("num_hidden_layers", "n_layer", "n_layers", "num_layers"), float64(len(c.list("layers_block_type")))),
 		hidden: c.size("hidden_size", "n_embd", "d_model"), heads: c.size("num_attention_heads", "n_head", "n_heads"),
 	}
 	switch {
@@ -78,8 +85,15 @@ func Parse(data []byte) (catalog.Model, error) {
 		return catalog.Model{}, errors.New("it has no usable num_attention_heads")
 	case c.size("vocab_size", "padded_vocab_size") == 0:
 		return catalog.Model{}, errors.New("it has no usable vocab_size")
+	case s.experts().count > 0 && s.experts().perToken == 0:
+		return catalog.Model{}, errors.New("it has no usable num_experts_per_tok")
 	}
-	return s.model(), nil
+	s.foldLayers()
+	kinds, err := s.layerKinds()
+	if err != nil {
+		return catalog.Model{}, err
+	}
+	return s.model(kinds), nil
 }
 
 // textConfig lays a multimodal model's text part over the whole.
@@ -99,9 +113,9 @@ func textConfig(whole config) config {
 	return c
 }
 
-func (s *shape) model() catalog.Model {
-	kinds, experts := s.layerKinds(), s.experts()
-	vocabulary, tied := s.size("vocab_size", "padded_vocab_size"), s.config["tie_word_embeddings"] != false
+func (s *shape) model(kinds layerKinds) catalog.Model {
+	experts := s.experts()
+	vocabulary, tied := s.size("vocab_size", "padded_vocab_size"), s.tied()
 	tables := vocabulary * s.hidden
 	if !tied {
 		tables *= 2
@@ -120,7 +134,7 @@ func (s *shape) model() catalog.Model {
 		MaxContext:     int(s.size("max_position_embeddings", "n_positions", "max_seq_len", "seq_length")),
 		AttentionHeads: int(s.heads), KVHeads: int(s.kvHeads(false)), HeadDim: int(s.headDim(false)),
 		FullLayers: int(kinds.full), FullKVHeads: int(s.kvHeads(true)), FullHeadDim: int(s.headDim(true)),
-		SlidingLayers: int(kinds.sliding), LinearLayers: int(kinds.linear),
+		SlidingLayers: int(kinds.sliding), LinearLayers: int(kinds.linear), LatentDim: int(s.latentDim()), Note: s.unread(),
 	}
 	if kinds.sliding > 0 {
 		m.SlidingWindow = int(s.window())
@@ -128,12 +142,10 @@ func (s *shape) model() catalog.Model {
 	if kinds.linear > 0 {
 		m.LinearState = int(math.Min(state, maxValue))
 	}
-	if rank := s.size("kv_lora_rank"); rank > 0 {
-		m.LatentDim = int(rank + s.size("qk_rope_head_dim"))
-	}
 	if routed > 0 {
+		m.ExpertLayers = int(kinds.expert)
 		m.Experts, m.ExpertsPerToken, m.ExpertParamsB = int(experts.count), int(experts.perToken), billions(routed)
-		if quantization, _ := s.config["quantization_config"].(map[string]any); config(quantization).text("quant_method") == "mxfp4" {
+		if s.part("quantization_config").text("quant_method") == "mxfp4" {
 			m.ExpertBits = 4.25
 		}
 	}

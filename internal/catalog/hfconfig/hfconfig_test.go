@@ -1,6 +1,7 @@
 package hfconfig
 
 import (
+	"cmp"
 	"math"
 	"os"
 	"path/filepath"
@@ -46,8 +47,8 @@ func TestAConfigGivesTheCatalogsFacts(t *testing.T) {
 	for id, data := range samples(t) {
 		parsed, err := Parse(data)
 		m, problems := catalog.DescribeModel(parsed, nil)
-		if err != nil || problems != nil {
-			t.Fatalf("%s: %v %v", id, err, problems)
+		if err != nil || problems != nil || parsed.Note != "" {
+			t.Fatalf("%s: %v %v %s", id, err, problems, parsed.Note)
 		}
 		for name, want := range facts(c.Model(id)) {
 			if got := facts(m)[name]; math.Abs(got-want) > 0.03*want {
@@ -60,13 +61,51 @@ func TestAConfigGivesTheCatalogsFacts(t *testing.T) {
 func TestFaultsSayWhatIsMissing(t *testing.T) {
 	for text, want := range map[string]string{
 		``: "not a JSON object", `null`: "not a JSON object", `[1]`: "not a JSON object",
-		`{"is_encoder_decoder": true}`:                          "encoder-decoder",
-		`{"num_hidden_layers": -3}`:                             "num_hidden_layers",
-		`{"n_layer": 3, "n_embd": "wide", "limit": [Infinity]}`: "hidden_size",
-		strings.Repeat(" ", MaxBytes+1):                         "larger than",
+		`{"is_encoder_decoder": true}`:                              "encoder-decoder",
+		`{"num_hidden_layers": -3}`:                                 "num_hidden_layers",
+		`{"n_layer": 3, "n_embd": "wide", "limit": [Infinity]}`:     "hidden_size",
+		`{` + small + `"layer_types": ["full_attention", "hyena"]}`: `holds "hyena"`,
+		`{` + small + `"layer_types": ["full_attention"]}`:          "lists 1 layers of 2",
+		`{` + small + `"num_experts": 8}`:                           "num_experts_per_tok",
+		strings.Repeat(" ", MaxBytes+1):                             "larger than",
 	} {
 		if _, err := Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.60q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+const small = `"num_hidden_layers": 2, "hidden_size": 64, "num_attention_heads": 4, "vocab_size": 100, `
+
+func TestKeysThatAreNotUnderstoodAreNamed(t *testing.T) {
+	m, err := Parse([]byte(`{` + small + `"num_kv_shared_layers": 1, "attention_bias": true, "zero_expert_num": 0, "per_layer_config": {"0": {"head_dim": 8}},` + strings.Repeat(" ", 4<<20) + `"a": 1}`))
+	if err != nil || !strings.HasSuffix(m.Note, ": num_kv_shared_layers, per_layer_config.") {
+		t.Errorf("got %q, %v", m.Note, err)
+	}
+}
+
+func TestUnusualPublicConfigsGiveTheCatalogsFacts(t *testing.T) {
+	c, err := catalog.Load(speedsheet.Builtin)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, path := range testkit.Glob(t, testkit.Samples(t, "model-configs"), "*.json") {
+		data, _ := os.ReadFile(path)
+		name := strings.TrimSuffix(filepath.Base(path), ".json")
+		got, err := Parse(data)
+		want := c.FindModel(name).Model
+		if err != nil || got.Note != "" || want == nil {
+			t.Errorf("%s: %v %s", name, err, got.Note)
+			continue
+		}
+		for fact, pair := range map[string][2]float64{
+			"parameters": {got.TotalParamsB, cmp.Or(want.TextParamsB, want.TotalParamsB)}, "KV values": {physics.KVValues(&got, 131072), physics.KVValues(want, 131072)},
+			"full layers": {float64(got.FullLayers), float64(want.FullLayers)}, "experts per token": {float64(got.ExpertsPerToken), float64(want.ExpertsPerToken)},
+			"state": {physics.StateBytes(&got), physics.StateBytes(want)},
+		} {
+			if math.Abs(pair[0]-pair[1]) > 0.005*pair[1] {
+				t.Errorf("%s: %s = %v, want %v", name, fact, pair[0], pair[1])
+			}
 		}
 	}
 }

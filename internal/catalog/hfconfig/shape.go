@@ -16,6 +16,16 @@ type shape struct {
 // ungated lists the architectures whose feed-forward has two matrices, not three.
 var ungated = strings.Fields("gpt2 gptj gpt_neox gpt_bigcode opt bloom mpt falcon phi starcoder2 nemotron nemotron_h")
 
+// tiedByDefault starts the names of the architectures that tie their tables unless a config says otherwise.
+var tiedByDefault = strings.Fields("gemma gpt2 gpt_bigcode cohere bloom opt mpt falcon starcoder2 lfm2 smollm3 ernie4_5")
+
+func (s *shape) tied() bool {
+	if stated, ok := s.config["tie_word_embeddings"].(bool); ok {
+		return stated
+	}
+	return slices.ContainsFunc(tiedByDefault, func(start string) bool { return strings.HasPrefix(s.text("model_type"), start) })
+}
+
 func (s *shape) matrices() float64 {
 	if slices.Contains(ungated, s.text("model_type")) {
 		return 2
@@ -31,27 +41,41 @@ func (s *shape) kvHeads(full bool) float64 {
 	if global := s.size("num_global_key_value_heads"); full && global > 0 {
 		return global
 	}
+	if sliding := s.size("swa_num_key_value_heads"); !full && sliding > 0 {
+		return sliding
+	}
 	if s.config["multi_query"] == true && s.config["new_decoder_architecture"] != true {
 		return 1
 	}
-	return cmp.Or(s.size("num_key_value_heads", "num_kv_heads", "multi_query_group_num"), s.heads)
+	return cmp.Or(s.size("num_key_value_heads", "num_kv_heads", "multi_query_group_num", "num_attention_groups"), s.heads)
 }
 
 func (s *shape) headDim(full bool) float64 {
 	if global := s.size("global_head_dim"); full && global > 0 {
 		return global
 	}
-	return cmp.Or(s.size("head_dim", "attention_head_dim", "kv_channels"), math.Ceil(s.hidden/s.heads))
+	keys, values := cmp.Or(s.size("head_dim", "attention_head_dim", "kv_channels"), math.Ceil(s.hidden/s.heads)), s.size("v_head_dim")
+	if !full {
+		keys, values = cmp.Or(s.size("swa_head_dim"), keys), cmp.Or(s.size("swa_v_head_dim"), values)
+	}
+	if values == 0 || s.size("kv_lora_rank") > 0 {
+		return keys
+	}
+	return math.Ceil((keys + values) / 2)
 }
 
 func (s *shape) window() float64 {
 	if s.config["use_sliding_window"] == false {
 		return 0
 	}
-	return s.size("sliding_window", "attention_chunk_size")
+	return s.size("sliding_window", "sliding_window_size", "attention_chunk_size")
 }
 
 func (s *shape) attentionParams(full bool) float64 {
+	if outputRank := s.size("o_lora_rank"); outputRank > 0 {
+		width := s.heads * s.headDim(full)
+		return s.size("q_lora_rank")*(s.hidden+width) + s.hidden*s.headDim(full) + outputRank*(width+s.size("o_groups")*s.hidden)
+	}
 	rank := s.size("kv_lora_rank")
 	if rank == 0 {
 		return 2 * s.hidden * s.headDim(full) * (s.heads + s.kvHeads(full))
@@ -69,6 +93,10 @@ func (s *shape) linearLayer() (params, state float64) {
 	if values := s.size("linear_num_value_heads") * s.size("linear_value_head_dim"); values > 0 {
 		keyDim := s.size("linear_key_head_dim")
 		return s.hidden * (2*s.size("linear_num_key_heads")*keyDim + 3*values), values * keyDim
+	}
+	if delta := s.part("linear_attn_config"); delta.size("num_heads") > 0 {
+		values := delta.size("num_heads") * delta.size("head_dim")
+		return 4 * s.hidden * values, values * delta.size("head_dim")
 	}
 	inner := cmp.Or(s.size("mamba_num_heads", "mamba_n_heads")*s.size("mamba_head_dim", "mamba_d_head"), 2*s.hidden)
 	stateSize := s.size("ssm_state_size", "mamba_d_state")
@@ -91,54 +119,16 @@ func (s *shape) experts() experts {
 		return experts{}
 	}
 	width := cmp.Or(s.size("moe_intermediate_size", "expert_intermediate_size", "intermediate_size"), 4*s.hidden)
-	sharedWidth := cmp.Or(s.size("shared_expert_intermediate_size", "moe_shared_expert_intermediate_size", "shared_intermediate_size"),
+	sharedWidth := cmp.Or(s.size("shared_expert_intermediate_size", "moe_shared_expert_intermediate_size", "shared_intermediate_size", "share_expert_dim"),
 		s.size("n_shared_experts", "num_shared_experts")*width)
 	if s.config["enable_moe_block"] == true { // the experts stand beside the dense feed-forward
 		sharedWidth = s.denseWidth()
 	}
-	latent := s.size("moe_latent_size")
+	latent := s.size("moe_latent_size", "routed_expert_hidden_size")
 	return experts{
 		count:    count,
-		perToken: math.Min(cmp.Or(s.size("num_experts_per_tok", "experts_per_token", "top_k_experts", "moe_topk", "moe_k"), 1), count),
+		perToken: math.Min(s.size("num_experts_per_tok", "num_experts_per_token", "experts_per_token", "top_k_experts", "moe_topk", "moe_top_k", "moe_k"), count),
 		params:   s.matrices() * cmp.Or(latent, s.hidden) * width,
 		shared:   s.hidden * (s.matrices()*sharedWidth + count + 2*latent),
 	}
-}
-
-// layerKinds counts the layers by how they attend, and by how they feed forward.
-type layerKinds struct{ full, sliding, linear, dense, expert float64 }
-
-func (s *shape) layerKinds() (k layerKinds) {
-	if pattern := s.text("hybrid_override_pattern"); float64(len(pattern)) == s.layers { // each layer is one block
-		count := func(block string) float64 { return float64(strings.Count(pattern, block)) }
-		return layerKinds{full: count("*"), linear: count("M"), dense: count("-"), expert: count("E")}
-	}
-	types, _ := s.config["layer_types"].([]any)
-	switch interval, pattern := s.size("full_attention_interval"), s.size("sliding_window_pattern"); {
-	case float64(len(types)) == s.layers:
-		for _, kind := range types {
-			switch kind {
-			case "sliding_attention", "chunked_attention":
-				k.sliding++
-			case "linear_attention", "mamba", "conv":
-				k.linear++
-			}
-		}
-	case interval > 0:
-		k.linear = s.layers - math.Floor(s.layers/interval)
-	case pattern > 0:
-		k.sliding = s.layers - math.Floor(s.layers/pattern)
-	default:
-		k.sliding = s.layers
-	}
-	if s.window() == 0 {
-		k.sliding = 0
-	}
-	k.full = s.layers - k.sliding - k.linear
-	if s.experts().count > 0 {
-		every := cmp.Or(s.size("decoder_sparse_step", "interleave_moe_layer_step", "moe_layer_freq"), 1)
-		k.expert = math.Floor(math.Max(s.layers-s.size("first_k_dense_replace", "num_dense_layers"), 0) / every)
-	}
-	k.dense = s.layers - k.expert
-	return k
 }

@@ -1,16 +1,15 @@
 /** Reads a model's facts from a Hugging Face config.json, exactly as internal/catalog/hfconfig does. No DOM. */
-import { classDefaults, ungated } from "go:hfconfig";
+import { classDefaults, idleKey, maxBytes, mostUnread, readKeys, shapingKey, tiedByDefault, ungated } from "go:hfconfig";
 import * as Numfmt from "../lib/numfmt.js";
+import * as Layers from "./hflayers.js";
 
-const MAX_LENGTH = 2 * 2 ** 20;
 const MAX_LAYERS = 10000;
-const MAX_VALUE = 1e9;
 const CLASS_DEFAULTS = new Map(Object.entries(classDefaults));
 
 /** @param {unknown} value */
 const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
 
-class Shape {
+export class Shape {
   /** @param {Record<string, any>} whole */
   constructor(whole) {
     const parts = [whole, whole.text_config, whole.llm_config, whole.language_config].filter(isObject);
@@ -18,14 +17,12 @@ class Shape {
     const stated = Object.entries(merged).filter(([, value]) => value !== null);
     /** @type {Record<string, any>} */
     this.config = { ...CLASS_DEFAULTS.get(merged.model_type), ...Object.fromEntries(stated) };
-    this.layers = this.size("num_hidden_layers n_layer n_layers num_layers");
+    this.layers = this.size("num_hidden_layers n_layer n_layers num_layers") || Layers.list(this.config.layers_block_type).length;
     this.hidden = this.size("hidden_size n_embd d_model");
     this.heads = this.size("num_attention_heads n_head n_heads");
     this.vocabulary = this.size("vocab_size padded_vocab_size");
     this.matrices = ungated.includes(this.config.model_type) ? 2 : 3;
-    this.denseWidth =
-      this.size("intermediate_size_mlp intermediate_size n_inner ffn_dim ffn_hidden_size") || 4 * this.hidden;
-    this.window = this.config.use_sliding_window === false ? 0 : this.size("sliding_window attention_chunk_size");
+    this.window = this.config.use_sliding_window === false ? 0 : this.size("sliding_window sliding_window_size attention_chunk_size");
   }
 
   /**
@@ -34,29 +31,39 @@ class Shape {
    * @returns {number}
    */
   size(keys) {
-    const values = keys.split(" ").map((key) => this.config[key]);
-    return Math.floor(values.find((value) => typeof value === "number" && value >= 1 && value <= MAX_VALUE) ?? 0);
+    return keys.split(" ").map((key) => Layers.usable(this.config[key])).find(Boolean) ?? 0;
+  }
+
+  get denseWidth() {
+    return this.size("intermediate_size_mlp intermediate_size n_inner ffn_dim ffn_hidden_size") || 4 * this.hidden;
+  }
+
+  get tied() {
+    const { tie_word_embeddings: stated, model_type: type } = this.config;
+    return typeof stated === "boolean" ? stated : tiedByDefault.some((start) => String(type).startsWith(start));
   }
 
   /** @param {boolean} full */
   kvHeads(full) {
     const single = this.config.multi_query === true && this.config.new_decoder_architecture !== true;
-    const usual = single ? 1 : this.size("num_key_value_heads num_kv_heads multi_query_group_num") || this.heads;
-    return (full && this.size("num_global_key_value_heads")) || usual;
+    const usual = single ? 1 : this.size("num_key_value_heads num_kv_heads multi_query_group_num num_attention_groups") || this.heads;
+    return this.size(full ? "num_global_key_value_heads" : "swa_num_key_value_heads") || usual;
   }
 
   /** @param {boolean} full */
   headDim(full) {
-    return (
-      (full && this.size("global_head_dim")) ||
-      this.size("head_dim attention_head_dim kv_channels") ||
-      Math.ceil(this.hidden / this.heads)
-    );
+    if (full && this.size("global_head_dim")) return this.size("global_head_dim");
+    const keys = (!full && this.size("swa_head_dim")) || this.size("head_dim attention_head_dim kv_channels") || Math.ceil(this.hidden / this.heads);
+    const values = (!full && this.size("swa_v_head_dim")) || this.size("v_head_dim");
+    return values === 0 || this.size("kv_lora_rank") > 0 ? keys : Math.ceil((keys + values) / 2);
   }
 
   /** @param {boolean} full */
   attentionParams(full) {
     const { hidden, heads } = this;
+    const [outputRank, width] = [this.size("o_lora_rank"), heads * this.headDim(full)];
+    if (outputRank > 0)
+      return this.size("q_lora_rank") * (hidden + width) + hidden * this.headDim(full) + outputRank * (width + this.size("o_groups") * hidden);
     const rank = this.size("kv_lora_rank");
     if (rank === 0) return 2 * hidden * this.headDim(full) * (heads + this.kvHeads(full));
     const [plain, rotary, value, queryRank] = ["qk_nope_head_dim", "qk_rope_head_dim", "v_head_dim", "q_lora_rank"].map(
@@ -76,6 +83,8 @@ class Shape {
         params: hidden * (2 * this.size("linear_num_key_heads") * keyDim + 3 * values),
         state: values * keyDim,
       };
+    const [deltaHeads, deltaDim] = ["num_heads", "head_dim"].map((key) => Layers.usable(this.config.linear_attn_config?.[key]));
+    if (deltaHeads > 0) return { params: 4 * hidden * deltaHeads * deltaDim, state: deltaHeads * deltaDim * deltaDim };
     const inner = this.size("mamba_num_heads mamba_n_heads") * this.size("mamba_head_dim mamba_d_head") || 2 * hidden;
     const stateSize = this.size("ssm_state_size mamba_d_state");
     if (stateSize === 0) return { params: 4 * hidden * hidden, state: 0 };
@@ -90,48 +99,28 @@ class Shape {
     if (count < 2) return { count: 0, perToken: 0, params: 0, shared: 0 };
     const width = this.size("moe_intermediate_size expert_intermediate_size intermediate_size") || 4 * this.hidden;
     const ownWidth =
-      this.size("shared_expert_intermediate_size moe_shared_expert_intermediate_size shared_intermediate_size") ||
+      this.size("shared_expert_intermediate_size moe_shared_expert_intermediate_size shared_intermediate_size share_expert_dim") ||
       this.size("n_shared_experts num_shared_experts") * width;
     const sharedWidth = this.config.enable_moe_block === true ? this.denseWidth : ownWidth;
-    const latent = this.size("moe_latent_size");
+    const latent = this.size("moe_latent_size routed_expert_hidden_size");
     return {
       count,
-      perToken: Math.min(this.size("num_experts_per_tok experts_per_token top_k_experts moe_topk moe_k") || 1, count),
+      perToken: Math.min(this.size("num_experts_per_tok num_experts_per_token experts_per_token top_k_experts moe_topk moe_top_k moe_k"), count),
       params: this.matrices * (latent || this.hidden) * width,
       shared: this.hidden * (this.matrices * sharedWidth + count + 2 * latent),
     };
   }
 
-  /** Counts the layers by how they attend, and by how they feed forward. */
-  layerKinds() {
-    const { layers } = this;
-    const { hybrid_override_pattern: blocks, layer_types: types } = this.config;
-    if (typeof blocks === "string" && blocks.length === layers) {
-      const count = (/** @type {string} */ block) => blocks.split(block).length - 1;
-      return { full: count("*"), sliding: 0, linear: count("M"), dense: count("-"), expert: count("E") };
-    }
-    const interval = this.size("full_attention_interval");
-    const pattern = this.size("sliding_window_pattern");
-    let [sliding, linear] = [0, 0];
-    if (Array.isArray(types) && types.length === layers) {
-      sliding = types.filter((kind) => ["sliding_attention", "chunked_attention"].includes(kind)).length;
-      linear = types.filter((kind) => ["linear_attention", "mamba", "conv"].includes(kind)).length;
-    } else if (interval > 0) linear = layers - Math.floor(layers / interval);
-    else sliding = pattern > 0 ? layers - Math.floor(layers / pattern) : layers;
-    if (this.window === 0) sliding = 0;
-    const every = this.size("decoder_sparse_step interleave_moe_layer_step moe_layer_freq") || 1;
-    const sparse = Math.max(layers - this.size("first_k_dense_replace num_dense_layers"), 0);
-    const expert = this.experts().count > 0 ? Math.floor(sparse / every) : 0;
-    return { full: layers - sliding - linear, sliding, linear, dense: layers - expert, expert };
-  }
 }
 
-/** @param {Shape} s */
-function factsOf(s) {
-  const kinds = s.layerKinds();
+/**
+ * @param {Shape} s
+ * @param {Layers.Kinds} kinds
+ */
+function factsOf(s, kinds) {
   const experts = s.experts();
   const linear = s.linearLayer();
-  const tied = s.config.tie_word_embeddings !== false;
+  const { tied } = s;
   const lookedUp = s.layers * s.size("hidden_size_per_layer_input") * s.size("vocab_size_per_layer_input");
   const routed = kinds.expert * experts.count * experts.params;
   const always =
@@ -142,7 +131,6 @@ function factsOf(s) {
     kinds.dense * s.matrices * s.hidden * s.denseWidth +
     kinds.expert * experts.shared;
   const billions = (/** @type {number} */ params) => Numfmt.round(params / 1e9, 4);
-  const rank = s.size("kv_lora_rank");
   return {
     total_params_b: billions(always + routed + lookedUp),
     active_params_b: billions(always + kinds.expert * experts.perToken * experts.params),
@@ -159,14 +147,28 @@ function factsOf(s) {
     full_head_dim: s.headDim(true),
     sliding_layers: kinds.sliding,
     sliding_window: kinds.sliding && s.window,
-    latent_dim: rank && rank + s.size("qk_rope_head_dim"),
+    latent_dim: Layers.latentDim(s),
     linear_layers: kinds.linear,
-    linear_state: kinds.linear && Math.min(linear.state, MAX_VALUE),
+    linear_state: kinds.linear && Math.min(linear.state, Layers.MAX_VALUE),
+    expert_layers: routed && kinds.expert,
     experts: routed && experts.count,
     experts_per_token: routed && experts.perToken,
     expert_params_b: billions(routed),
     expert_bits: routed > 0 && s.config.quantization_config?.quant_method === "mxfp4" ? 4.25 : 0,
   };
+}
+
+/**
+ * Words the keys about layers, experts or attention that are set and not understood.
+ * @param {Shape} s
+ */
+function unread({ config }) {
+  const [shaping, idle] = [new RegExp(shapingKey), new RegExp(idleKey)];
+  const isSet = (/** @type {any} */ value) => (typeof value === "object" && value ? Object.keys(value).length > 0 : value);
+  const isRead = (/** @type {string} */ key) => readKeys.includes(key) || (key === "block_configs" && Array.isArray(config[key]));
+  const keys = Object.keys(config).filter((key) => isSet(config[key]) && !isRead(key) && shaping.test(key) && !idle.test(key));
+  const named = keys.sort().slice(0, mostUnread).join(", ");
+  return named && `These keys of the config are not understood, so the model's size and speed may be wrong: ${named}.`;
 }
 
 /** @param {string} text */
@@ -179,12 +181,12 @@ function decode(text) {
 }
 
 /**
- * The facts under the names of the catalog's columns, or else why there are none.
+ * The facts under the names of the catalog's columns, with a warning of keys not understood, or else why there are none.
  * @param {string} text
- * @returns {{facts?: Record<string, number | boolean>, fault?: string}}
+ * @returns {{facts?: Record<string, number | boolean>, warning?: string, fault?: string}}
  */
 export function parse(text) {
-  if (text.length > MAX_LENGTH) return { fault: "it is larger than 2 MiB, so it is no config.json" };
+  if (text.length > maxBytes) return { fault: `it is larger than ${maxBytes >> 20} MiB, so it is no config.json` };
   const whole = decode(text);
   if (!isObject(whole)) return { fault: "it is not a JSON object; give the whole of the model's config.json" };
   if (whole.is_encoder_decoder === true)
@@ -195,7 +197,11 @@ export function parse(text) {
     hidden_size: s.hidden,
     num_attention_heads: s.heads,
     vocab_size: s.vocabulary,
+    num_experts_per_tok: s.experts().count > 0 ? s.experts().perToken : 1,
   };
   const missing = Object.entries(needed).find(([, value]) => value === 0);
-  return missing ? { fault: `it has no usable ${missing[0]}` } : { facts: factsOf(s) };
+  if (missing) return { fault: `it has no usable ${missing[0]}` };
+  Layers.fold(s);
+  const kinds = Layers.kindsOf(s);
+  return typeof kinds === "string" ? { fault: kinds } : { facts: factsOf(s, kinds), warning: unread(s) };
 }
