@@ -110,6 +110,10 @@ interface CatalogData {
   kv_types: CatalogKVType[];
 }
 
+declare const SearchCatalog: CatalogData;
+/** Titles by run id, of the lists that the search has loaded. */
+declare var SearchRuns: Record<string, string> | undefined;
+
 interface MachineMatch {
   device: CatalogDevice | undefined;
   count: number;

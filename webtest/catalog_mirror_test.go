@@ -105,7 +105,7 @@ func wantSameReadings(t *testing.T, texts []string) {
 
 func TestThePageAndGoReadNamesAlike(t *testing.T) {
 	texts := []string{
-		"", " ", "4t", "q4km", "Q4_", "nothing like it", "constructor", "$& 3090 x2", "昇腾 910B", "EXL2-4.65bpw", "UD-IQ2_XS", "MLX-7bit", "W4A8", "nf4",
+		"", " ", "4t", "q4km", "Q4_", "nothing like it", "constructor", "$& 3090 x2", "昇腾 910B", "EXL2-4.65bpw", "exl3 3.5", "UD-IQ2_XS", "MLX-7bit", "W4A8", "nf4",
 		"vLLM 0.21", "llama.cpp (b9000)", "q8_0/q4_0", "fp8_e4m3", "f16/what", "b8000", "b99999", "8e672ef", "0.22.1", "b10013 (a4ce2595c)",
 	}
 	for _, path := range testkit.Glob(t, testkit.Root(t), "internal/catalog/testdata/*.txt") {

@@ -1,10 +1,12 @@
 package webtest
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"speedsheet/internal/testkit"
 	"speedsheet/internal/testkit/browsertest"
 )
 
@@ -30,6 +32,11 @@ func TestSearchFindsNamesAsPeopleTypeThem(t *testing.T) {
 		"kv-cache":                "glossary/index.html#kv-cache",
 		"moe":                     "glossary/index.html#mixture-of-experts",
 		"ＰＲＥＦＩＬＬ":                 "glossary/index.html#prefill",
+		"4x3090":                  "hardware/rtx-3090.html",
+		"llama 2 7b":              "models/llama-2-7b.html",
+		"llamma 3.3":              "models/llama-3.3-70b.html",
+		"Q4_K_M":                  "predict/index.html?quantization=Q4_K_M",
+		"qwen3 8b on 2x 3090":     "predict/index.html?model=qwen3-8b&device=rtx-3090&count=2",
 		"vram calculator":         "predict/index.html",
 	} {
 		p.Type("#q", query)
@@ -48,6 +55,14 @@ func TestSearchFindsNamesAsPeopleTypeThem(t *testing.T) {
 
 	p.Go("search/index.html?q=zzzqqq")
 	p.WantText("#summary", "Nothing has that name")
+}
+
+func TestSearchFindsARunByItsID(t *testing.T) {
+	id := strings.TrimSuffix(filepath.Base(testkit.Glob(t, shippedSite(t), "runs/*.toml")[0]), ".toml")
+	browsertest.BothWays(t, shippedSite(t), func(t *testing.T, site string) {
+		p := browsertest.Open(t, site, "search/index.html?q="+strings.ToUpper(id[:8]))
+		p.Wait(`document.querySelector("#found a[href='../runs/` + id + `.html']")`)
+	})
 }
 
 // The index is data, so the crawl of links does not see it.

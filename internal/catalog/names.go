@@ -24,13 +24,9 @@ func (c *Catalog) NearDevices(name string) (ids []string) {
 	return ids
 }
 
-// NearModels returns the ids of the models that an unknown name may mean: for a
-// fine-tune, its base.
+// NearModels returns the ids of the models that an unknown name may mean.
 func (c *Catalog) NearModels(name string) (ids []string) {
 	found := c.FindModel(name)
-	if found.Model != nil {
-		return []string{found.Model.ID}
-	}
 	for _, m := range found.Candidates[:min(len(found.Candidates), mostNear)] {
 		ids = append(ids, m.ID)
 	}

@@ -107,7 +107,7 @@ var (
 		}
 		return matchers
 	}()
-	exactWidth   = pattern("exactWidth", `\b(\d{1,2}(?:\.\d+)?) ?bpw|\bexl[23] (\d(?:\.\d+)?)\b`)
+	exactWidth   = pattern("exactWidth", `\b(\d{1,2}(?:\.\d+)?) ?bpw|\bexl[23] (\d(?:\.\d+)?)(?: |$)`)
 	nominalWidth = pattern("nominalWidth", `\b(\d{1,2}(?:\.\d+)?) ?bits?\b|\b(?:[ito]?q|u?int|(?:nv|mx)?fp|nf|bf|f)(\d{1,2})\b|\bw(\d)(?:a|g)\d`)
 	widthBreaks  = pattern("widthBreaks", `[^a-z0-9.]+`)
 )

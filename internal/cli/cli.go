@@ -106,6 +106,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.withdrawCommand(),
 		a.verifyCommand(),
 		a.predictCommand(),
+		a.listCommand(),
 		a.buildCommand(),
 		a.serveCommand(),
 		a.rebuildCommand(),

@@ -1,7 +1,9 @@
 package site
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -37,14 +39,62 @@ func (l *factList) number(label, term, column string, value float64, unit string
 	}
 }
 
-// source lists the addresses in a catalog's source cell, or else its text.
-func (l *factList) source(text string) {
-	links := slices.DeleteFunc(strings.Fields(text), func(word string) bool { return !strings.HasPrefix(word, "https://") })
-	if len(links) == 0 {
-		l.text("Source of these facts", "", "", text)
-		return
+// source lists the addresses in a catalog's source cell, after its other parts.
+func (l *factList) source(label, text string) {
+	var named, links []string
+	for part := range strings.SplitSeq(text, " ; ") {
+		addresses := slices.DeleteFunc(strings.Fields(part), func(word string) bool { return !strings.HasPrefix(word, "https://") })
+		if links = append(links, addresses...); len(addresses) == 0 && part != "" {
+			named = append(named, part+". ")
+		}
 	}
-	l.facts = append(l.facts, fact{Label: "Source of these facts", Links: links})
+	if named != nil || links != nil {
+		l.facts = append(l.facts, fact{Label: label, Text: strings.Join(named, ""), Links: links})
+	}
+}
+
+// priceText says what a price is the price of, from the remark that ends its source.
+func priceText(d *catalog.Device) string {
+	if d.LaunchPriceUSD == 0 {
+		return ""
+	}
+	text := "$" + numfmt.Count(d.LaunchPriceUSD)
+	if open := strings.LastIndex(d.PriceSource, " ("); open >= 0 && strings.HasSuffix(d.PriceSource, ")") {
+		text += d.PriceSource[open:]
+	}
+	return text + "; not today’s price"
+}
+
+func memoryText(d *catalog.Device) string {
+	var sizes []string
+	for _, gb := range slices.Sorted(slices.Values(d.Sizes())) {
+		if gb > 0 {
+			sizes = append(sizes, numfmt.Exact(gb))
+		}
+	}
+	switch last := len(sizes) - 1; last {
+	case -1:
+		return ""
+	case 0:
+		return sizes[0] + " GB"
+	default:
+		return strings.Join(sizes[:last], ", ") + " or " + sizes[last] + " GB"
+	}
+}
+
+// filesText lists real files from small to large.
+func filesText(m *catalog.Model) string {
+	ids := slices.SortedFunc(maps.Keys(m.Files), func(a, b string) int {
+		return cmp.Or(cmp.Compare(m.Files[a], m.Files[b]), cmp.Compare(a, b))
+	})
+	var sizes []string
+	for _, id := range ids {
+		sizes = append(sizes, id+"\u00a0"+numfmt.Text(m.Files[id]))
+	}
+	if sizes == nil {
+		return ""
+	}
+	return strings.Join(sizes, ", ") + " GiB"
 }
 
 func deviceFacts(d *catalog.Device) []fact {
@@ -53,11 +103,20 @@ func deviceFacts(d *catalog.Device) []fact {
 	}
 	l := factList{unverified: d.Unverified}
 	l.text("Full name", "", "", strings.TrimSpace(d.Vendor+" "+strings.TrimPrefix(d.Name, d.Vendor)))
-	l.number("Memory", "memory-headroom", "memory_gb", d.MemoryGB, "GB")
+	l.text("Memory", "memory-headroom", "memory_gb", memoryText(d))
 	l.number("Memory bandwidth", "memory-bandwidth", "bandwidth_gb_s", d.BandwidthGBs, "GB/s")
 	l.number("Compute", "compute", "fp16_dense_tflops", d.TFLOPS, "TFLOPS, dense FP16")
+	if d.TFLOPS == 0 {
+		l.number("Compute", "compute", "vector_fp32_tflops", d.VectorTFLOPS, "TFLOPS, FP32")
+	}
+	l.number("Rated power", "", "power_limit_w", d.PowerLimitW, "W")
+	l.text("PCIe", "", "pcie", strings.Replace(d.PCIe, "x", " ×", 1))
+	l.text("Sold in", "", "sold_in", strings.Join(d.SoldIn, ", "))
+	l.text("Released", "", "released", d.Released)
+	l.text("Price when new", "", "launch_price_usd", priceText(d))
 	l.text("Note", "", "", d.Note)
-	l.source(d.Source)
+	l.source("Source of these facts", d.Source)
+	l.source("Source of the price", d.PriceSource)
 	return l.facts
 }
 
@@ -75,7 +134,11 @@ func modelFacts(m *catalog.Model) []fact {
 	}
 	l.number("Layers", "", "layers", float64(m.Layers), "")
 	l.number("Longest context", "context-depth", "max_context", float64(m.MaxContext), "tokens")
+	l.text("Real files", "quantization", "", filesText(m))
+	l.text("Released", "", "released", m.Released)
+	l.text("Hugging Face", "", "hf_repo", m.HFRepo)
+	l.text("Ollama", "", "ollama_tag", m.OllamaTag)
 	l.text("Note", "", "", m.Note)
-	l.source(m.Source)
+	l.source("Source of these facts", m.Source)
 	return l.facts
 }

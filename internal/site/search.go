@@ -1,7 +1,10 @@
 package site
 
 import (
+	"bufio"
 	"cmp"
+	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -13,6 +16,8 @@ import (
 // maxSearched bounds the models, and the devices, in the search page's index.
 const maxSearched = 1000
 
+const searchCatalogPath = "data/search/catalog.js"
+
 // searchEntry is one thing that the search finds.
 type searchEntry struct {
 	Kind  string `json:"kind"`
@@ -20,35 +25,41 @@ type searchEntry struct {
 	Path  string `json:"path"`
 	About string `json:"about"`
 	Also  string `json:"also,omitempty"` // other words that find it
+
+	ID   string   `json:"id,omitempty"`   // in the catalog, whose resolver then finds it
+	With []string `json:"with,omitempty"` // the quantizations and runtimes that a model was measured with
 }
 
 var searchedTools = []searchEntry{
-	{"tool", "Predict", "predict/index.html", "How fast a model would run on a device, and whether it fits.", "predictor calculator estimate VRAM memory"},
-	{"tool", "Plan", "plan/index.html", "What to buy, how many people it serves and what it costs.", "planner buy team users cost price"},
-	{"tool", "Compare", "compare/index.html", "Two to four runs side by side, and whether that is fair.", "comparison versus"},
-	{"tool", "Simulate", "simulate/index.html", "What a speed feels like, in streaming text.", "simulator race words per minute"},
-	{"tool", "Why is mine slower?", "diagnose/index.html", "Whether your speed is normal, and the likely causes if not.", "diagnose slow"},
-	{"tool", "Check a claim", "claim/index.html", "Test a figure that you saw elsewhere.", ""},
-	{"tool", "Verify", "verify/index.html", "Check a run's signature in the browser.", "audit"},
+	{Kind: "tool", Name: "Predict", Path: "predict/index.html", About: "How fast a model would run on a device, and whether it fits.", Also: "predictor calculator estimate VRAM memory"},
+	{Kind: "tool", Name: "Plan", Path: "plan/index.html", About: "What to buy, how many people it serves and what it costs.", Also: "planner buy team users cost price"},
+	{Kind: "tool", Name: "Compare", Path: "compare/index.html", About: "Two to four runs side by side, and whether that is fair.", Also: "comparison versus"},
+	{Kind: "tool", Name: "Simulate", Path: "simulate/index.html", About: "What a speed feels like, in streaming text.", Also: "simulator race words per minute"},
+	{Kind: "tool", Name: "Why is mine slower?", Path: "diagnose/index.html", About: "Whether your speed is normal, and the likely causes if not.", Also: "diagnose slow"},
+	{Kind: "tool", Name: "Check a claim", Path: "claim/index.html", About: "Test a figure that you saw elsewhere."},
+	{Kind: "tool", Name: "Verify", Path: "verify/index.html", About: "Check a run's signature in the browser.", Also: "audit"},
 }
 
 func (b *builder) writeSearch(library *prose.Library) error {
 	entries := slices.Concat(searchedGroups("model", b.sheet.Models, modelPath), searchedGroups("device", b.sheet.Devices, devicePath), searchedTools)
 	for _, term := range library.Terms {
-		entries = append(entries, searchEntry{"term", term.Title, prose.GlossaryPath + "#" + term.Anchor, term.Definition, term.Anchor})
+		entries = append(entries, searchEntry{Kind: "term", Name: term.Title, Path: prose.GlossaryPath + "#" + term.Anchor, About: term.Definition, Also: term.Anchor})
 	}
 	for _, p := range library.Pages {
-		entries = append(entries, searchEntry{"page", p.Title, p.Path, p.Description, ""})
+		entries = append(entries, searchEntry{Kind: "page", Name: p.Title, Path: p.Path, About: p.Description})
 		for _, section := range p.Sections {
 			if strings.HasSuffix(section.Title, "?") {
-				entries = append(entries, searchEntry{"question", section.Title, p.Path + "#" + section.Anchor, p.Title, ""})
+				entries = append(entries, searchEntry{Kind: "question", Name: section.Title, Path: p.Path + "#" + section.Anchor, About: p.Title})
 			}
 		}
+	}
+	if err := cmp.Or(b.writeSearchData(), b.writeMissingCredits(library)); err != nil {
+		return err
 	}
 	return b.page(page{
 		Path: "search/index.html", Template: "search", Title: "Search", Description: "Find a model, a device, a term or a guide.",
 		Styles:  []string{"assets/prose.css"},
-		Scripts: []string{scriptOf("search")},
+		Scripts: []string{searchCatalogPath, scriptOf("search")},
 		Data: struct {
 			Entries []searchEntry
 			Cut     bool
@@ -65,12 +76,37 @@ func searchedGroups(kind string, groups []*sheet.Group, pathOf func(id string) s
 		if len(g.Configs) == 0 {
 			entry.About = "No runs yet"
 		}
-		if g.Model != nil {
-			entry.Also = strings.Join(append([]string{g.ID}, g.Model.Aliases...), " ")
-		} else if g.Device != nil {
-			entry.Also = strings.Join(append([]string{g.ID, g.Device.Vendor, g.Device.Name}, g.Device.Aliases...), " ")
+		if g.Model != nil || g.Device != nil {
+			entry.ID = g.ID
 		}
+		for _, c := range g.Configs {
+			if g.Model != nil {
+				entry.With = append(entry.With, c.Quantization.Label, c.Runtime.Label)
+			}
+		}
+		slices.Sort(entry.With)
+		entry.With = slices.Compact(entry.With)
 		entries = append(entries, entry)
 	}
 	return entries
+}
+
+// writeSearchData writes the catalog, and the runs' titles in a file for each
+// first digit of their ids, which the page loads when an id is typed.
+func (b *builder) writeSearchData() error {
+	err := b.script(searchCatalogPath, "SearchCatalog", b.Catalog.Script())
+	for _, digit := range "0123456789abcdef" {
+		titles := map[string]string{}
+		for _, e := range b.Set.Entries() {
+			if rune(e.ID[0]) == digit {
+				titles[e.ID] = e.Config.Title()
+			}
+		}
+		err = cmp.Or(err, b.stream("data/search/runs-"+string(digit)+".js", func(out *bufio.Writer) error {
+			data, err := json.Marshal(titles)
+			fmt.Fprintf(out, "Object.assign(globalThis.SearchRuns ??= {}, %s)\n", data)
+			return err
+		}))
+	}
+	return err
 }

@@ -1,5 +1,14 @@
 /** Reads a model's facts from a Hugging Face config.json, exactly as internal/catalog/hfconfig does. No DOM. */
-import { classDefaults, idleKey, maxBytes, mostUnread, readKeys, shapingKey, tiedByDefault, ungated } from "go:hfconfig";
+import {
+  classDefaults,
+  idleKey,
+  maxBytes,
+  mostUnread,
+  readKeys,
+  shapingKey,
+  tiedByDefault,
+  ungated,
+} from "go:hfconfig";
 import * as Numfmt from "../lib/numfmt.js";
 import * as Layers from "./hflayers.js";
 
@@ -17,12 +26,16 @@ export class Shape {
     const stated = Object.entries(merged).filter(([, value]) => value !== null);
     /** @type {Record<string, any>} */
     this.config = { ...CLASS_DEFAULTS.get(merged.model_type), ...Object.fromEntries(stated) };
-    this.layers = this.size("num_hidden_layers n_layer n_layers num_layers") || Layers.list(this.config.layers_block_type).length;
+    this.layers =
+      this.size("num_hidden_layers n_layer n_layers num_layers") || Layers.list(this.config.layers_block_type).length;
     this.hidden = this.size("hidden_size n_embd d_model");
     this.heads = this.size("num_attention_heads n_head n_heads");
     this.vocabulary = this.size("vocab_size padded_vocab_size");
     this.matrices = ungated.includes(this.config.model_type) ? 2 : 3;
-    this.window = this.config.use_sliding_window === false ? 0 : this.size("sliding_window sliding_window_size attention_chunk_size");
+    this.window =
+      this.config.use_sliding_window === false
+        ? 0
+        : this.size("sliding_window sliding_window_size attention_chunk_size");
   }
 
   /**
@@ -31,7 +44,12 @@ export class Shape {
    * @returns {number}
    */
   size(keys) {
-    return keys.split(" ").map((key) => Layers.usable(this.config[key])).find(Boolean) ?? 0;
+    return (
+      keys
+        .split(" ")
+        .map((key) => Layers.usable(this.config[key]))
+        .find(Boolean) ?? 0
+    );
   }
 
   get denseWidth() {
@@ -46,14 +64,19 @@ export class Shape {
   /** @param {boolean} full */
   kvHeads(full) {
     const single = this.config.multi_query === true && this.config.new_decoder_architecture !== true;
-    const usual = single ? 1 : this.size("num_key_value_heads num_kv_heads multi_query_group_num num_attention_groups") || this.heads;
+    const usual = single
+      ? 1
+      : this.size("num_key_value_heads num_kv_heads multi_query_group_num num_attention_groups") || this.heads;
     return this.size(full ? "num_global_key_value_heads" : "swa_num_key_value_heads") || usual;
   }
 
   /** @param {boolean} full */
   headDim(full) {
     if (full && this.size("global_head_dim")) return this.size("global_head_dim");
-    const keys = (!full && this.size("swa_head_dim")) || this.size("head_dim attention_head_dim kv_channels") || Math.ceil(this.hidden / this.heads);
+    const keys =
+      (!full && this.size("swa_head_dim")) ||
+      this.size("head_dim attention_head_dim kv_channels") ||
+      Math.ceil(this.hidden / this.heads);
     const values = (!full && this.size("swa_v_head_dim")) || this.size("v_head_dim");
     return values === 0 || this.size("kv_lora_rank") > 0 ? keys : Math.ceil((keys + values) / 2);
   }
@@ -63,7 +86,11 @@ export class Shape {
     const { hidden, heads } = this;
     const [outputRank, width] = [this.size("o_lora_rank"), heads * this.headDim(full)];
     if (outputRank > 0)
-      return this.size("q_lora_rank") * (hidden + width) + hidden * this.headDim(full) + outputRank * (width + this.size("o_groups") * hidden);
+      return (
+        this.size("q_lora_rank") * (hidden + width) +
+        hidden * this.headDim(full) +
+        outputRank * (width + this.size("o_groups") * hidden)
+      );
     const rank = this.size("kv_lora_rank");
     if (rank === 0) return 2 * hidden * this.headDim(full) * (heads + this.kvHeads(full));
     const [plain, rotary, value, queryRank] = ["qk_nope_head_dim", "qk_rope_head_dim", "v_head_dim", "q_lora_rank"].map(
@@ -83,7 +110,9 @@ export class Shape {
         params: hidden * (2 * this.size("linear_num_key_heads") * keyDim + 3 * values),
         state: values * keyDim,
       };
-    const [deltaHeads, deltaDim] = ["num_heads", "head_dim"].map((key) => Layers.usable(this.config.linear_attn_config?.[key]));
+    const [deltaHeads, deltaDim] = ["num_heads", "head_dim"].map((key) =>
+      Layers.usable(this.config.linear_attn_config?.[key]),
+    );
     if (deltaHeads > 0) return { params: 4 * hidden * deltaHeads * deltaDim, state: deltaHeads * deltaDim * deltaDim };
     const inner = this.size("mamba_num_heads mamba_n_heads") * this.size("mamba_head_dim mamba_d_head") || 2 * hidden;
     const stateSize = this.size("ssm_state_size mamba_d_state");
@@ -99,18 +128,21 @@ export class Shape {
     if (count < 2) return { count: 0, perToken: 0, params: 0, shared: 0 };
     const width = this.size("moe_intermediate_size expert_intermediate_size intermediate_size") || 4 * this.hidden;
     const ownWidth =
-      this.size("shared_expert_intermediate_size moe_shared_expert_intermediate_size shared_intermediate_size share_expert_dim") ||
-      this.size("n_shared_experts num_shared_experts") * width;
+      this.size(
+        "shared_expert_intermediate_size moe_shared_expert_intermediate_size shared_intermediate_size share_expert_dim",
+      ) || this.size("n_shared_experts num_shared_experts") * width;
     const sharedWidth = this.config.enable_moe_block === true ? this.denseWidth : ownWidth;
     const latent = this.size("moe_latent_size routed_expert_hidden_size");
     return {
       count,
-      perToken: Math.min(this.size("num_experts_per_tok num_experts_per_token experts_per_token top_k_experts moe_topk moe_top_k moe_k"), count),
+      perToken: Math.min(
+        this.size("num_experts_per_tok num_experts_per_token experts_per_token top_k_experts moe_topk moe_top_k moe_k"),
+        count,
+      ),
       params: this.matrices * (latent || this.hidden) * width,
       shared: this.hidden * (this.matrices * sharedWidth + count + 2 * latent),
     };
   }
-
 }
 
 /**
@@ -164,9 +196,13 @@ function factsOf(s, kinds) {
  */
 function unread({ config }) {
   const [shaping, idle] = [new RegExp(shapingKey), new RegExp(idleKey)];
-  const isSet = (/** @type {any} */ value) => (typeof value === "object" && value ? Object.keys(value).length > 0 : value);
-  const isRead = (/** @type {string} */ key) => readKeys.includes(key) || (key === "block_configs" && Array.isArray(config[key]));
-  const keys = Object.keys(config).filter((key) => isSet(config[key]) && !isRead(key) && shaping.test(key) && !idle.test(key));
+  const isSet = (/** @type {any} */ value) =>
+    typeof value === "object" && value ? Object.keys(value).length > 0 : value;
+  const isRead = (/** @type {string} */ key) =>
+    readKeys.includes(key) || (key === "block_configs" && Array.isArray(config[key]));
+  const keys = Object.keys(config).filter(
+    (key) => isSet(config[key]) && !isRead(key) && shaping.test(key) && !idle.test(key),
+  );
   const named = keys.sort().slice(0, mostUnread).join(", ");
   return named && `These keys of the config are not understood, so the model's size and speed may be wrong: ${named}.`;
 }

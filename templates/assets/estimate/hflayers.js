@@ -7,7 +7,8 @@ import { layerLists } from "go:hfconfig";
 export const MAX_VALUE = 1e9;
 
 /** A usable size, or 0. */
-export const usable = (/** @type {unknown} */ value) => (typeof value === "number" && value >= 1 && value <= MAX_VALUE ? Math.floor(value) : 0);
+export const usable = (/** @type {unknown} */ value) =>
+  typeof value === "number" && value >= 1 && value <= MAX_VALUE ? Math.floor(value) : 0;
 
 /**
  * A list's items, or a text's letters.
@@ -23,7 +24,9 @@ const sum = (/** @type {number[]} */ numbers) => numbers.reduce((a, b) => a + b,
 
 /** The heads that share one KV head, for each block that attends. */
 const attending = (/** @type {any[]} */ blocks) =>
-  blocks.map((block) => (block?.attention?.no_op === true ? 0 : usable(block?.attention?.n_heads_in_group))).filter(Boolean);
+  blocks
+    .map((block) => (block?.attention?.no_op === true ? 0 : usable(block?.attention?.n_heads_in_group)))
+    .filter(Boolean);
 
 /**
  * Restates what is given layer by layer under the keys that hold for all layers. It leaves a key in place where it can't.
@@ -33,7 +36,9 @@ export function fold(s) {
   const { config } = s;
   const blocks = perLayer(s, "block_configs");
   const groups = attending(blocks);
-  const width = sum(blocks.map((block) => 256 * Math.ceil(Math.floor((2 * (Number(block?.ffn?.ffn_mult) || 0) * s.hidden) / 3) / 256)));
+  const width = sum(
+    blocks.map((block) => 256 * Math.ceil(Math.floor((2 * (Number(block?.ffn?.ffn_mult) || 0) * s.hidden) / 3) / 256)),
+  );
   if (groups.length > 0 && width !== 0) {
     config.num_key_value_heads = Math.round(sum(groups.map((group) => s.heads / group)) / groups.length);
     config.intermediate_size = width / s.layers;
@@ -45,9 +50,15 @@ export function fold(s) {
   );
   const sizes = (/** @type {any} */ layer) => [usable(layer.head_dim), usable(layer.num_key_value_heads)];
   const isAlike = (/** @type {any} */ layer) =>
-    layer && sizes(layer).join() === sizes(full[0]).join() && Object.keys(layer).length === sizes(layer).filter(Boolean).length;
+    layer &&
+    sizes(layer).join() === sizes(full[0]).join() &&
+    Object.keys(layer).length === sizes(layer).filter(Boolean).length;
   if (full.length > 0 && full.length === Object.keys(own).length && full.every(isAlike))
-    Object.assign(config, { global_head_dim: full[0].head_dim, num_global_key_value_heads: full[0].num_key_value_heads, per_layer_config: null });
+    Object.assign(config, {
+      global_head_dim: full[0].head_dim,
+      num_global_key_value_heads: full[0].num_key_value_heads,
+      per_layer_config: null,
+    });
 }
 
 /**
@@ -61,20 +72,33 @@ function listedKinds(s) {
   const items = perLayer(s, key).map(String);
   if (items.length < s.layers) return `its ${key} lists ${items.length} layers of ${s.layers}`;
   const strange = items.find((item) => !Object.hasOwn(kinds, item));
-  if (strange !== undefined) return `its ${key} holds "${strange.slice(0, 40)}", a kind of layer that is not understood`;
+  if (strange !== undefined)
+    return `its ${key} holds "${strange.slice(0, 40)}", a kind of layer that is not understood`;
   const count = (/** @type {string} */ kind) => items.filter((item) => kinds[item] === kind).length;
-  return { full: count("full"), sliding: count("sliding"), linear: count("linear"), dense: count("dense"), expert: count("expert") };
+  return {
+    full: count("full"),
+    sliding: count("sliding"),
+    linear: count("linear"),
+    dense: count("dense"),
+    expert: count("expert"),
+  };
 }
 
 /** @param {Shape} s */
 function expertLayers(s) {
-  const [flags, types, numbers] = [perLayer(s, "moe_layer_freq"), perLayer(s, "mlp_layer_types"), s.config.moe_layers_enum];
+  const [flags, types, numbers] = [
+    perLayer(s, "moe_layer_freq"),
+    perLayer(s, "mlp_layer_types"),
+    s.config.moe_layers_enum,
+  ];
   if (s.experts().count === 0) return 0;
   if (flags.length > 0) return flags.filter(isPositive).length;
   if (types.length > 0) return types.filter((kind) => kind !== "dense").length;
   if (typeof numbers === "string" && numbers) return Math.min(numbers.split(",").length, s.layers);
   const dense = s.size("first_k_dense_replace num_dense_layers") + list(s.config.mlp_only_layers).length;
-  return Math.floor(Math.max(s.layers - dense, 0) / (s.size("decoder_sparse_step interleave_moe_layer_step moe_layer_freq") || 1));
+  return Math.floor(
+    Math.max(s.layers - dense, 0) / (s.size("decoder_sparse_step interleave_moe_layer_step moe_layer_freq") || 1),
+  );
 }
 
 /**

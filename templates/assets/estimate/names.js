@@ -48,9 +48,6 @@ export function from({ devices, models, quantizations, runtimes = [], builds = [
       const { model, fineTune } = findModel(name);
       return fineTune ? undefined : model;
     },
-    nearModels(/** @type {string} */ name) {
-      const { model, candidates } = findModel(name);
-      return model ? [model] : candidates.slice(0, mostNear);
-    },
+    nearModels: (/** @type {string} */ name) => findModel(name).candidates.slice(0, mostNear),
   };
 }

@@ -1,17 +1,13 @@
 /** Ranks the catalog's entries for words that may be unfinished. No DOM. */
 import { packaging } from "go:names";
-import { distinct, hasDigit, isSlip, namesOf, once, plainKey } from "./words.js";
+import { distinct, hasDigit, is, isSlip, namesOf, once, plainKey } from "./words.js";
 
 const MOST_WORDS = 12;
 
-/**
- * Parts a name into runs of letters and numbers. A short prefix and a unit stay with their number, as in M4 and 27B.
- * @param {string} text
- * @returns {string[]}
- */
-const tokens = (text) =>
-  text.toLowerCase().match(/\b[a-z]{1,2}\d+(?:\.\d+)?(?:[a-z]\b)?|\d+(?:\.\d+)?(?:x\d+)?(?:gb\b|[a-z]\b)?|\p{L}+/gu) ??
-  [];
+const WORD = new RegExp(is.searchWord, "g");
+
+/** @returns {string[]} */
+const tokens = (/** @type {string} */ text) => text.toLowerCase().match(WORD) ?? [];
 
 /**
  * 3 for the whole word, 2 for its start, else 0. A number goes on only while it is being typed, or into a version.
@@ -112,6 +108,8 @@ export function from({ devices, models, quantizations, runtimes }, resolve) {
       ...programs.map((entry) => ({ kind: /** @type {const} */ ("runtime"), entry })),
       ...holding,
     ];
+    // Beside a machine, the rest of the text may be the start of a model.
+    if (named.length > 0 && holding.length === 0) hits.push(...candidates.filter(({ kind }) => kind === "model"));
     return [...new Map((hits.length > 0 ? hits : candidates).map((hit) => [hit.entry, hit])).values()];
   };
 }
