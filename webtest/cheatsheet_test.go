@@ -42,7 +42,7 @@ func TestCheatsheetFiltersAndKeepsItsStateInTheURL(t *testing.T) {
 		p.Go("index.html?q=gptoss+20b")
 		allHold("GPT-OSS 20B")
 		p.Go("index.html?q=llama+8b+q4km+3090")
-		allHold(" 8B", "Q4_K_M", "RTX 3090")
+		allHold("8B", "Q4_K_M", "RTX 3090")
 		p.Go("index.html?workload=sideways")
 		p.WantText("#notice", "workload=sideways")
 	})

@@ -11,13 +11,15 @@ import (
 
 	"golang.org/x/net/html"
 
+	"speedsheet/internal/catalog"
 	"speedsheet/internal/run"
 	"speedsheet/internal/run/config"
 )
 
 func sampleRun(id, device string, results ...run.Result) *config.Resolved {
 	return &config.Resolved{ID: id, Run: &run.Run{Results: results}, Config: &config.Config{
-		Key: device, Count: 1, Model: config.Name{ID: "m", Label: `<b>"M"`}, Device: config.Name{ID: device, Label: "The " + device},
+		Catalog: &catalog.Catalog{},
+		Key:     device, Count: 1, Model: config.Name{ID: "m", Label: `<b>"M"`}, Device: config.Name{ID: device, Label: "The " + device},
 	}}
 }
 

@@ -107,7 +107,7 @@ func (d Data) figure(words string, outer selector, root string) (string, error) 
 		if q.metric.IsRate() {
 			shown = numfmt.Text(q.value()) + " tok/s"
 		}
-		return q.link(root, shown, q.conditions(), q.result().IsDerived(q.metric)) + q.caveat(), nil
+		return q.link(root, shown, q.conditions()+"; "+q.run.Age().String(), q.result().IsDerived(q.metric)) + q.caveat(), nil
 	}
 	divisor, divisorErr := d.quote(below, outer)
 	if err == nil || divisorErr != nil && !errors.Is(divisorErr, errNoData) {
