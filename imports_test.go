@@ -22,7 +22,7 @@ var layers = []string{
 	"physics run/config bench/timing audit/reproduction catalog/hfconfig",
 	"importer audit/plausible",
 	"audit predict draft bench",
-	"predict/fitcache site/sheet site/scripts audit/pullrequest",
+	"measure share verdict predict/fitcache site/sheet site/scripts audit/pullrequest",
 	"site/prose",
 	"site",
 	"site/rebuild",

@@ -37,18 +37,24 @@ func (a *app) benchCommand() *cobra.Command {
 		workloads workloadFlags
 	)
 	command := &cobra.Command{
-		Use:   "bench --url URL --model NAME",
-		Short: "Measure an OpenAI-compatible server",
-		Long: `Measure an OpenAI-compatible server, and save a measured run with its timings as evidence.
+		Use:   "bench [--url URL] [--model NAME]",
+		Short: "Measure a server, and say whether its speed is normal",
+		Long: `Measure an OpenAI-compatible server, say whether its speed is normal, and keep the run
+for 'speedsheet share'. With --signer, the run is written into the site instead.
 
-The standard suite is a short chat, a long prompt, a context-depth sweep, and a
-concurrency sweep that stops past saturation. Any workload flag replaces it.
+Without --url, it finds a server on this machine and measures for about a minute.
+It tries the ports ` + bench.UsualServers + `, or the ports and addresses in
+` + bench.ServersVariable + `.
+
+With --url, the suite is a short chat, a long prompt, a context-depth sweep, and a
+concurrency sweep that stops past saturation. Any workload flag replaces the suite.
 Prompts are fresh text, sized to the server's own token counts. The cold request
 and the warm-up are in no result. Failed requests are counted, never retried.
 Ctrl-C keeps the workloads that have finished.
 
-The API key is read from SPEEDSHEET_API_KEY, or else OPENAI_API_KEY.`,
-		Example: `  speedsheet bench --url http://localhost:8080/v1 --model qwen3-8b --quick
+The API key is read from SPEEDSHEET_API_KEY, or with --url else OPENAI_API_KEY.`,
+		Example: `  speedsheet bench
+  speedsheet bench --url http://localhost:8080/v1 --model qwen3-8b --quick
   speedsheet bench --url http://localhost:11434/v1 --model qwen3:8b --signer my-lab --key ~/my-lab.key
   speedsheet bench --url http://localhost:8000/v1 --model qwen3-8b --preview \
     --prompt-tokens 1024 --output-tokens 256 --concurrency 1,4,16 --repetitions 5
@@ -59,20 +65,20 @@ The API key is read from SPEEDSHEET_API_KEY, or else OPENAI_API_KEY.`,
 			if err != nil {
 				return usageError{err}
 			}
-			m, err := a.startMeasuring(&flags)
+			job, _, err := a.startMeasuring(command.Context(), &flags)
 			if err != nil {
 				return err
 			}
-			m.declare("method.command", repeatCommand(command))
-			if err := m.measure(command.Context(), suite); err != nil {
+			job.Declare("method.command", repeatCommand(command))
+			if err := job.Measure(command.Context(), suite); err != nil {
 				return err
 			}
-			return m.finish()
+			return job.Finish()
 		},
 	}
 	flags.register(command)
 	f := command.Flags()
-	f.BoolVar(&workloads.quick, "quick", false, "run the short suite: a chat, alone and four at once")
+	f.BoolVar(&workloads.quick, "quick", false, "measure only a chat, alone and four at once")
 	f.IntVar(&workloads.prompt, "prompt-tokens", bench.Chat.PromptTokens, "the `length` of each prompt, as the server counts it")
 	f.IntVar(&workloads.output, "output-tokens", bench.Chat.OutputTokens, "the `length` of each reply")
 	f.StringArrayVar(&workloads.depths, "context-depth", nil, "`tokens` already in the context before the prompt; a list is a sweep (default 0)")
@@ -91,6 +97,8 @@ func (w *workloadFlags) suite(given func(flag string) bool) (bench.Suite, error)
 	switch {
 	case !slices.ContainsFunc(ownWorkloadFlags, given) && w.quick:
 		return bench.Quick(), nil
+	case !slices.ContainsFunc(ownWorkloadFlags, given) && !given("url"):
+		return bench.Short(), nil
 	case !slices.ContainsFunc(ownWorkloadFlags, given):
 		return bench.Standard(), nil
 	case given("request-rate") && given("concurrency"):
@@ -154,8 +162,11 @@ func parseDepths(lists []string) ([]int, error) {
 
 // repeatCommand words the workload flags that were given, and nothing private.
 func repeatCommand(command *cobra.Command) string {
-	text := "speedsheet bench --url URL --model NAME"
-	for _, name := range slices.Concat([]string{"quick", "cached-prompt"}, ownWorkloadFlags) {
+	text := "speedsheet bench"
+	if command.Flags().Changed("url") {
+		text += " --url URL --model NAME"
+	}
+	for _, name := range slices.Concat([]string{"quick", "cached-prompt", "no-ignore-eos"}, ownWorkloadFlags) {
 		flag := command.Flags().Lookup(name)
 		if value := strings.NewReplacer("[", "", "]", "", `"`, "", " ", "").Replace(flag.Value.String()); value == "true" {
 			text += " --" + name

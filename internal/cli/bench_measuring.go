@@ -5,35 +5,27 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"math/rand/v2"
 	"os"
-	"os/signal"
-	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"speedsheet/internal/bench"
-	"speedsheet/internal/bench/timing"
 	"speedsheet/internal/draft"
-	"speedsheet/internal/files"
-	"speedsheet/internal/importer"
-	"speedsheet/internal/run"
+	"speedsheet/internal/measure"
 )
 
 // measureFlags are the flags of both commands that measure a server.
 type measureFlags struct {
 	draftFlags
-	url, model           string
-	timeout, stall       seconds
-	remote, cachedPrompt bool
-	seed                 int
+	url, model                    string
+	timeout, stall                seconds
+	remote, cachedPrompt, heedEOS bool
+	seed                          int
 }
 
 func (f *measureFlags) register(command *cobra.Command) {
@@ -41,9 +33,10 @@ func (f *measureFlags) register(command *cobra.Command) {
 	f.timeout, f.stall = seconds(bench.DefaultTimeout), seconds(bench.DefaultStallTimeout)
 	flags := command.Flags()
 	flags.StringVar(&f.url, "url", "", "the server's `address`, ending in /v1")
-	flags.StringVar(&f.model, "model", "", "the model's `name` on the server (default: the only one that it lists)")
+	flags.StringVar(&f.model, "model", "", "the model's `name` on the server (default: the only one that it lists or has loaded)")
 	flags.Var(&f.timeout, "timeout", "fail a request that brings no token for this long")
 	flags.Var(&f.stall, "stall-timeout", "the same once tokens have begun, if it is shorter")
+	flags.BoolVar(&f.heedEOS, "no-ignore-eos", false, "let the model end its replies, for a server that counts tokens which it never streams")
 	flags.BoolVar(&f.remote, "remote", false, "the address is a tunnel or a proxy: don't detect this machine's hardware")
 }
 
@@ -65,162 +58,73 @@ func (s *seconds) Set(text string) error {
 	return nil
 }
 
-// measuring takes a suite from a server to a table, a preview or a saved run.
-type measuring struct {
-	*app
-	drafts *draft.Session
-	flags  *measureFlags
-	server *bench.Server
-	// original is the run being repeated, and likelyModels its model's names.
-	original     *run.Run
-	likelyModels []string
-
-	imported   *importer.Import
-	run        run.Run // as measured, with the declared facts
-	incomplete error
-}
-
-func (a *app) startMeasuring(flags *measureFlags) (*measuring, error) {
-	switch {
-	case flags.url == "":
-		return nil, usagef("give --url, such as http://localhost:8080/v1")
-	case flags.seed < 0 || flags.seed > math.MaxInt32:
-		return nil, usagef("--seed must be from 1 to %d", math.MaxInt32)
+// startMeasuring does all that can fail before a server is asked anything but its models.
+func (a *app) startMeasuring(ctx context.Context, flags *measureFlags) (*measure.Job, *drafting, error) {
+	if flags.seed < 0 || flags.seed > math.MaxInt32 {
+		return nil, nil, usagef("--seed must be from 1 to %d", math.MaxInt32)
 	}
-	server, err := bench.NewServer(flags.url)
+	d, err := a.startDrafting(&flags.draftFlags)
 	if err != nil {
-		return nil, usagef("--url: %w", err)
+		return nil, nil, err
+	}
+	server, err := a.chooseServer(ctx, flags)
+	if err != nil {
+		return nil, nil, err
 	}
 	server.Model, server.Timeout, server.StallTimeout = strings.TrimSpace(flags.model), time.Duration(flags.timeout), time.Duration(flags.stall)
-	server.APIKey = strings.TrimSpace(cmp.Or(os.Getenv("SPEEDSHEET_API_KEY"), os.Getenv("OPENAI_API_KEY")))
-
-	// With no signer there is only the table, which needs as little as a preview.
-	drafts := flags.draftFlags
-	drafts.preview = drafts.preview || drafts.signer == "" && drafts.key == ""
-	d, err := a.startDrafting(&drafts)
-	if err != nil {
-		return nil, err
+	if flags.url != "" && flags.signer == "" || flags.preview {
+		d.Person = func() *draft.Asker { return nil } // scripts expect a table, not a question
 	}
-	if drafts.preview && !flags.preview {
-		a.notef("Without --signer, nothing is saved.")
-	}
-	return &measuring{app: a, drafts: d, flags: flags, server: server}, nil
-}
-
-// declare states a fact that --set may override.
-func (m *measuring) declare(key, value string) {
-	m.drafts.Facts = slices.Insert(m.drafts.Facts, 0, draft.Fact{Key: key, Value: value})
-}
-
-// gatherFacts detects what it can and asks for the rest, before any measuring.
-func (m *measuring) gatherFacts(ctx context.Context) (*bench.Facts, error) {
-	var machine *bench.Machine
-	if m.server.IsLocal() && !m.flags.remote {
-		machine = bench.ThisMachine(ctx)
-	}
-	facts, err := bench.Detect(ctx, m.server, machine, m.likelyModels...)
-	if err != nil {
-		return nil, err
-	}
-	for _, warning := range facts.Warnings {
-		m.notef("warning: %s", warning)
-	}
-	for _, fact := range m.drafts.Facts {
-		facts.Declare(fact.Key, fact.Value)
-	}
-	planned := timing.Facts(facts.Fields)
-	if planned.Model.Name == "" {
-		m.declare("model.name", m.server.ModelName())
-	}
-	var detected []string
-	for _, key := range []string{"model.name", "model.quantization", "runtime.name", "runtime.version", "hardware.device"} {
-		if value := facts.Fields[key]; value != "" {
-			detected = append(detected, key+"="+value)
-		}
-	}
-	if len(detected) > 0 {
-		m.notef("Detected %s; --set corrects any.", strings.Join(detected, ", "))
-	}
-	if m.original != nil {
-		for _, field := range m.original.Stated() {
-			facts.Suggestions[field.Key] = append(facts.Suggestions[field.Key], field.Text)
-		}
-	}
-	return facts, m.drafts.AskAhead(planned, facts.Suggestions)
-}
-
-// measure runs the suite and prints the table. It fails if there is no result.
-func (m *measuring) measure(ctx context.Context, suite bench.Suite) error {
-	facts, err := m.gatherFacts(ctx)
-	if err != nil {
-		return err
-	}
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-	progress, finish := m.progress("Measuring")
-	record, err := bench.Measure(ctx, m.server, facts, bench.Options{
-		Suite: suite, Seed: cmp.Or(m.flags.seed, 1+rand.IntN(math.MaxInt32)), Repeated: m.flags.cachedPrompt,
-		Version: programVersion(), Now: m.now, Progress: progress, Loaded: func() error { return nil },
-		Notify: func(format string, args ...any) {
-			if isTerminal(m.stderr) {
-				fmt.Fprint(m.stderr, "\r\x1b[K") // over the bar, which is drawn again
-			}
-			m.notef(format, args...)
+	job := &measure.Job{
+		Server: server, Remote: flags.remote, Drafts: d.Session, Tables: a.stdout,
+		Progress: func() (func(done, total int), func()) { return a.progress("Measuring") },
+		Options: bench.Options{
+			Seed: cmp.Or(flags.seed, 1+rand.IntN(math.MaxInt32)), Repeated: flags.cachedPrompt, HeedEOS: flags.heedEOS,
+			Version: programVersion(), Now: a.now, Notify: a.noteOverProgress,
 		},
-	})
-	finish()
-	stop()
-	switch {
-	case record == nil && errors.Is(err, context.Canceled):
-		return errors.New("interrupted before any workload had finished; nothing was written")
-	case record == nil:
-		return err
 	}
-	if m.incomplete = err; errors.Is(err, context.Canceled) {
-		m.incomplete = errors.New("interrupted before the last workload had finished")
+	if flags.preview {
+		job.Tables = a.stderr // standard output is for the JSON
 	}
-
-	// The figures come by the way that verify will take.
-	evidence, err := record.Encode()
-	if err == nil {
-		m.imported, err = importer.Read(evidence)
-	}
-	if err != nil {
-		return m.rescue(evidence, err)
-	}
-	m.run = m.imported.Drafts[0].Run
-	m.run.Hardware.Count = 1 // as a file that omits it is read
-	printMeasured(m.tables(), &m.run)
-	return draft.ApplyTo(&m.run, m.drafts.Facts)
+	return job, d, a.openFolder(d, &flags.draftFlags)
 }
 
-// tables is standard output, unless a preview needs that for its JSON.
-func (m *measuring) tables() io.Writer {
-	if m.flags.preview {
-		return m.stderr
-	}
-	return m.stdout
-}
-
-// finish previews or saves the run.
-func (m *measuring) finish() error {
-	if m.drafts.Folder == nil && !m.flags.preview {
-		for _, warning := range m.imported.Warnings {
-			m.notef("warning: %s", warning)
+// chooseServer takes the one that --url names, or else looks for one.
+func (a *app) chooseServer(ctx context.Context, flags *measureFlags) (*bench.Server, error) {
+	key := strings.TrimSpace(os.Getenv("SPEEDSHEET_API_KEY"))
+	if flags.url != "" {
+		server, err := bench.NewServer(flags.url)
+		if err != nil {
+			return nil, usagef("--url: %w", err)
 		}
-	} else if err := m.drafts.Finish(draft.Source{Name: "bench", Imported: m.imported}); err != nil {
-		return m.rescue(m.imported.Evidence, err)
+		server.APIKey = cmp.Or(key, strings.TrimSpace(os.Getenv("OPENAI_API_KEY")))
+		return server, nil
 	}
-	if m.flags.preview {
-		return nil
+	list, replaced := os.LookupEnv(bench.ServersVariable)
+	if !replaced {
+		list = bench.UsualServers
 	}
-	return m.incomplete
+	candidates, err := bench.ParseServers(list)
+	if err != nil {
+		return nil, usageError{err}
+	}
+	for _, server := range candidates {
+		server.APIKey = key // a key meant for another service goes to no port that the user did not name
+	}
+	found, err := bench.Find(ctx, candidates, strings.TrimSpace(flags.model))
+	if err != nil {
+		return nil, err
+	}
+	a.notef("Found a server at %s.", found[0].Address())
+	for _, other := range found[1:] {
+		a.notef("There is another: --url %s", other.Address())
+	}
+	return found[0], nil
 }
 
-// rescue keeps a measurement that could not be saved as a run.
-func (m *measuring) rescue(evidence []byte, cause error) error {
-	path := filepath.Join(os.TempDir(), "speedsheet-"+run.ID(evidence)+".json")
-	if m.drafts.Folder == nil || files.Create(path, evidence, 0o600) != nil {
-		return cause
+func (a *app) noteOverProgress(format string, args ...any) {
+	if isTerminal(a.stderr) {
+		fmt.Fprint(a.stderr, "\r\x1b[K") // the bar is drawn again
 	}
-	return fmt.Errorf("%w\nThe timings are kept: 'speedsheet import %s' makes the run from them", cause, path)
+	a.notef(format, args...)
 }

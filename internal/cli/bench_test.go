@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -33,6 +34,11 @@ func init() {
 	scriptCommands["replace-text"] = func(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.Replace(ts.ReadFile(args[0]), args[1], args[2], 1)), 0o600))
 	}
+	// hang-up: SIGHUP to the last command in the background.
+	scriptCommands["hang-up"] = func(ts *testscript.TestScript, _ bool, _ []string) {
+		commands := ts.BackgroundCmds()
+		ts.Check(commands[len(commands)-1].Process.Signal(syscall.SIGHUP))
+	}
 	// only-file VARIABLE PATTERN: the one file that matches.
 	scriptCommands["only-file"] = func(ts *testscript.TestScript, _ bool, args []string) {
 		found, _ := filepath.Glob(ts.MkAbs(args[1]))
@@ -51,7 +57,14 @@ func pacedServer(ts *testscript.TestScript, _ bool, args []string) {
 	flags.DurationVar(&server.Gap, "gap", 2*time.Millisecond, "between tokens")
 	key := flags.String("key", "", "the API key to demand")
 	hang := flags.Int("hang-from", 1<<30, "the first request to leave unanswered")
+	file := flags.String("gguf", "", "answer as a llama-server with this file of 135M parameters")
 	ts.Check(flags.Parse(args[1:]))
+	if *file != "" {
+		server.Pages = map[string]string{
+			"/v1/models": `{"data":[{"id":"paced","owned_by":"llamacpp","meta":{"n_params":134515008}}]}`,
+			"/props":     `{"build_info":"b9222","model_path":"/models/` + *file + `"}`,
+		}
+	}
 	marks := ts.MkAbs(args[0])
 	server.Intercept = func(w http.ResponseWriter, r *benchtest.Request) bool {
 		_ = os.WriteFile(marks+".asked", nil, 0o600)

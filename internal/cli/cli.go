@@ -86,8 +86,9 @@ func (a *app) rootCommand() *cobra.Command {
 		Short: "A cheatsheet of LLM inference speed, built from signed runs",
 		Example: `  speedsheet serve
   speedsheet predict --model llama-3.1-8b --quantization Q4_K_M --device "RTX 3090"
-  speedsheet keygen --signer my-lab --key ~/my-lab.key
-  speedsheet import bench.json --signer my-lab --key ~/my-lab.key`,
+  speedsheet bench
+  speedsheet import bench.json
+  speedsheet share`,
 		Version:       programVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -100,6 +101,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.keygenCommand(),
 		a.importCommand(),
 		a.benchCommand(),
+		a.shareCommand(),
 		a.reproduceCommand(),
 		a.compareCommand(),
 		a.signCommand(),

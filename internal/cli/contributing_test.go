@@ -18,7 +18,7 @@ func scratchShell(t *testing.T, home, script string, variables ...string) (strin
 	shell := exec.CommandContext(t.Context(), testkit.Program(t, "sh"), "-ec", script)
 	shell.Dir = home
 	shell.Env = variables
-	shell.Env = append(shell.Env, "PATH="+os.Getenv("PATH"), "HOME="+home, "REPO="+testkit.Root(t), "SPEEDSHEET_PASSWORD=only for tests",
+	shell.Env = append(shell.Env, "PATH="+os.Getenv("PATH"), "HOME="+home, "SPEEDSHEET_SERVERS=", "REPO="+testkit.Root(t), "SPEEDSHEET_PASSWORD=only for tests",
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com")
 	output, err := shell.CombinedOutput()
 	return string(output), err

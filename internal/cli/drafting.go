@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"speedsheet"
 	"speedsheet/internal/catalog"
 	"speedsheet/internal/draft"
 	"speedsheet/internal/run"
@@ -16,17 +17,18 @@ import (
 
 // draftFlags are the flags of every command that makes runs.
 type draftFlags struct {
-	signer, key string
-	facts       []string
-	preview     bool
-	parts       []int // import alone has the flag
+	signer, key      string
+	facts, overruled []string
+	preview          bool
+	parts            []int // import alone has the flag
 }
 
 func (f *draftFlags) register(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringVar(&f.signer, "signer", "", "the `id` of who vouches for the runs, as given to keygen")
+	flags.StringVar(&f.signer, "signer", "", "write the runs into the site under this `id`, as given to keygen (default: keep them for share)")
 	flags.StringVar(&f.key, "key", "", "sign the runs with this key `file`")
 	flags.StringArrayVar(&f.facts, "set", nil, "state a fact as `KEY=VALUE`, such as model.quantization=Q4_K_M; may be repeated")
+	flags.StringSliceVar(&f.overruled, "overrule", nil, "let --set stand against what was detected of these `keys`")
 	flags.BoolVar(&f.preview, "preview", false, "print the runs as JSON, and write nothing")
 	_ = command.RegisterFlagCompletionFunc("set", func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 		keys := tomlfile.Keys(&run.Run{})
@@ -37,9 +39,15 @@ func (f *draftFlags) register(command *cobra.Command) {
 	})
 }
 
-// startDrafting does all that can fail before any work: flags, site and key.
-func (a *app) startDrafting(flags *draftFlags) (*draft.Session, error) {
-	d := &draft.Session{Parts: flags.parts, Out: a.stdout, Notef: a.notef, Now: a.now}
+// drafting is a session, and the site whose catalog and runs it goes by.
+type drafting struct {
+	*draft.Session
+	site siteFolder
+}
+
+// startDrafting checks the flags, and decides where the runs go.
+func (a *app) startDrafting(flags *draftFlags) (*drafting, error) {
+	d := &drafting{Session: &draft.Session{Parts: flags.parts, Overruled: flags.overruled, Out: a.stdout, Notef: a.notef, Now: a.now}}
 	for _, text := range flags.facts {
 		fact, err := draft.ParseFact(text)
 		if err != nil {
@@ -47,32 +55,50 @@ func (a *app) startDrafting(flags *draftFlags) (*draft.Session, error) {
 		}
 		d.Facts = append(d.Facts, fact)
 	}
-	if flags.preview {
-		return d, nil
+	signing := !flags.preview && flags.signer != ""
+	if !flags.preview && !signing && flags.key != "" {
+		return nil, usagef("give --signer ID with --key, or neither to keep the runs for 'speedsheet share'")
 	}
-	if flags.signer == "" {
-		return nil, usagef("give --signer ID to write runs, or --preview to only see them")
-	}
-	if err := trust.CheckSignerID(flags.signer); err != nil {
+	if err := trust.CheckSignerID(flags.signer); signing && err != nil {
 		return nil, usagef("--signer: %w", err)
 	}
-	site, err := a.writableSite()
-	if err != nil {
-		return nil, err
+	var err error
+	if d.site, err = a.nearestSite(); err == nil {
+		d.Catalog, err = catalog.Load(d.site.files)
 	}
-	cat, err := catalog.Load(site.files)
-	if err != nil {
-		return nil, err
+	if err != nil && !signing { // only the names and the verdict would need it
+		a.notef("warning: using the built-in site: %v", err)
+		d.site = siteFolder{files: speedsheet.Builtin}
+		d.Catalog, err = catalog.Load(d.site.files)
 	}
-	d.Person = sync.OnceValue(func() *draft.Asker { return a.asker(cat) })
+	switch {
+	case err != nil:
+		return nil, err
+	case signing && d.site.dir == "" && flags.key != "":
+		return nil, errNoSite
+	case signing && d.site.dir == "":
+		a.notef("No site folder here or above: the runs are kept for 'speedsheet share --signer %s'.", flags.signer)
+		d.Kept = new(draft.FindKept())
+	case !signing && !flags.preview:
+		d.Kept = new(draft.FindKept())
+	}
+	d.Person = sync.OnceValue(func() *draft.Asker { return a.asker(d.Catalog) })
+	return d, nil
+}
+
+// openFolder unlocks any key, and opens the signer's folder if the runs go there.
+func (a *app) openFolder(d *drafting, flags *draftFlags) (err error) {
+	if flags.preview || d.Kept != nil {
+		return nil
+	}
 	var key *trust.PrivateKey
 	if flags.key != "" {
-		if key, err = a.signingKey(site, flags.signer, flags.key); err != nil {
-			return nil, err
+		if key, err = a.signingKey(d.site, flags.signer, flags.key); err != nil {
+			return err
 		}
 	}
-	d.Folder, err = draft.OpenFolder(site.dir, flags.signer, key)
-	return d, err
+	d.Folder, err = draft.OpenFolder(d.site.dir, flags.signer, key)
+	return err
 }
 
 // asker returns the way to put questions to a person, or nil if nobody is there.

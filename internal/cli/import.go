@@ -22,6 +22,8 @@ func (a *app) importCommand() *cobra.Command {
 		Long: `Turn a benchmark tool's output into runs, and store that output as their evidence,
 without home folders, host names, keys and generated text. "-" is standard input.
 
+Without --signer, the runs are kept in your data folder for 'speedsheet share'.
+
 A fact that the output does not state is never guessed: give it with --set, or
 answer on a terminal. Nothing is overwritten, and a second import adds nothing.
 
@@ -31,7 +33,8 @@ source, publisher and url, and may have read_from, licence, extraction and note.
 
 The format is recognised by content:
 ` + importer.Formats(),
-		Example: `  speedsheet import bench.json --preview
+		Example: `  speedsheet import bench.json
+  speedsheet import bench.json --preview
   speedsheet import bench.json --signer my-lab --key ~/my-lab.key
   llama-bench -m Qwen3-8B-Q4_K_M.gguf -o json | speedsheet import - --signer my-lab
   speedsheet import vllm.log --part 2 --signer my-lab --set runtime.name=vLLM \
@@ -81,6 +84,9 @@ func (a *app) importFiles(paths []string, sourcesPath string, flags *draftFlags,
 		sources, refusals = append(sources, source), append(refusals, err)
 	}
 	if err := errors.Join(refusals...); err != nil {
+		return err
+	}
+	if err := a.openFolder(d, flags); err != nil {
 		return err
 	}
 	return d.Finish(sources...)

@@ -73,23 +73,26 @@ func (a *app) reproduce(ctx context.Context, name string, flags *measureFlags, t
 	if err := suite.Check(importer.MaxEvidenceBytes); err != nil {
 		return fmt.Errorf("the run is too large to repeat: %w", err)
 	}
+	if flags.url == "" {
+		return usagef("give --url, such as http://localhost:8080/v1")
+	}
 	flags.cachedPrompt = original.cachedPrompt
-	m, err := a.startMeasuring(flags)
+	m, _, err := a.startMeasuring(ctx, flags)
 	if err != nil {
 		return err
 	}
-	m.original, m.likelyModels = original.Run, []string{original.servedModel, original.Model.Name}
-	m.declare("reproduces", original.id)
+	m.Original, m.LikelyModels = original.Run, []string{original.servedModel, original.Model.Name}
+	m.Declare("reproduces", original.id)
 	for _, plan := range suite.Plans {
 		a.notef("To repeat: %s, %s.", plan, numfmt.Plural(plan.Concurrency*plan.Repetitions, "request"))
 	}
-	if err := m.measure(ctx, suite); err != nil {
+	if err := m.Measure(ctx, suite); err != nil {
 		return err
 	}
-	comparison := reproduction.Compare(original.Run, &m.run, tolerance)
-	printDifferences(m.tables(), reproduction.Differences(original.Run, &m.run))
-	printComparison(m.tables(), original.Run, comparison, tolerance)
-	if err := m.finish(); err != nil || flags.preview || comparison.Verdict() == reproduction.Reproduced {
+	comparison := reproduction.Compare(original.Run, &m.Run, tolerance)
+	printDifferences(m.Tables, reproduction.Differences(original.Run, &m.Run))
+	printComparison(m.Tables, original.Run, comparison, tolerance)
+	if err := m.Finish(); err != nil || flags.preview || comparison.Verdict() == reproduction.Reproduced {
 		return err
 	}
 	return errReported

@@ -50,6 +50,7 @@ func TestScripts(t *testing.T) {
 			env.Values[testKey{}] = env.T()
 			env.Setenv("REPO", root)
 			env.Setenv("HOME", env.WorkDir)
+			env.Setenv("SPEEDSHEET_SERVERS", "") // so that no test finds the machine's own
 			env.Setenv("SPEEDSHEET_PASSWORD", "only for tests")
 			return nil
 		},

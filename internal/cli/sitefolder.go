@@ -37,12 +37,20 @@ func (a *app) writableSite() (siteFolder, error) {
 	return siteFolder{dir: dir, files: files.Open(dir)}, nil
 }
 
-// readableSite finds the site on disk, or else says that it uses the built-in one.
-func (a *app) readableSite() (siteFolder, error) {
+// nearestSite finds the site on disk, or else gives the built-in one.
+func (a *app) nearestSite() (siteFolder, error) {
 	site, err := a.writableSite()
 	if errors.Is(err, errNoSite) {
-		a.notef("No site folder here or above: using the built-in site.")
 		return siteFolder{files: speedsheet.Builtin}, nil
+	}
+	return site, err
+}
+
+// readableSite is nearestSite, and says so if it uses the built-in one.
+func (a *app) readableSite() (siteFolder, error) {
+	site, err := a.nearestSite()
+	if err == nil && site.dir == "" {
+		a.notef("No site folder here or above: using the built-in site.")
 	}
 	return site, err
 }

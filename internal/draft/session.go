@@ -10,17 +10,25 @@ import (
 	"strings"
 	"time"
 
+	"speedsheet/internal/catalog"
 	"speedsheet/internal/importer"
 	"speedsheet/internal/numfmt"
 	"speedsheet/internal/run"
 	"speedsheet/internal/tomlfile"
 )
 
-// Session takes runs to a preview, or to a signer's folder.
+// Session takes runs to a preview, to the data folder, or to a signer's folder.
 type Session struct {
-	Facts  []Fact
-	Parts  []int   // the runs to take of each source, from 1; all if empty
-	Folder *Folder // nil in a preview
+	Facts []Fact
+	Parts []int // the runs to take of each source, from 1; all if empty
+	// Overruled are the keys whose stated values stand against detected ones.
+	Overruled []string
+	Catalog   *catalog.Catalog
+	// Runs go to the Folder, or else are Kept; with neither, they are previewed.
+	Folder *Folder
+	Kept   *Kept
+	// Runs are those that Finish has seen, with the facts known by then.
+	Runs []*run.Run
 
 	Out    io.Writer // for the preview, or the paths that were written
 	Notef  func(format string, args ...any)
@@ -37,6 +45,12 @@ type Source struct {
 // UsageError is a mistake in what was asked for, not in a file.
 type UsageError struct{ error }
 
+// Usagef makes a UsageError.
+func Usagef(format string, args ...any) error { return UsageError{fmt.Errorf(format, args...)} }
+
+// Previews reports whether nothing is to be written.
+func (s *Session) Previews() bool { return s.Folder == nil && s.Kept == nil }
+
 // ReadSource reads a tool's output, and keeps this machine's names out of its evidence.
 func ReadSource(name string, data []byte) (Source, error) {
 	// Without these, the patterns still find most.
@@ -51,9 +65,9 @@ func ReadSource(name string, data []byte) (Source, error) {
 }
 
 // AskAhead gets the facts that a run about to be measured would lack, so that
-// no measurement is made in vain. It adds them, and those of --set, to planned.
+// no measurement is made in vain; one to be kept may go without. It adds them, and those of --set, to planned.
 func (s *Session) AskAhead(planned *run.Run, suggestions map[string][]string) error {
-	if err := ApplyTo(planned, s.Facts); err != nil || s.Folder == nil {
+	if err := ApplyTo(planned, s.Facts); err != nil || s.Previews() || s.Kept != nil && s.Person() == nil {
 		return err
 	}
 	ahead := &Draft{Draft: importer.Draft{Run: *planned, Suggestions: suggestions}, Source: "the run"}
@@ -88,7 +102,7 @@ func (s *Session) Finish(sources ...Source) error {
 	for _, source := range sources {
 		for _, part := range s.Parts {
 			if part < 1 || part > len(source.Imported.Drafts) {
-				return UsageError{fmt.Errorf("--part %d: %s holds runs 1 to %d", part, source.Name, len(source.Imported.Drafts))}
+				return Usagef("--part %d: %s holds runs 1 to %d", part, source.Name, len(source.Imported.Drafts))
 			}
 		}
 		drafts = append(drafts, slices.DeleteFunc(From(source.Name, source.Imported), func(one *Draft) bool {
@@ -102,6 +116,11 @@ func (s *Session) Finish(sources ...Source) error {
 			warnings = append(warnings, warning)
 		}
 	}
+	for _, one := range drafts {
+		if err := s.CheckAgainst(&one.Run); err != nil {
+			return err
+		}
+	}
 	for _, fact := range s.Facts {
 		if fact.HidesDifference(drafts) {
 			warnings = append(warnings, "--set gives one "+fact.Key+" to runs that seem to differ in it; --part chooses runs")
@@ -111,8 +130,20 @@ func (s *Session) Finish(sources ...Source) error {
 			return fmt.Errorf("--set %w", err)
 		}
 	}
-	if s.Folder == nil {
+	for _, one := range drafts {
+		s.Runs = append(s.Runs, &one.Run)
+	}
+	if s.Previews() {
 		return Preview(s.Out, sources[0].Imported.Tool, warnings, drafts)
+	}
+	return s.store(drafts)
+}
+
+func (s *Session) store(drafts []*Draft) (err error) {
+	if s.Kept != nil {
+		if s.Folder, err = s.Kept.Open(); err != nil {
+			return err
+		}
 	}
 	fresh, err := s.withoutStored(drafts)
 	if err != nil || len(fresh) == 0 {
@@ -139,12 +170,17 @@ func (s *Session) withoutStored(drafts []*Draft) (fresh []*Draft, err error) {
 		switch {
 		case err != nil:
 			return nil, err
+		case s.Kept != nil:
+			s.Notef("%s is kept already, in %s.", one.Label(), file.Path)
 		case signed:
 			s.Notef("%s is in %s already, and is now signed.", one.Label(), fromHere(file.Path))
 		case !file.IsSigned():
 			s.Notef("%s is in %s already; sign it with 'speedsheet sign'.", one.Label(), fromHere(file.Path))
 		default:
 			s.Notef("%s is in %s already.", one.Label(), fromHere(file.Path))
+		}
+		if stored, _ := run.Parse(file.data); stored != nil {
+			one.Run = *stored // with the facts that were given then
 		}
 	}
 	return fresh, nil
@@ -188,12 +224,21 @@ func (s *Session) save(drafts []*Draft) error {
 			return err
 		}
 		saved++
-		fmt.Fprintln(s.Out, fromHere(file.Path))
+		if s.Kept == nil {
+			fmt.Fprintln(s.Out, fromHere(file.Path))
+			continue
+		}
+		s.Notef("Kept %s", file.Path)
+		if one.evidence != nil {
+			_ = os.Remove(s.Kept.TimingsPath(one.evidence.data)) // if they were waiting for a fact
+		}
 	}
-	runs := numfmt.Plural(saved, "run")
-	if s.Folder.key == nil {
+	switch runs := numfmt.Plural(saved, "run"); {
+	case s.Kept != nil:
+		s.Notef("Nothing has left this machine. 'speedsheet share' shows what would be public, and asks.")
+	case s.Folder.key == nil:
 		s.Notef("Wrote %s, unsigned. Next: speedsheet sign --key FILE runs/%s", runs, s.Folder.signer)
-	} else {
+	default:
 		s.Notef("Wrote and signed %s. Read the files, as they will be public; 'speedsheet verify' checks them.", runs)
 	}
 	return nil

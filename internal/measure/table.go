@@ -1,4 +1,4 @@
-package cli
+package measure
 
 import (
 	"fmt"
@@ -6,12 +6,13 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"speedsheet/internal/bench/timing"
 	"speedsheet/internal/numfmt"
 	"speedsheet/internal/run"
 )
 
-// printMeasured shows a line for each workload of a run that bench measured.
-func printMeasured(out io.Writer, r *run.Run) {
+// printTable shows a line for each workload of a run that bench measured.
+func printTable(out io.Writer, r *run.Run) {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprintln(table, "prompt\toutput\tdepth\tstreams\tok\tfailed\tTTFT ms\tprefill tok/s\tdecode tok/s\t±\taggregate tok/s\t")
 	for _, workload := range r.ByRequests() {
@@ -36,6 +37,22 @@ func printMeasured(out io.Writer, r *run.Run) {
 		fmt.Fprintf(out, " The cold request's TTFT was %s.", numfmt.Duration(r.ColdStart.TTFTMs))
 	}
 	fmt.Fprintln(out)
+	printTails(out, r)
+}
+
+// printTails shows the p95 of each wait, for the workloads with requests enough.
+func printTails(out io.Writer, r *run.Run) {
+	shown := false
+	for i := range r.Results {
+		if tail := &r.Results[i]; tail.Statistic == "p95" {
+			shown = true
+			fmt.Fprintf(out, "p95 at %s, in ms: TTFT %s, TPOT %s, ITL %s, whole request %s.\n",
+				timing.PlanOf(tail), figureOrDash(tail.TTFTMs), figureOrDash(tail.TPOTMs), figureOrDash(tail.ITLMs), figureOrDash(tail.E2EMs))
+		}
+	}
+	if !shown {
+		fmt.Fprintln(out, "A p95 needs 20 requests: --repetitions 20 gives one.")
+	}
 }
 
 func figureOrDash(value float64) string {
