@@ -149,13 +149,13 @@ func BenchmarkNamesInThePage(b *testing.B) {
 	p, cat := namesPage(b)
 	var times []float64
 	for b.Loop() {
-		times = browsertest.Eval[[]float64](p, `() => {
-			const start = performance.now(), fresh = Names.from(catalog), text = "2x rtx 3060 12gb qwen3 coder 30b";
+		times = browsertest.Eval[[]float64](p, `(text) => {
+			const start = performance.now(), fresh = Names.from(catalog);
 			fresh.search("qwen 3090 x");
 			const built = performance.now();
 			for (let i = 1; i <= text.length; i++) fresh.search(text.slice(0, i));
 			return [built - start, (performance.now() - built) / text.length];
-		}`)
+		}`, "2x rtx 3060 12gb qwen3 coder 30b")
 	}
 	b.ReportMetric(times[0], "ms/indexes")
 	b.ReportMetric(times[1], "ms/keystroke")

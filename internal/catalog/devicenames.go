@@ -127,6 +127,10 @@ func (c *Catalog) matchDevice(typed []string) (*Device, []*Device) {
 				return other, nil
 			}
 		}
+		// The size may be all that tells a laptop's GPU from the card.
+		if i := slices.IndexFunc(wider, func(other *Device) bool { return other.Form == "laptop" && other.soldNear(size) > 0 }); i >= 0 && d.Form == "desktop" {
+			return nil, []*Device{wider[i], d}
+		}
 	}
 	return d, nil
 }

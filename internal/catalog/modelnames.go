@@ -224,7 +224,15 @@ func (x *modelNames) ofSize(names []modelName, t modelText, stem string) []model
 	if bare := keep(func(n modelName) bool { return n.size == "" }); bare != nil {
 		return bare
 	}
+	// "deepseek-v2:16b" names V2 Lite, which "DeepSeek V2" does not.
 	sized := keep(func(modelName) bool { return true })
+	if len(sized) > 0 && !slices.ContainsFunc(sized, func(n modelName) bool {
+		return !slices.ContainsFunc(x.vocabulary[n.model], func(word string) bool {
+			return slices.Contains(otherModelWords, word) && !slices.Contains(t.words, word)
+		})
+	}) {
+		return nil
+	}
 	if !hasDigit(stem) {
 		for longer, others := range x.byStem {
 			if len(sized) > 0 && strings.HasPrefix(longer, stem) && slices.ContainsFunc(others, func(n modelName) bool { return n.model != sized[0].model }) {

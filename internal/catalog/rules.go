@@ -55,7 +55,7 @@ var (
 		`\b([45]090)d\b`, "${1} d",
 		`\b(mi|m) (\d+x?)\b`, "${1}${2}",
 		`\bsxm\d\b`, "sxm",
-		`\brpi\b`, "pi",
+		`\brpi\b`, "pi", `\bipad pro\b|\bm2 (ssd|nvme)`, " ",
 		`\bmac ?(mini|studio)`, "mac ${1}", `\bmac book`, "macbook", `\bmbp\b`, "macbook pro", `\bmba\b`, "macbook air",
 		`\b(ryzen( [3579])?|i[3579]|xeon( [a-z]+| e\d)?|epyc|threadripper|athlon|core ultra [3579]) (pro )?(\d{3,5}[a-z0-9]*)`, "cpu${5}",
 	)
@@ -123,5 +123,5 @@ var (
 		"ud dq dwq bnb unsloth mtp imatrix imat dynamic quantized safetensors exl autoround meta nvidia google microsoft openai ibm alibaba ai pt")
 	// otherModelWords name a model of another shape, not a fine-tune.
 	otherModelWords = strings.Fields("vl v vision multimodal omni coder mini nano micro tiny small medium large lite air flash pro max plus ultra super next turbo " +
-		"moe h n guard embedding embed reranker audio tts asr ocr image reap ream pruned minitron draft eagle dflash assistant speculator mmproj lora linear diffusion")
+		"moe h n guard embedding embed reranker audio tts asr ocr image reap ream pruned minitron draft eagle dflash assistant speculator mmproj lora linear diffusion mamba t x vs")
 )

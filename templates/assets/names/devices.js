@@ -110,11 +110,12 @@ export class DeviceNames {
     if (!soldIn(d, product) && d.kind !== "gpu" && wider.length > 0) return some(wider);
     const size = statedSize(typed);
     if (size === 0 || soldNear(d, size) > 0) return one(d);
-    return one(
-      wider.find(
-        (other) => other.form === d.form && other.kind === "gpu" && typed.filter(isSize).some(this.knows(other)),
-      ) ?? d,
+    const sized = wider.find(
+      (other) => other.form === d.form && other.kind === "gpu" && typed.filter(isSize).some(this.knows(other)),
     );
+    // The size may be all that tells a laptop's GPU from the card.
+    const laptop = d.form === "desktop" && wider.find((other) => other.form === "laptop" && soldNear(other, size) > 0);
+    return !sized && laptop ? some([laptop, d]) : one(sized ?? d);
   }
 
   /**

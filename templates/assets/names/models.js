@@ -120,7 +120,7 @@ class ModelNames {
    * @param {ModelText} t
    * @param {string} stem
    */
-  ofSize({ size, active }, stem) {
+  ofSize({ words, size, active }, stem) {
     const names = (this.byStem.get(stem) ?? []).filter(
       (n) =>
         !active ||
@@ -136,6 +136,9 @@ class ModelNames {
         (size.includes("x") && leadingNumber(size) === m.experts);
       return names.filter((n) => !n.size && suits(n.model));
     }
+    // "deepseek-v2:16b" names V2 Lite, which "DeepSeek V2" does not.
+    const isUnsaid = (/** @type {string} */ word) => otherModelWords.includes(word) && !words.includes(word);
+    if (names.every((n) => this.wordsOf(n.model).some(isUnsaid))) return [];
     const startsOthers =
       !hasDigit(stem) &&
       [...this.byStem].some(
