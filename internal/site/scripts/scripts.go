@@ -20,6 +20,7 @@ import (
 	"speedsheet/internal/physics"
 	"speedsheet/internal/predict"
 	"speedsheet/internal/run"
+	"speedsheet/internal/site/grid"
 )
 
 // goModules hand Go's own tables to the scripts, so that no list is typed twice.
@@ -27,6 +28,7 @@ import (
 var goModules = map[string]func() map[string]any{
 	"go:fields":   run.ScriptRules,
 	"go:names":    catalog.ScriptRules,
+	"go:grid":     grid.ScriptRules,
 	"go:hfconfig": hfconfig.ScriptRules,
 	"go:physics":  physics.ScriptRules,
 	"go:predict":  predict.ScriptRules,

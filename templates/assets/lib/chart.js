@@ -2,6 +2,7 @@
  * Draws the options that internal/site/chart wrote, in the page's colours. Names reach the page only as canvas text or text nodes.
  */
 import * as Numfmt from "./numfmt.js";
+import { colour, downloadButton } from "./picture.js";
 
 /**
  * @typedef {object} Option As go-echarts writes it.
@@ -18,9 +19,6 @@ const SYMBOLS = ["circle", "rect", "triangle", "diamond", "emptyCircle", "emptyR
 const DASHES = ["solid", [8, 3], [2, 3], [10, 3, 2, 3], [4, 4], [1, 2]];
 /** @type {Map<HTMLElement, () => void>} */
 const painters = new Map();
-
-/** @param {string} name */
-const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 
 /** @param {number} value */
 const tick = (value) => (value >= 1000 ? `${Numfmt.round(value / 1000, 3)}k` : String(Numfmt.round(value, 4)));
@@ -93,7 +91,35 @@ function tooltip({ seriesName, name, value }, xName) {
 }
 
 /**
- * Draws, or redraws, a chart in an element of class "chart".
+ * The chart under its caption. Its conditions are the nearest data-conditions, or else what the page says above it.
+ * @param {HTMLElement} element
+ * @returns {import("./picture.js").Picture}
+ */
+function pictureOf(element) {
+  const texts = (/** @type {(Element | null | undefined)[]} */ found) =>
+    found.map((e) => e?.textContent).filter(Boolean);
+  const section = element.closest("section");
+  const [title = ""] = texts([element.closest("figure")?.querySelector("figcaption")]);
+  const above = [
+    document.querySelector("h1"),
+    document.querySelector("#verdict") ?? document.querySelector(".lead"),
+    section?.querySelector("h2"),
+    section?.querySelector("h2 + p"),
+  ];
+  const { clientWidth: width, clientHeight: height } = element;
+  return {
+    title: title || element.getAttribute("aria-label") || document.title,
+    conditions: element.closest("[data-conditions]")?.getAttribute("data-conditions") ?? texts(above).join(" · "),
+    width,
+    height,
+    paint: (pen) => {
+      for (const layer of element.querySelectorAll("canvas")) pen.drawImage(layer, 0, 0, width, height);
+    },
+  };
+}
+
+/**
+ * Draws, or redraws, a chart in an element of class "chart", with a button after it that saves it.
  * @param {HTMLElement} element
  * @param {Option} option
  * @param {string} tone "prefill", "decode" or "neutral"
@@ -134,6 +160,7 @@ export function draw(element, option, tone) {
     };
     chart.setOption(look, true);
   };
+  if (!element.nextElementSibling?.matches(".download")) element.after(downloadButton(() => pictureOf(element)));
   painters.set(element, paint);
   paint();
 }
