@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/chromedp/chromedp/kb"
+
 	"speedsheet/internal/testkit/browsertest"
 )
 
@@ -76,4 +78,29 @@ func TestFormSurvivesMangledURL(t *testing.T) {
 	p.Go(formPage + "?__proto__=%E0%A4%A")
 	p.WantText("#notice", "__proto__")
 	wantPath(t, p, formPage)
+}
+
+func TestFormReadsUnitsAndQuestionsAmbiguousPoints(t *testing.T) {
+	p := openForm(t, "?rate=4.685")
+	p.WantText("#seen", "true 512 4.685 ")
+	for typed, want := range map[string]string{
+		"$4,000": "4000", "4 000": "4000", "4k USD": "4000", "12 tok/s": "12", "12t/s": "12", "12,5 tokens per second": "12.5",
+		"4.000,50": "4000.5", "1.000.000": "1000000", "0.125": "0.125", "4.00": "4", "250 ms": "250",
+	} {
+		p.Type("#rate", typed)
+		p.WantText("#seen", "true 512 "+want+" ")
+	}
+	for typed, want := range map[string]string{"4.000": "Is that 4000 or 4?", "$1.299": "1299 or 1.2990", "2 s": "this field's unit", "€40": "Enter a number"} {
+		p.Type("#rate", typed)
+		p.WantText("#rate-error", want)
+	}
+}
+
+func TestFormSliderMovesOnEveryKeyPress(t *testing.T) {
+	p := openForm(t, "?tokens=1")
+	p.Do(`slider.focus()`)
+	for _, step := range []struct{ key, want string }{{kb.ArrowRight, "2"}, {kb.ArrowUp, "3"}, {kb.ArrowLeft, "2"}, {kb.ArrowDown, "1"}, {kb.ArrowLeft, "1"}} {
+		p.Press(step.key)
+		p.WantText("#seen", "true "+step.want+" ")
+	}
 }

@@ -4,6 +4,7 @@
  * The HTML declares the rules. A control's name is its URL parameter, and its
  * value when bound is its default. It holds a number if it has an inputmode of
  * "decimal" or "numeric" (whole), with data-min and data-max; or type="number".
+ * A unit such as "ms" may follow the number if the label names it.
  * It may be blank unless it is required. data-local keeps it out of the URL. A
  * control that is disabled or inside a hidden element is never at fault. A
  * nameless <input type="range" data-for="NAME"> slides over that number's
@@ -34,6 +35,7 @@ import * as Amount from "./amount.js";
 
 const TRACKING = /^(utm_.*|fbclid|gclid|ref)$/;
 const SLIDER_STEPS = 200;
+const ARROWS = new Map(Object.entries({ ArrowRight: 1, ArrowUp: 1, ArrowLeft: -1, ArrowDown: -1 }));
 
 /**
  * Tells the reader something at the top of the page, in the element with id "notice".
@@ -88,7 +90,8 @@ function limitsOf(control) {
   };
   const whole = control.inputMode === "numeric" || control.getAttribute("step") === "1";
   const numeric = whole || control.inputMode === "decimal" || control.type === "number";
-  return numeric ? { min: bound("min"), max: bound("max"), whole } : undefined;
+  const label = control.labels?.[0]?.textContent ?? "";
+  return numeric ? { min: bound("min"), max: bound("max"), whole, label } : undefined;
 }
 
 /** One named value: a control, or a group of radio buttons. */
@@ -117,7 +120,13 @@ class Field {
     const choice = this.choice(text) ?? text;
     if (this.control.type === "checkbox") this.boxes[0].checked = choice === "1";
     else if (this.control.type === "radio") for (const box of this.boxes) box.checked = box.value === choice;
-    else this.control.value = this.control.type === "number" && text ? String(Amount.parse(text)) : choice;
+    else if (this.control.type === "number" && text) this.control.value = this.spell(String(Amount.parse(text)));
+    else this.control.value = this.spell(choice);
+  }
+
+  /** @param {string} text From a link or a script, where a point is always a decimal point. */
+  spell(text) {
+    return this.limits && !this.limits.whole && this.fault(text) ? Amount.unambiguous(text) : text;
   }
 
   /** The values that it offers, if it offers a choice. */
@@ -170,10 +179,23 @@ function tieSlider(slider, field) {
   const positionOf = (/** @type {number} */ value) =>
     (SLIDER_STEPS * Math.log((Math.max(value, min) + shift) / (min + shift))) / span;
   Object.assign(slider, { min: "0", max: String(SLIDER_STEPS), step: "1" });
-  slider.addEventListener("input", () => {
-    const value = (min + shift) * Math.exp((span * slider.valueAsNumber) / SLIDER_STEPS) - shift;
+  const valueAt = (/** @type {number} */ position) => {
+    const value = (min + shift) * Math.exp((span * position) / SLIDER_STEPS) - shift;
     const tidy = Number(value.toPrecision(value < 100 ? 2 : 3));
-    field.text = String(Math.min(max, Math.max(min, field.limits?.whole ? Math.round(tidy) : tidy)));
+    return Math.min(max, Math.max(min, field.limits?.whole ? Math.round(tidy) : tidy));
+  };
+  slider.addEventListener("input", () => {
+    field.text = String(valueAt(slider.valueAsNumber));
+  });
+  // Many positions round to one small value. Skip those, so that the key's own step reaches the next value.
+  slider.addEventListener("keydown", (event) => {
+    const step = ARROWS.get(event.key);
+    if (!step) return;
+    const now = Amount.parse(field.text);
+    let position = slider.valueAsNumber;
+    const inRange = () => position + step > 0 && position + step < SLIDER_STEPS;
+    while (inRange() && (valueAt(position + step) - now) * step <= 0) position += step;
+    slider.value = String(position);
   });
   return (/** @type {EventTarget | null} */ source) => {
     const value = Amount.parse(field.text);
@@ -192,7 +214,7 @@ function restore(fields, others) {
   const query = new URLSearchParams(location.search);
   for (const [name, raw] of query) {
     const field = fields.get(name);
-    const text = raw.trim();
+    const text = field?.spell(raw.trim()) ?? raw.trim();
     if (others.includes(name) || (!field && TRACKING.test(name))) continue;
     const offered = !field?.choices || field.choice(text) !== undefined;
     if (field && offered && !field.fault(text) && text.length <= 2000 && raw === query.get(name)) field.text = text;
