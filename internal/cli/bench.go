@@ -65,7 +65,7 @@ The API key is read from SPEEDSHEET_API_KEY, or with --url else OPENAI_API_KEY.`
 			if err != nil {
 				return usageError{err}
 			}
-			job, _, err := a.startMeasuring(command.Context(), &flags)
+			job, d, err := a.startMeasuring(command.Context(), &flags)
 			if err != nil {
 				return err
 			}
@@ -73,10 +73,13 @@ The API key is read from SPEEDSHEET_API_KEY, or with --url else OPENAI_API_KEY.`
 			if err := job.Measure(command.Context(), suite); err != nil {
 				return err
 			}
-			return job.Finish()
+			err = job.Finish()
+			a.printVerdicts(d, &flags.draftFlags, flags.url != "", &job.Run)
+			return err
 		},
 	}
 	flags.register(command)
+	flags.registerVerdict(command)
 	f := command.Flags()
 	f.BoolVar(&workloads.quick, "quick", false, "measure only a chat, alone and four at once")
 	f.IntVar(&workloads.prompt, "prompt-tokens", bench.Chat.PromptTokens, "the `length` of each prompt, as the server counts it")

@@ -20,6 +20,7 @@ type draftFlags struct {
 	signer, key      string
 	facts, overruled []string
 	preview          bool
+	noVerdict        bool  // reproduce has no such flag
 	parts            []int // import alone has the flag
 }
 
@@ -37,6 +38,10 @@ func (f *draftFlags) register(command *cobra.Command) {
 		}
 		return keys, cobra.ShellCompDirectiveNoSpace | cobra.ShellCompDirectiveNoFileComp
 	})
+}
+
+func (f *draftFlags) registerVerdict(command *cobra.Command) {
+	command.Flags().BoolVar(&f.noVerdict, "no-verdict", false, "don't say whether the speeds are normal, which takes a look at the site's runs")
 }
 
 // drafting is a session, and the site whose catalog and runs it goes by.

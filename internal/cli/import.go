@@ -22,7 +22,8 @@ func (a *app) importCommand() *cobra.Command {
 		Long: `Turn a benchmark tool's output into runs, and store that output as their evidence,
 without home folders, host names, keys and generated text. "-" is standard input.
 
-Without --signer, the runs are kept in your data folder for 'speedsheet share'.
+It ends by saying whether the speeds are normal for the machine. Without --signer,
+the runs are kept in your data folder for 'speedsheet share'.
 
 A fact that the output does not state is never guessed: give it with --set, or
 answer on a terminal. Nothing is overwritten, and a second import adds nothing.
@@ -45,6 +46,7 @@ The format is recognised by content:
 		},
 	}
 	flags.register(command)
+	flags.registerVerdict(command)
 	stated.register(command)
 	command.Flags().IntSliceVar(&flags.parts, "part", nil, "import only these `runs` of the file, counted from 1 as --preview lists them")
 	command.Flags().StringVar(&sourcesPath, "sources", "", "cite the results to the documents that this CSV `file` lists")
@@ -89,7 +91,11 @@ func (a *app) importFiles(paths []string, sourcesPath string, flags *draftFlags,
 	if err := a.openFolder(d, flags); err != nil {
 		return err
 	}
-	return d.Finish(sources...)
+	if err := d.Finish(sources...); err != nil {
+		return err
+	}
+	a.printVerdicts(d, flags, false, d.Runs...)
+	return nil
 }
 
 // sourceReader reads tools' output or, given a table of sources, the results that cite them.

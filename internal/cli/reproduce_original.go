@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -56,6 +57,7 @@ func (a *app) findOriginal(name string) (*originalRun, error) {
 	if err := problem.AsError(name, problems); err != nil {
 		return nil, err
 	}
+	r = cmp.Or(importer.Relabelled(r), r) // an old total without the waits is not the aggregate
 	original := &originalRun{Run: r, id: run.ID(data), cachedPrompt: r.IsCached(&r.Results[0])}
 	// A run downloaded without its evidence can be repeated all the same.
 	if r.Evidence.Tool == timing.Tool && fs.ValidPath(r.Evidence.File) {
