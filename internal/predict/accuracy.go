@@ -41,6 +41,7 @@ type Point struct {
 const (
 	OneDecode     = "One user, decode"
 	OnePrefill    = "One user, prefill"
+	OneWait       = "One user, prefill worked out from TTFT"
 	ManyDecode    = "Many users, decode"
 	ManyWait      = "Many users, TTFT"
 	OffloadDecode = "Offload with known RAM, decode"
@@ -49,7 +50,7 @@ const (
 	OwnPrefill    = "A measured setup, one workload left out, prefill"
 )
 
-var kinds = []string{OneDecode, OnePrefill, ManyDecode, ManyWait, OffloadDecode, OffloadOther, OwnDecode, OwnPrefill}
+var kinds = []string{OneDecode, OnePrefill, OneWait, ManyDecode, ManyWait, OffloadDecode, OffloadOther, OwnDecode, OwnPrefill}
 
 func (t *trial) kind() string {
 	f, c := t.figure, &t.series.Case
@@ -60,6 +61,8 @@ func (t *trial) kind() string {
 		return OffloadDecode
 	case c.isOffloaded():
 		return OffloadOther
+	case f.FromWait:
+		return OneWait
 	case f.Users == 1:
 		return [...]string{Prefill: OnePrefill, Decode: OneDecode}[f.Phase]
 	}
@@ -79,7 +82,8 @@ func (p *Predictor) score(strangers *validation, own []trial) *Accuracy {
 	all := slices.Concat(strangers.trials, own)
 	// A publisher's ranges are sized on the other publishers alone.
 	reaches := make([]Tables, strangers.folds+1)
-	parallel.Times(len(reaches), func(i int) { reaches[i].Reach = calibrate(all, i-1) })
+	scores := scoresByClass(all)
+	parallel.Times(len(reaches), func(i int) { reaches[i].Reach = calibrate(scores, i-1) })
 	byKind, repeats := map[string][]*trial{}, map[string][]*trial{}
 	for i := range all {
 		t := &all[i]

@@ -101,3 +101,8 @@ func usualLink(d *catalog.Device) string {
 	}
 	return pcieLink
 }
+
+// isForServers reports whether nobody would buy the device to run a desktop runtime.
+func isForServers(d *catalog.Device) bool {
+	return d.Form == "server" && d.MatrixUnits && d.MemoryGB >= 40 && vendorBackends[strings.ToLower(d.Vendor)] != "SYCL"
+}

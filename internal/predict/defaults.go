@@ -44,11 +44,6 @@ const (
 	UsualOutput = 128
 )
 
-// isForServers reports whether nobody would buy the device to run a desktop runtime.
-func isForServers(d *catalog.Device) bool {
-	return d.Form == "server" && d.MatrixUnits && d.MemoryGB >= 40 && vendorBackends[strings.ToLower(d.Vendor)] != "SYCL"
-}
-
 // runtimesFor lists the runtimes to try, the usual one first. With the file
 // stated the load has no say, so that one file's speeds never jump between runtimes.
 func (p *Predictor) runtimesFor(c *Case) (names []string) {

@@ -28,7 +28,7 @@ var prefillForm = form{
 			"engine backend format": 0.08, "family engine backend": 0.1, "engine backend *age": 0.2, "backend width *old": 0.2, "*limit": 0.3,
 		}),
 		effects(multiply, by{
-			"": 0.2, "engine": 0.2, "backend": 0.15, "width backend": 0.2, "engine format": 0.15, "kind": 0.2, "family": 0.2,
+			"": 0.2, "engine": 0.2, "backend": 0.15, "width backend": 0.2, "engine format": 0.15, "engine format family": 0.12, "kind": 0.2, "family": 0.2,
 			"vendor": 0.4, "matrix": 0.3, "matrix vendor": 0.3, "*power": 0.15, "*hidden": 0.1, "*compute": 0.05,
 		}),
 		effects(padExperts, by{"": 0.3, "engine": 0.4, "engine backend": 0.4, "format": 0.2, "*age": 0.5}),

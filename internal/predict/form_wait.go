@@ -15,7 +15,7 @@ var waitForm = form{
 		wholeBatch:   {Name: "batch"},
 		awaitRoom:    {Name: "room"},
 		admitUsers:   {Name: "admit"},
-	}, byStatistic("few"), byStatistic("all"), byStatistic("busy")),
+	}, byStatistic("few"), byStatistic("all"), byStatistic("some")),
 	Effects: slices.Concat(
 		effects(sumfit.AllTerms, by{"publisher": 0.15, "model": 0.05}),
 		effects(ownPrompt, by{"": 0.1}),
@@ -29,9 +29,9 @@ var waitForm = form{
 	Noise: 0.15,
 	priors: map[string]float64{
 		"start": 15, "admit": 0.5, // milliseconds
-		"few-median": 0.4, "few-mean": 0.4, "few-tail": 0.6,
-		"all-median": 0.08, "all-mean": 0.15, "all-tail": 0.6,
-		"busy-median": 0.1, "busy-mean": 0.1, "busy-tail": 0.1,
+		"few-median": 0.25, "few-mean": 0.25, "few-tail": 0.3,
+		"all-median": 0.06, "all-mean": 0.12, "all-tail": 0.5,
+		"some-median": 0.3, "some-mean": 0.3, "some-tail": 0.3,
 	},
 }
 
@@ -41,8 +41,8 @@ func byStatistic(name string) []term {
 
 // queueEffects leave much to the publisher, whose client decides how requests bunch.
 func queueEffects() (all []effect) {
-	for term := awaitFew; term < awaitBusy+3; term++ {
-		all = append(all, effects(term, by{"": 0.6, "engine": 0.3, "publisher": 0.5})...)
+	for term := awaitFew; term < awaitSome+3; term++ {
+		all = append(all, effects(term, by{"": 0.4, "engine": 0.3, "class": 0.6, "publisher": 0.5})...)
 	}
 	return all
 }

@@ -61,7 +61,7 @@ func Fit(cat *catalog.Catalog, runs []*config.Resolved) *Predictor {
 	p.tables = Tables{Coefficients: t.coefficients, Seen: seenIn(p.series), Newest: newestBuild(cat)}
 	p.tables.Speculation = p.speculationGain()
 	strangers, own := p.crossValidate(t, byPublisher), p.leaveWorkloadsOut()
-	p.tables.Reach = calibrate(slices.Concat(strangers.trials, own), noFold)
+	p.tables.Reach = calibrate(scoresByClass(slices.Concat(strangers.trials, own)), noFold)
 	p.accuracy = sync.OnceValue(func() *Accuracy { return p.score(strangers, own) })
 	for _, known := range p.tables.Coefficients {
 		maps.DeleteFunc(known, func(key string, _ [2]float64) bool { return strings.Contains(key, "publisher=") })

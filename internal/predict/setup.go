@@ -58,10 +58,10 @@ func newSetup(cat *catalog.Catalog, c Case, age float64) *setup {
 	if c.Count > 1 {
 		c.Interconnect = cmp.Or(c.Interconnect, usualLink(c.Device))
 	}
-	// Devices beyond the model's KV heads hold copies of them; a latent cache has one head.
+	// Devices beyond the model's KV heads hold copies of them; a latent one is dealt out by user.
 	heads, layers := max(c.Model.FullKVHeads, 1), float64(c.Model.Layers)
 	if c.Model.LatentDim > 0 {
-		heads = 1
+		heads = c.Count
 	}
 	s.Case, s.rates = c, ratesOf(&c, s.engine)
 	s.system = physics.System{

@@ -62,7 +62,7 @@ const (
 	admitUsers
 	awaitFew  = 6
 	awaitAll  = 9
-	awaitBusy = 12
+	awaitSome = 12
 )
 
 // constants are shared with the browser.
@@ -91,6 +91,8 @@ type rates struct {
 	// kernel is what the runtime's matrix kernels scale with. Those of ggml
 	// unpack weights on the vector units, and follow them more than the headline rate.
 	kernel float64
+	// decoding is what one token's arithmetic scales with. A server's kernels use the matrix units even then.
+	decoding float64
 
 	link, slot, hostBandwidth, host float64
 }
@@ -115,9 +117,10 @@ func ratesOf(c *Case, engine string) rates {
 	if d.Kind == catalog.CPU && d.ComputeUnits > 0 {
 		r.bandwidth = math.Min(r.bandwidth, together*float64(d.ComputeUnits)*constants.CoreBandwidth)
 	}
+	r.decoding = r.vector
 	switch {
 	case engine == server:
-		r.kernel = r.matrix
+		r.kernel, r.decoding = r.matrix, math.Max(r.vector, r.matrix/3)
 	case d.MatrixUnits && isFullWidth(c):
 		r.kernel = 4 * r.vector * math.Pow(math.Max(r.matrix/(4*r.vector), 1), constants.FloatShare)
 	case d.MatrixUnits:
@@ -132,7 +135,9 @@ func ratesOf(c *Case, engine string) rates {
 const unstatedRAMGBs = 80
 
 // hostFLOPs guesses a processor's rate from its memory, since the two are sold together.
-func hostFLOPs(bandwidthGBs float64) float64 { return 1.2e12 * math.Pow(bandwidthGBs/80, 0.7) }
+func hostFLOPs(bandwidthGBs float64) float64 {
+	return 1.2e12 * math.Min(bandwidthGBs/80, math.Pow(bandwidthGBs/80, 0.7))
+}
 
 // slotBandwidth reads "4.0x16", and supposes a board no newer than PCIe 4.0 when it is not known.
 func slotBandwidth(d *catalog.Device) float64 {
@@ -166,10 +171,10 @@ func (s *setup) decodeBases(q requests, users, promptSeconds float64) (b bases) 
 	b[readWeights] = (w.StepBytes(1) - w.HostStepBytes(1)) / r.bandwidth
 	b[readExperts] = (1 - w.HostExperts) * w.ExpertBytes * (w.ExpertShare(users) - w.ExpertShare(1)) / r.bandwidth
 	b[readCache] = onCard * cache / r.bandwidth
-	b[unpack] = flops / r.vector
-	b[attend] = onCard * attention / r.vector
+	b[unpack] = flops / r.decoding
+	b[attend] = onCard * attention / r.decoding
 	// Small batches run on vector kernels; larger ones fill matrix tiles.
-	b[widenBatch] = flops * math.Min(users-1, constants.NarrowBatch) / r.vector
+	b[widenBatch] = flops * math.Min(users-1, constants.NarrowBatch) / r.decoding
 	b[multiplyBatch] = flops * (users - 1) / r.matrix
 	b[launchLayers] = layers * 1e-6
 	b[serveUsers] = math.Pow(users-1, 0.7) * layers * 1e-6
@@ -241,8 +246,8 @@ func waitBases(q requests, l load) (b bases) {
 	if q.Batch {
 		b[wholeBatch] = l.admitted * l.shared
 	} else {
-		// The share of the time that goes to prompts says how likely others' are to be ahead.
-		others, busy := l.admitted-1, l.admitted*l.shared/(l.shared+math.Max(q.Output, 1)*l.step)
+		// Requests that have spread out meet few others, and those in a wave meet half of them.
+		others := l.admitted - 1
 		statistic, reach := 0, 1.0
 		if rank, _ := run.Percentile(q.Statistic); rank > 50 {
 			statistic, reach = 2, math.Log(100/(100-rank))/math.Log(20)
@@ -252,7 +257,7 @@ func waitBases(q requests, l load) (b bases) {
 		b[ownPrompt], b[startRequest], b[finishStep], b[admitUsers] = l.prompt, 1e-3, l.step, others*1e-3*reach
 		b[awaitFew+statistic] = math.Log(l.admitted) * l.shared * reach
 		b[awaitAll+statistic] = others * l.shared * reach
-		b[awaitBusy+statistic] = others * l.shared * math.Min(busy, 1) * reach
+		b[awaitSome+statistic] = (math.Pow(l.admitted, 0.7) - 1) * l.shared * reach
 	}
 	b[awaitRoom] = (l.users/l.admitted - 1) * (l.prompt + q.Output*l.step)
 	return b

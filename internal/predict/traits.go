@@ -41,6 +41,7 @@ func (s *setup) traits(voter string) traits {
 		"family":  cmp.Or(d.Family, unseen),
 		"kind":    d.Kind,
 		"memory":  d.MemoryType,
+		"class":   cmp.Or(when(isForServers(d), "server"), "own"),
 		"laptop":  when(d.Form == "laptop", "yes"),
 		"dies":    when(d.Dies > 1, "several"),
 		"matrix":  when(!d.MatrixUnits, "none"),
@@ -72,6 +73,7 @@ func (s *setup) measures() map[string]float64 {
 		"bandwidth": math.Log(d.BandwidthGBs / 600),
 		"bits":      math.Log(s.Quantization.BitsPerWeight / 5),
 		"age":       math.Log((1 + s.age) / (1 + usualAge)),
+		"shares":    math.Log(float64(max(s.TensorParallel, 1))),
 		"old":       math.Max(s.age-1.5, 0),
 	}
 	if s.Model.HiddenSize > 0 {

@@ -105,7 +105,10 @@ func (p *Predictor) leaveWorkloadsOut() []trial {
 // mostLeftOut bounds a series' trials in each phase, since each looks at all its figures.
 const mostLeftOut = 24
 
-type weighted struct{ value, weight float64 }
+type weighted struct {
+	value, weight float64
+	fold          int
+}
 
 // weigh gives each voter the same weight, shared evenly among their trials.
 func weigh(trials []*trial, value func(*trial) float64) []weighted {
@@ -115,26 +118,34 @@ func weigh(trials []*trial, value func(*trial) float64) []weighted {
 	}
 	values := make([]weighted, len(trials))
 	for i, t := range trials {
-		values[i] = weighted{roundTo(value(t), 1e6), 1 / counts[t.series.Voter]}
+		values[i] = weighted{roundTo(value(t), 1e6), 1 / counts[t.series.Voter], t.fold}
 	}
 	slices.SortStableFunc(values, func(a, b weighted) int { return cmp.Compare(a.value, b.value) })
 	return values
 }
 
-// calibrate sizes each class's 80% range on the trials outside one fold.
-func calibrate(trials []trial, except int) map[string][2]float64 {
-	byClass := map[string][]*trial{}
+// scoresByClass returns the trials' errors in widths. A setup's own range is
+// sized on its own workloads, and not on strangers' machines.
+func scoresByClass(trials []trial) map[string][]weighted {
+	byClass, scores := map[string][]*trial{}, map[string][]weighted{}
 	for i := range trials {
-		// A setup's own range is sized on its own workloads, not on strangers' machines.
-		if t := &trials[i]; (t.fold != except || except == noFold) && strings.HasSuffix(t.class, classOwn) == (t.fold == noFold) {
+		if t := &trials[i]; strings.HasSuffix(t.class, classOwn) == (t.fold == noFold) {
 			byClass[t.class] = append(byClass[t.class], t)
 		}
 	}
-	reach := map[string][2]float64{}
 	for class, own := range byClass {
-		scores := weigh(own, func(t *trial) float64 { return t.error() / t.width })
+		scores[class] = weigh(own, func(t *trial) float64 { return t.error() / t.width })
+	}
+	return scores
+}
+
+// calibrate sizes each class's 80% range on the scores outside one fold.
+func calibrate(scores map[string][]weighted, except int) map[string][2]float64 {
+	reach := map[string][2]float64{}
+	for class, all := range scores {
+		kept := slices.DeleteFunc(slices.Clone(all), func(w weighted) bool { return w.fold == except && except != noFold })
 		const least = 0.15
-		reach[class] = [2]float64{math.Max(-towardPrior(scores, 0.1, -priorReach), least), math.Max(towardPrior(scores, 0.9, priorReach), least)}
+		reach[class] = [2]float64{math.Max(-towardPrior(kept, 0.1, -priorReach), least), math.Max(towardPrior(kept, 0.9, priorReach), least)}
 	}
 	return reach
 }

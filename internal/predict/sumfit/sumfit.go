@@ -86,7 +86,7 @@ const (
 	freedom    = 4 // of Student's t
 	rounds     = 5 // each takes a new curvature
 	roundSteps = 5 // quasi-Newton steps in a round
-	refitSteps = 7 // and in a Refit
+	refitSteps = 4 // and in a Refit
 )
 
 // Fit finds the most probable coefficients, starting from the priors.

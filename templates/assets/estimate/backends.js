@@ -5,7 +5,7 @@ const WORDS = new Map(Object.entries(backendWords));
 const OWN = new Map(Object.entries(vendorBackends));
 
 /** @param {CatalogDevice} d */
-export const vendorBackend = (d) => OWN.get(d.vendor.toLowerCase());
+const vendorBackend = (d) => OWN.get(d.vendor.toLowerCase());
 
 /** Finds the backend in "ROCm 7.2", "Vulkan (RADV)" or "BLAS,Metal". @param {string} name */
 export function backendNamed(name) {
@@ -45,3 +45,7 @@ export function usualLink(d) {
   if (d.kind !== "gpu") return "network";
   return d.memory_type === "hbm" && (d.power_limit_w >= 400 || !d.power_limit_w) ? "NVLink" : "PCIe";
 }
+
+/** Whether nobody would buy the device to run a desktop runtime. @param {CatalogDevice} d */
+export const isForServers = (d) =>
+  d.form === "server" && d.matrix_units && d.memory_gb >= 40 && vendorBackend(d) !== "SYCL";

@@ -1,14 +1,10 @@
 /** What a practitioner would pick where a case leaves it open, as in internal/predict/defaults.go. No DOM. */
 import { currentAge, sameAge, usual } from "go:predict";
-import { usualBackend, vendorBackend } from "./backends.js";
+import { isForServers, usualBackend } from "./backends.js";
 import { hostLayers, isOffloaded, requestsOf } from "./case.js";
 import { DECODE } from "./estimate.js";
 import { Machine } from "./machine.js";
 import { ageOn, engineOf, Setup } from "./setup.js";
-
-/** Whether nobody would buy the device to run a desktop runtime. @param {CatalogDevice} d */
-export const isForServers = (d) =>
-  d.form === "server" && d.matrix_units && d.memory_gb >= 40 && vendorBackend(d) !== "SYCL";
 
 /**
  * @param {Knowledge} known

@@ -53,7 +53,7 @@ export class Setup {
     this.stages = serves ? 1 : groups;
     this.offloaded = isOffloaded(c);
     this.rates = ratesOf(c, this.engine);
-    const heads = c.model.latent_dim > 0 ? 1 : Math.max(c.model.full_kv_heads, 1);
+    const heads = c.model.latent_dim > 0 ? c.count : Math.max(c.model.full_kv_heads, 1);
     this.system = new System(c, {
       count: c.count / this.replicas,
       kvBits: names.kvBits(c.kv_cache) || 16,

@@ -9,7 +9,8 @@ import { attentionFLOPs, stateBytes } from "./physics.js";
 /** @param {PredictCase} c */
 export const isFullWidth = (c) => c.quantization.bits_per_weight >= 16 && !c.model.expert_bits;
 
-const hostFLOPs = (/** @type {number} */ bandwidthGBs) => 1.2e12 * (bandwidthGBs / 80) ** 0.7;
+const hostFLOPs = (/** @type {number} */ bandwidthGBs) =>
+  1.2e12 * Math.min(bandwidthGBs / 80, (bandwidthGBs / 80) ** 0.7);
 
 /**
  * The operations and bytes per second that work on one token.
@@ -33,6 +34,7 @@ export function ratesOf(c, engine) {
     matrix,
     vector,
     bandwidth: together * Math.min(d.bandwidth_gb_s * 1e9, cores * constants.coreBandwidth),
+    decoding: engine === "server" ? Math.max(vector, matrix / 3) : vector,
     kernel: engine === "server" ? matrix : unpacking,
     link: constants.linkBandwidth[c.interconnect || "PCIe"],
     slot: 0.1e9 * 2 ** (generation || 4) * (lanes || 8),
@@ -74,9 +76,9 @@ export function decodeBases(s, q, users, promptSeconds) {
     weights: (w.stepBytes(1) - w.hostStepBytes(1)) / r.bandwidth,
     experts: ((1 - w.hostExperts) * w.expertBytes * (w.expertShare(users) - w.expertShare(1))) / r.bandwidth,
     cache: (onCard * cache) / r.bandwidth,
-    unpack: flops / r.vector,
-    attention: (onCard * attention) / r.vector,
-    narrow: (flops * Math.min(users - 1, constants.narrowBatch)) / r.vector,
+    unpack: flops / r.decoding,
+    attention: (onCard * attention) / r.decoding,
+    narrow: (flops * Math.min(users - 1, constants.narrowBatch)) / r.decoding,
     batch: (flops * (users - 1)) / r.matrix,
     layers: m.layers * 1e-6,
     users: (users - 1) ** 0.7 * m.layers * 1e-6,
@@ -133,7 +135,6 @@ export function waitBases(q, { users, admitted, prompt, shared, step }) {
   const room = (users / admitted - 1) * (prompt + q.output * step);
   if (q.batch) return { batch: admitted * shared, room };
   const others = admitted - 1;
-  const busy = (admitted * shared) / (shared + Math.max(q.output, 1) * step);
   const rank = percentile(q.statistic);
   const reach = rank > 50 ? Math.log(100 / (100 - rank)) / Math.log(20) : 1;
   const statistic = rank > 50 ? "tail" : q.statistic === "mean" ? "mean" : "median";
@@ -145,6 +146,6 @@ export function waitBases(q, { users, admitted, prompt, shared, step }) {
     room,
     [`few-${statistic}`]: Math.log(admitted) * shared * reach,
     [`all-${statistic}`]: others * shared * reach,
-    [`busy-${statistic}`]: others * shared * Math.min(busy, 1) * reach,
+    [`some-${statistic}`]: (admitted ** 0.7 - 1) * shared * reach,
   };
 }

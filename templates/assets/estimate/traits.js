@@ -1,5 +1,6 @@
 /** What a setup is, in the words by which effects choose it, as in internal/predict/traits.go. No DOM. */
 import { unstatedRAMGBs, usualAge } from "go:predict";
+import { isForServers } from "./backends.js";
 import { isMoE } from "./physics.js";
 import { isFullWidth } from "./terms.js";
 
@@ -27,6 +28,7 @@ export function traitsOf(s) {
     family: d.family || UNSEEN,
     kind: d.kind,
     memory: d.memory_type,
+    class: isForServers(d) ? "server" : "own",
     laptop: d.form === "laptop" && "yes",
     dies: d.dies > 1 && "several",
     matrix: !d.matrix_units && "none",
@@ -54,6 +56,7 @@ export function measuresOf(s) {
     bandwidth: Math.log(bandwidth_gb_s / 600),
     bits: Math.log(c.quantization.bits_per_weight / 5),
     age: Math.log((1 + s.age) / (1 + usualAge)),
+    shares: Math.log(Math.max(c.tensor_parallel, 1)),
     old: Math.max(s.age - 1.5, 0),
     hidden: c.model.hidden_size > 0 ? Math.log(c.model.hidden_size / 4096) : 0,
     power: watts > 0 && vector > 0 ? Math.log(watts / vector / 7) : 0,
