@@ -25,6 +25,7 @@ interface CatalogDevice {
   price_source?: string;
   pcie?: string;
   form?: string;
+  variants?: string[];
   sold_in?: string[];
   unverified?: string[];
 }

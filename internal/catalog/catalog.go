@@ -49,6 +49,9 @@ type Device struct {
 	PCIe           string   `json:"pcie,omitempty"`    // generation and lanes, such as 4.0x16
 	SoldIn         []string `json:"sold_in,omitempty"` // lines of machines, such as Mac mini
 	Form           string   `json:"form,omitempty"`    // desktop, laptop, server, soc or cpu
+
+	// Variants holds, for a chip whose cores are not stated, the ids of the rows that state them.
+	Variants []string `json:"variants,omitempty" column:"-"`
 }
 
 // Model is one set of weights. A field's JSON name is its column in models.csv.

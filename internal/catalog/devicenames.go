@@ -121,6 +121,11 @@ func (c *Catalog) matchDevice(typed []string) (*Device, []*Device) {
 	if !soldIn(d, product) && d.Kind != GPU && len(wider) > 0 {
 		return nil, wider
 	}
+	return x.bySize(d, wider, typed)
+}
+
+// bySize looks among like devices for one with a size that d was never sold with.
+func (x *deviceNames) bySize(d *Device, wider []*Device, typed []string) (*Device, []*Device) {
 	if size := statedSize(typed); size > 0 && d.soldNear(size) == 0 {
 		for _, other := range wider {
 			if other.Form == d.Form && other.Kind == GPU && slices.ContainsFunc(typed, func(word string) bool { return sizeWord.MatchString(word) && x.knows(other)(word) }) {
@@ -240,13 +245,26 @@ func (x *deviceNames) containing(typed []string, product string) []*Device {
 		func(d *Device) bool { return size > 0 && d.soldNear(size) > 0 })
 	// A chip stands for its variants.
 	chips := slices.DeleteFunc(slices.Clone(found), func(d *Device) bool {
-		return d.Kind == Unified && slices.ContainsFunc(found, func(chip *Device) bool {
-			cores, ok := strings.CutPrefix(d.ID, chip.ID+"-")
-			return ok && floatingWord.MatchString(cores)
-		})
+		return slices.ContainsFunc(found, d.isVariantOf)
 	})
 	if len(chips) > mostCandidates {
 		slices.SortStableFunc(chips, func(a, b *Device) int { return strings.Compare(b.Released, a.Released) })
 	}
 	return chips[:min(len(chips), mostCandidates)]
+}
+
+// isVariantOf reports whether d is the chip with a count of cores stated.
+func (d *Device) isVariantOf(chip *Device) bool {
+	cores, ok := strings.CutPrefix(d.ID, chip.ID)
+	return ok && d.Kind == Unified && strings.HasPrefix(cores, "-") && floatingWord.MatchString(cores[1:])
+}
+
+func (c *Catalog) attachVariants() {
+	for _, chip := range c.Devices {
+		for _, d := range c.Devices {
+			if strings.HasSuffix(d.ID, "c") && d.isVariantOf(chip) {
+				chip.Variants = append(chip.Variants, d.ID)
+			}
+		}
+	}
 }

@@ -54,6 +54,7 @@ func Load(site fs.FS) (*Catalog, error) {
 		return nil, err
 	}
 	c.attachFiles()
+	c.attachVariants()
 	return c, nil
 }
 

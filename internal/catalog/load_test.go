@@ -24,6 +24,9 @@ func TestShippedFactsKeepTheirSourcesAndDoubts(t *testing.T) {
 			t.Errorf("%s has no source", m.ID)
 		}
 	}
+	if chip := c.Device("m4-pro"); !slices.Equal(chip.Variants, []string{"m4-pro-20c", "m4-pro-16c"}) {
+		t.Errorf("m4-pro has the variants %v", chip.Variants)
+	}
 	if d := c.Device("rx-9070"); !slices.Equal(d.Unverified, []string{"fp16_dense_tflops"}) {
 		t.Errorf("rx-9070 has unverified %v", d.Unverified)
 	}

@@ -20,7 +20,9 @@ func TestPublicNamesAreMostlyKnownAndNeverMistaken(t *testing.T) {
 	}
 	c, right := builtin(t), 0
 	for _, row := range rows[1:] {
-		text, want, got, offers := row[1], row[2], "", 0
+		text, want := row[1], row[2]
+		var got string
+		var offers int
 		if m := c.FindMachine(text); row[0] == "device" {
 			got, offers = idOf(m.Device), len(m.Candidates)
 		} else {

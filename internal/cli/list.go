@@ -157,7 +157,7 @@ func listRuns(set *audit.Set, _ *catalog.Catalog) (rows []listed) {
 			Results       int          `json:"results"`
 		}{
 			e.ID, e.Path, string(e.Date), idOrName(c.Model, c.ModelFacts != nil), c.Quantization.Label, idOrName(c.Device, c.DeviceFacts != nil), c.Count,
-			c.Runtime.Label, c.Backend.Label, c.Key, e.Signer, e.Publisher(), string(e.Evidence.Kind), e.Status(), len(e.Results),
+			c.Runtime.Label, c.Backend.Label, c.Key, e.Signer, e.Publisher(), e.Evidence.Kind, e.Status(), len(e.Results),
 		}
 		rows = append(rows, listed{
 			ids: []string{c.Model.ID, c.Device.ID}, json: object,
