@@ -79,7 +79,7 @@ func TestClaimReadsOnlyWhatIsPlainlyStated(t *testing.T) {
 		"unsloth/Qwen3-8B-GGUF Q4_K_M with a q8_0 KV cache":              "model=Qwen3-8B|quantization=Q4_K_M",
 		"Qwen3-8B-Q4_K_M.gguf":                                           "model=Qwen3-8B|quantization=Q4_K_M",
 		"DeepSeek-R1-0528-Qwen3-8B":                                      "model=DeepSeek-R1-0528-Qwen3-8B",
-		"Phi-4-mini":                                                     "",
+		"Phi-4-multimodal":                                               "",
 		"Qwen3-17B at 4-bit":                                             "model=Qwen3-17B|quantization=4-bit",
 		"Qwen3-8B beats Qwen3-14B":                                       "",
 		"a 30k-token prompt, 500 output tokens, temperature 0.7":         "prompt=30000|output=500|sampling=temperature 0.7",

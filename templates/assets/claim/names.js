@@ -48,7 +48,7 @@ function mentions(text, known, shape) {
 
 /** @param {string} text */
 export function modelsIn(text) {
-  const known = scan(text, names.model)
+  const known = scan(text, names.wholeModel)
     // "Qwen3-8B" is not the model in "DeepSeek-R1-0528-Qwen3-8B", nor "Phi-4" in "Phi-4-mini".
     .filter(
       ({ start, end }) =>
@@ -65,7 +65,7 @@ export function modelsIn(text) {
 
 /** @param {string} text */
 export function devicesIn(text) {
-  const known = scan(text, (name) => names.device(name) ?? names.device(name.replace(/(?<=\d)s$/, "")))
+  const known = scan(text, (name) => names.wholeDevice(name) ?? names.wholeDevice(name.replace(/(?<=\d)s$/, "")))
     .filter(({ start, end }) => /\D/.test(text.slice(start, end)) || INTRODUCED.test(text.slice(0, start)))
     .map((m) => {
       const variant = VARIANT.exec(text.slice(m.end))?.[0] ?? "";

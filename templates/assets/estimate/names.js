@@ -13,8 +13,8 @@ const hits = (kind, entries) => /** @type {CatalogHit[]} */ (entries.filter(Bool
 export function from({ devices, models, quantizations, runtimes = [], builds = [], kv_types = [] }) {
   const storage = Quantizations.from(quantizations, kv_types);
   const programs = Runtimes.from(runtimes, builds);
-  const { find: findMachine, ofRun } = Machines.from(devices);
-  const { find: findModel } = Models.from(models, storage);
+  const { find: findMachine, ofRun, whole: wholeDevice } = Machines.from(devices);
+  const { find: findModel, whole: wholeModel } = Models.from(models, storage);
 
   /** @param {string} text */
   function resolve(text) {
@@ -39,6 +39,10 @@ export function from({ devices, models, quantizations, runtimes = [], builds = [
     findMachine,
     findModel,
     search: Search.from({ devices, models, quantizations, runtimes }, resolve),
+
+    // These take a name with no other word, for scanning prose. A fine-tune has its base's facts under its own name.
+    wholeDevice,
+    wholeModel,
 
     // These read a run's names: a fine-tune is not its base, and a size that was never sold is unknown.
     deviceWithMemory: ofRun,

@@ -121,5 +121,5 @@ export function from(devices) {
     return doubtful ? { ...nothing(), candidates: [d] } : m;
   }
 
-  return { find, ofRun };
+  return { find, ofRun, whole: (/** @type {string} */ name) => exact().get(deviceKey(name)) };
 }

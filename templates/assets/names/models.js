@@ -225,5 +225,9 @@ export function from(models, { quantization, quantizationOrWidth }) {
     return { ...found, quantization, candidates: popular.slice(0, mostCandidates) };
   }
 
-  return { find };
+  const tunes = once(
+    () => new Map(models.flatMap((m) => (m.fine_tunes ?? []).map((name) => [plainKey(name), { ...m, name }]))),
+  );
+
+  return { find, whole: (/** @type {string} */ name) => exact().get(plainKey(name)) ?? tunes().get(plainKey(name)) };
 }
