@@ -20,6 +20,9 @@ const (
 	amountSlack = 0.1
 )
 
+// unnumberedBuild is what llama.cpp calls itself when it was built without its history.
+var unnumberedBuild = regexp.MustCompile(`^b[01]-`)
+
 var sizeInName = regexp.MustCompile(`(?i)(?:^|[-_ :/])(\d+(?:\.\d+)?)b(?:$|[-_ :])`)
 
 // CheckAgainst refuses stated facts that contradict what a program detected of a
@@ -76,7 +79,9 @@ func contradicted(cat *catalog.Catalog, detected *run.Run, fact Fact) string {
 		differs = a.ID != b.ID && !strings.Contains(ours, theirs) && (theirs != "llama.cpp" || slices.Contains([]string{"vllm", "sglang", "ollama"}, ours))
 	case "runtime.speculative":
 		differs = declared.Runtime.Speculates() != detected.Runtime.Speculates()
-	case "runtime.version", "runtime.kv_cache", "runtime.backend", "hardware.cpu_offload", "model.digest":
+	case "runtime.version":
+		differs = !strings.Contains(ours, theirs) && !strings.Contains(theirs, ours) && !unnumberedBuild.MatchString(theirs)
+	case "runtime.kv_cache", "runtime.backend", "hardware.cpu_offload", "model.digest":
 		differs = !strings.Contains(ours, theirs) && !strings.Contains(theirs, ours)
 	default:
 		a, errA := strconv.ParseFloat(ours, 64)
