@@ -24,7 +24,7 @@ interface Workload {
 
 /**
  * A metric is a position in Measured.METRICS, and an age one in its record's ages. The marks are derived, flagged,
- * cached, the evidence kinds and second-hand.
+ * cached, the evidence kinds, second-hand, unconfirmed and newcomers.
  */
 type PackedFigure = [
   run: string,
@@ -63,6 +63,11 @@ interface MeasuredFigure extends Workload {
   band: number;
   derived: boolean;
   flagged: boolean;
+  unconfirmed: boolean;
+  /** Neither flagged nor unconfirmed, so it may be ranked. */
+  counts: boolean;
+  /** No established voice is among its runs. */
+  newcomers: boolean;
   cached: boolean;
   kinds: string[];
   secondHand: boolean;

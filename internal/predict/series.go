@@ -106,7 +106,7 @@ func gather(cat *catalog.Catalog, runs []*config.Resolved) []*Series {
 			}
 		}
 		for index := 0; s != nil && index < len(r.Results); index++ {
-			if !r.IsFlagged(index) {
+			if r.Counts(index) {
 				s.Figures = appendFigures(s.Figures, r, index)
 			}
 		}

@@ -171,3 +171,12 @@ func CanonicalStatistic(text string) (statistic string, ok bool) {
 func ResultField(index int, key string) string {
 	return strings.TrimSuffix("result["+strconv.Itoa(index+1)+"]."+key, ".")
 }
+
+// Shown returns a metric as tables give it, taking decode from TPOT where only
+// that is stated. A tail of time is not the same tail of speed, so it gives none.
+func (r *Result) Shown(m Metric) float64 {
+	if m == Decode && r.DecodeTPS == 0 && r.TPOTMs > 0 && r.IsCentral() {
+		return 1000 / r.TPOTMs
+	}
+	return r.Value(m)
+}

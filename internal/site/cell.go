@@ -17,7 +17,7 @@ func (m *markup) metricHead(root string, metric run.Metric) {
 		metricClasses[metric], root, metric.Field().Term, metric.Label(), metric.Unit())
 }
 
-// figureLink writes a figure, marked if derived or flagged, as a link to its run.
+// figureLink writes a figure, marked if derived, flagged or unconfirmed, as a link to its run.
 func (m *markup) figureLink(root string, f *sheet.Figure) {
 	m.put(`<a href="$$"`, root, figureAddress(f))
 	if f.Derived {
@@ -25,8 +25,8 @@ func (m *markup) figureLink(root string, f *sheet.Figure) {
 	} else {
 		m.put(`>$</a>`, numfmt.Text(f.Value))
 	}
-	if f.Flagged {
-		m.put(` <span class="tag warn">flagged</span>`)
+	if !f.Counts() {
+		m.put(` <span class="tag warn">$</span>`, f.Mark())
 	}
 }
 

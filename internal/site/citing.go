@@ -28,8 +28,8 @@ func headlineFigures(e *audit.Entry) []string {
 			if r.IsDerived(metric) {
 				mark = " ≈"
 			}
-			if e.IsFlagged(i) {
-				flag = ", flagged"
+			if !e.Counts(i) {
+				flag = ", " + e.Mark(i)
 			}
 			texts = append(texts, metric.Label()+mark+numfmt.Text(r.Value(metric))+" "+metric.Unit()+" ("+e.ActualWorkload(r).String()+flag+")")
 			break

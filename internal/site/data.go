@@ -40,7 +40,7 @@ func (b *builder) writeResults(path string, current bool) error {
 			row = appendRunCells(row[:0], e)
 			for i, shared := 0, len(row); i < len(e.Results) && err == nil; i++ {
 				row = appendResultCells(row[:shared], e, i)
-				err = table.Write(appendFieldCells(row, e, i))
+				err = table.Write(appendStandingCells(appendFieldCells(row, e, i), e, i))
 			}
 		}
 		table.Flush()
@@ -126,10 +126,19 @@ func (b *builder) writeRunsJSON() error {
 			for _, field := range [...][2]string{
 				{"id", e.ID}, {"sha256", e.SHA256()}, {"path", e.Path}, {"status", string(e.Status())},
 				{"standing", e.Reproducibility()}, {"configuration", e.Config.Key}, {"model_id", e.Config.Model.ID}, {"device_id", e.Config.Device.ID},
+				{"voice", e.Voter()},
 			} {
 				line = append(tomlfile.AppendQuoted(append(tomlfile.AppendQuoted(line, field[0]), ':'), field[1]), ',')
 			}
-			line = append(line, `"warnings":[`...)
+			line = append(strconv.AppendBool(append(line, `"established":`...), !e.Newcomer), `,"unconfirmed":[`...)
+			for j, doubt := range e.Doubts() {
+				if j > 0 {
+					line = append(line, ',')
+				}
+				line = strconv.AppendInt(append(line, `{"result":`...), int64(doubt.Result), 10)
+				line = append(tomlfile.AppendQuoted(append(line, `,"reason":`...), doubt.Reason), '}')
+			}
+			line = append(line, `],"warnings":[`...)
 			for j, p := range e.Problems {
 				if j > 0 {
 					line = append(line, ',')
@@ -147,15 +156,22 @@ func (b *builder) writeRunsJSON() error {
 	})
 }
 
-// laterColumns are the fields with a column that resultColumns does not place. They come last.
+// laterColumns are the fields with a column that resultColumns does not place. They come next.
 var laterColumns = run.FieldsWhere(func(f *run.Field) bool { return f.Column != "" && !slices.Contains(resultColumns, f.Column) })
+
+// standingColumns follow them.
+var standingColumns = []string{"unconfirmed", "unconfirmed_reason", "voice", "established"}
+
+func appendStandingCells(row []string, e *audit.Entry, index int) []string {
+	return append(row, strconv.FormatBool(e.IsUnconfirmed(index)), textCell(e.WhyUnconfirmed(index)), textCell(e.Voter()), strconv.FormatBool(!e.Newcomer))
+}
 
 func csvHeader() []string {
 	header := slices.Clone(resultColumns)
 	for _, f := range laterColumns {
 		header = append(header, f.Column)
 	}
-	return header
+	return append(header, standingColumns...)
 }
 
 func appendFieldCells(row []string, e *audit.Entry, index int) []string {

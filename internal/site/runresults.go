@@ -68,8 +68,8 @@ func (m *markup) runResult(e *audit.Entry, index int, metrics []run.Metric, rela
 		m.put(`</td>`)
 	}
 	m.put(`<td class="details">`)
-	if e.IsFlagged(index) {
-		m.put(`<span class="tag warn">flagged</span> `)
+	if mark := e.Mark(index); mark != "" {
+		m.put(`<span class="tag warn">$</span> `, mark)
 	}
 	m.resultDetails(r)
 	if address := simulateAddress(e, index); address != "" {

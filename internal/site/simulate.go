@@ -54,7 +54,7 @@ func (b *builder) presetsOf(c *sheet.Config) []preset {
 	var taken []run.Workload
 	for _, f := range c.Figures {
 		workload := f.Requests()
-		if f.Metric != run.Decode || f.Flagged || f.Depth > 0 || !f.Entry.Results[f.Result].IsCentral() || slices.Contains(taken, workload) {
+		if f.Metric != run.Decode || !f.Counts() || f.Depth > 0 || !f.Entry.Results[f.Result].IsCentral() || slices.Contains(taken, workload) {
 			continue
 		}
 		if taken = append(taken, workload); len(taken) > maxPresetsOfConfig {

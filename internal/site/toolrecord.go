@@ -144,6 +144,12 @@ func (r *recorder) appendFigure(out []byte, f *sheet.Figure, age int) []byte {
 	if f.SecondHand {
 		marks |= 1 << 6
 	}
+	if f.Unconfirmed {
+		marks |= 1 << 7
+	}
+	if f.Newcomers {
+		marks |= 1 << 8
+	}
 	out = tomlfile.AppendQuoted(append(out, '['), f.Entry.ID)
 	out = tomlfile.AppendQuoted(append(out, ','), f.Statistic)
 	out = appendNumbers(append(out, ','), float64(f.Result+1), float64(f.Metric), f.Value,

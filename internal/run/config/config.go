@@ -19,27 +19,23 @@ type Resolved struct {
 
 	// Maintainer says that the signer is one of the site's maintainers.
 	Maintainer bool
+	// Newcomer says that no maintainer vouches for the run's voice, on a site
+	// where one vouches for others.
+	Newcomer bool
+	// FirstID is the first of the signer ids that sign with one key; empty if no other does.
+	FirstID string
 
 	// Flagged is nil, or says for each result whether it is implausible. A
 	// flagged result stays published, and out of the fit and the rankings.
 	Flagged []bool
 	// Misread marks the results that rest on a mistake in reading their evidence. They are flagged too.
 	Misread []bool
+	// Unconfirmed is nil, or says for each result why nothing bears it out, or is empty.
+	Unconfirmed []string
 }
 
 // Setup is Config under the name that sites' own templates use.
 func (r *Resolved) Setup() *Config { return r.Config }
-
-// IsFlagged reports whether the result at index is implausible.
-func (r *Resolved) IsFlagged(index int) bool { return index < len(r.Flagged) && r.Flagged[index] }
-
-// Publisher names whose measurement this is: the cited publisher, else the signer.
-func (r *Resolved) Publisher() string {
-	if r.Evidence.Kind == run.Cited {
-		return r.Evidence.Publisher
-	}
-	return r.Signer
-}
 
 // Name is a thing's one spelling for readers and its one id for addresses.
 type Name struct {
@@ -94,14 +90,4 @@ func (s *Config) Title() string {
 // Detail words all that Title leaves out: "llama.cpp CUDA, FA on".
 func (s *Config) Detail() string {
 	return s.detail
-}
-
-// Voter names who gets one vote when runs disagree. Each publisher that a
-// maintainer cites gets one; any other signer gets one in all, whatever
-// publishers they name.
-func (r *Resolved) Voter() string {
-	if r.Maintainer {
-		return r.Publisher()
-	}
-	return r.Signer
 }

@@ -136,8 +136,8 @@ func (q quote) caveat() string {
 	switch {
 	case q.withdrawn:
 		return " (withdrawn)"
-	case q.run.IsFlagged(q.index):
-		return " (flagged)"
+	case !q.run.Counts(q.index):
+		return " (" + q.run.Mark(q.index) + ")"
 	}
 	return ""
 }

@@ -105,7 +105,7 @@ func (s selector) admits(r *config.Resolved, index int) bool {
 			}
 		}
 	}
-	if r.IsFlagged(index) && s["run"] == "" {
+	if !r.Counts(index) && s["run"] == "" {
 		return false
 	}
 	if statistic := s[statisticKey]; statistic != "" {

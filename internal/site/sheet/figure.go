@@ -6,6 +6,8 @@ import (
 
 	"speedsheet/internal/audit"
 	"speedsheet/internal/run"
+	"speedsheet/internal/run/config"
+	"speedsheet/internal/standing"
 )
 
 // Figure is one metric of one workload, over all of a configuration's runs.
@@ -13,18 +15,29 @@ type Figure struct {
 	run.Workload
 	Metric run.Metric
 
-	Value     float64 // the median of the runs
+	Value     float64 // the median of the votes
 	Low, High float64 // the least and the greatest run
 	Runs      int
-	*Origin   // shared by the figures of a lone run
+	Voices    int // the independent publishers or keys among the runs
+	*Origin       // shared by the figures of a lone run
 
 	// Entry and Result give the run at the median, or the worse of the two around it.
 	Entry  *audit.Entry
 	Result int
 
 	Derived bool // worked out from other figures, in at least one of the runs
-	Flagged bool // every run's is implausible, so it is shown and never ranked
+
+	// A figure of which no run counts is shown and never ranked. It has one of these marks.
+	Flagged, Unconfirmed bool
+	// Newcomers says that no established voice is among its runs.
+	Newcomers bool
 }
+
+// Counts reports whether the figure may be ranked.
+func (f *Figure) Counts() bool { return !f.Flagged && !f.Unconfirmed }
+
+// Mark returns "flagged" or "unconfirmed", or nothing for a figure that counts.
+func (f *Figure) Mark() string { return config.MarkOf(f.Flagged, f.Unconfirmed) }
 
 // Band returns the workloads with which the figure may be ranked.
 func (f *Figure) Band() run.Band { return f.Workload.Band(f.Metric) }
@@ -38,22 +51,21 @@ func (f *Figure) Stddev() *float64 {
 }
 
 type sample struct {
-	value            float64
-	entry            *audit.Entry
-	origin           *Origin
-	result           int
-	derived, flagged bool
+	value   float64
+	entry   *audit.Entry
+	origin  *Origin
+	result  int
+	derived bool
 }
 
-// sampleOf returns a result's metric, taking decode from TPOT where only that
-// is stated. A tail of time is not the same tail of speed, so it gives none.
+// doubt orders samples: those that count, the unconfirmed, the flagged.
+func (s sample) doubt() float64 {
+	return 2*penalty(s.entry.IsFlagged(s.result)) + penalty(s.entry.IsUnconfirmed(s.result))
+}
+
 func sampleOf(e *audit.Entry, origin *Origin, index int, m run.Metric) sample {
 	result := &e.Results[index]
-	s := sample{result.Value(m), e, origin, index, result.IsDerived(m), e.IsFlagged(index)}
-	if m == run.Decode && s.value == 0 && result.TPOTMs > 0 && result.IsCentral() {
-		s.value, s.derived = 1000/result.TPOTMs, true
-	}
-	return s
+	return sample{result.Shown(m), e, origin, index, result.IsDerived(m) || result.Value(m) == 0}
 }
 
 // pool returns the figures of one configuration's current runs.
@@ -94,27 +106,44 @@ func pool(entries []*audit.Entry) []*Figure {
 	return figures
 }
 
-// summarize gives each run one vote, however often it repeats the workload.
+// summarize pools the least doubtful samples, by the votes of their voices.
 func summarize(w run.Workload, m run.Metric, samples []sample) *Figure {
-	f := &Figure{Workload: w, Metric: m, Flagged: !slices.ContainsFunc(samples, func(s sample) bool { return !s.flagged })}
-	samples = slices.DeleteFunc(samples, func(s sample) bool { return s.flagged != f.Flagged })
-	votes := samples[:0]
+	best := slices.MinFunc(samples, func(a, b sample) int { return cmp.Compare(a.doubt(), b.doubt()) })
+	samples = slices.DeleteFunc(samples, func(s sample) bool { return s.doubt() != best.doubt() })
+	f := &Figure{Workload: w, Metric: m, Flagged: best.entry.IsFlagged(best.result), Unconfirmed: best.entry.IsUnconfirmed(best.result)}
+	runs := samples[:0]
 	for repeats := range runsOf(samples, func(a, b sample) bool { return a.entry == b.entry }) {
 		f.Derived = f.Derived || slices.ContainsFunc(repeats, func(s sample) bool { return s.derived })
-		votes = append(votes, median(repeats, m))
+		runs = append(runs, median(repeats, m))
 	}
-	middle := median(votes, m)
+	middle := median(runs, m)
 	f.Value, f.Entry, f.Result = middle.value, middle.entry, middle.result
-	f.Low, f.High, f.Runs = votes[0].value, votes[len(votes)-1].value, len(votes)
+	f.Low, f.High, f.Runs = runs[0].value, runs[len(runs)-1].value, len(runs)
 	if f.Runs == 1 {
 		f.Workload, f.Origin = f.Entry.ActualWorkload(&f.Entry.Results[f.Result]), middle.origin
+		f.Voices, f.Newcomers = 1, f.Entry.Newcomer
 		return f
 	}
-	f.Origin = &Origin{}
-	for _, vote := range votes {
-		f.join(vote.origin)
-	}
+	f.vote(runs)
 	return f
+}
+
+// vote sets the figure of several runs, which are in ascending order.
+func (f *Figure) vote(runs []sample) {
+	f.Origin = &Origin{}
+	ballots := make([]standing.Ballot, len(runs))
+	for i, s := range runs {
+		f.join(s.origin)
+		ballots[i] = s.entry.Ballot(s.value)
+	}
+	established, newcomers := standing.Votes(ballots)
+	f.Value, f.Voices, f.Newcomers = standing.Median(standing.Joined(established, newcomers)), len(established)+len(newcomers), established == nil
+
+	at, exact := slices.BinarySearchFunc(runs, f.Value, func(s sample, value float64) int { return cmp.Compare(s.value, value) })
+	if !exact && f.Metric.IsRate() {
+		at--
+	}
+	f.Entry, f.Result = runs[at].entry, runs[at].result
 }
 
 // median sorts the samples and returns the middle one, with the median's value.

@@ -29,7 +29,7 @@ const (
 )
 
 // Row is the figures that stand for a configuration in a view. Any may be nil.
-// They are chosen by workload, never by value.
+// They are chosen by standing and workload, never by value.
 type Row struct {
 	Prefill, Decode, Aggregate *Figure
 	Wait                       *Figure // TTFT, or else derived from Prefill
@@ -104,7 +104,7 @@ func (f *Figure) isMoreUsualThan(other *Figure) bool {
 }
 
 // distanceFromUsual orders a view's figures by how far each is from its usual workload.
-func (f *Figure) distanceFromUsual() [8]float64 {
+func (f *Figure) distanceFromUsual() [9]float64 {
 	apart := func(a, b float64) float64 { return max(a, b, 1) / max(min(a, b), 1) }
 	length := apart(f.Context(), usualPrompt)
 	switch {
@@ -113,10 +113,10 @@ func (f *Figure) distanceFromUsual() [8]float64 {
 	case viewOf(f.Workload) == Short && f.Metric == run.Decode:
 		length = f.Context() + apart(f.Output, 128)
 	}
-	return [8]float64{
-		penalty(f.Flagged), penalty(!f.IsCentral()), penalty(f.Cached || f.Rate > 0),
+	return [9]float64{
+		2*penalty(f.Flagged) + penalty(f.Unconfirmed), penalty(!f.IsCentral()), penalty(f.Cached || f.Rate > 0), penalty(f.Newcomers),
 		apart(float64(f.Concurrency), usualUsers), length, -float64(config.MonthNumber(f.Ages.Newest.Date)),
-		penalty(f.Statistic != run.Mean), -float64(f.Runs),
+		penalty(f.Statistic != run.Mean), -float64(f.Voices),
 	}
 }
 

@@ -61,7 +61,7 @@ func (c *Config) sweeps(m run.Metric, x func(*Figure) float64, forget func(*run.
 	var bands []run.Band
 	var groups map[run.Band][]*Figure
 	for _, f := range c.Figures {
-		if f.Metric != m || f.Flagged || f.Rate > 0 {
+		if f.Metric != m || !f.Counts() || f.Rate > 0 {
 			continue
 		}
 		if groups == nil {
@@ -99,7 +99,7 @@ type Contest struct {
 
 // PrefillOf returns a configuration's prefill if it is in the contest's band.
 func (c *Contest) PrefillOf(config *Config) *Figure {
-	if f := config.Rows[Short].Prefill; f != nil && !f.Flagged && f.Band() == c.Prefill {
+	if f := config.Rows[Short].Prefill; f != nil && f.Counts() && f.Band() == c.Prefill {
 		return f
 	}
 	return nil
@@ -116,7 +116,7 @@ func (g *Group) Contests() []*Contest {
 	byKey := map[key]*Contest{}
 	for _, c := range g.Configs {
 		row := c.Rows[Short]
-		if row == nil || row.Decode == nil || row.Decode.Flagged || c.Speculative != "" || c.Offloaded {
+		if row == nil || row.Decode == nil || !row.Decode.Counts() || c.Speculative != "" || c.Offloaded {
 			continue
 		}
 		k := key{c.Quantization.ID, row.Decode.Band()}
@@ -135,7 +135,7 @@ func (g *Group) Contests() []*Contest {
 		c.Configs = c.Configs[:len(c.Configs)-c.Omitted]
 		counts := map[run.Band]int{}
 		for _, config := range c.Configs {
-			if f := config.Rows[Short].Prefill; f != nil && !f.Flagged {
+			if f := config.Rows[Short].Prefill; f != nil && f.Counts() {
 				if counts[f.Band()]++; counts[f.Band()] > counts[c.Prefill] {
 					c.Prefill = f.Band()
 				}

@@ -89,14 +89,23 @@ func (s *Sheet) sortConfigs() {
 		models, quants, in int
 	}
 	sizes, places := map[peers]int{}, make([]place, len(s.Configs))
+	// However many configurations newcomers send, they add one to a set's size.
+	hasNewcomers := map[peers]bool{}
+	count := func(set peers, c *Config) {
+		if slices.ContainsFunc(c.Figures, func(f *Figure) bool { return f.Counts() && !f.Newcomers }) {
+			sizes[set]++
+		} else if !hasNewcomers[set] && slices.ContainsFunc(c.Figures, (*Figure).Counts) {
+			sizes[set], hasNewcomers[set] = sizes[set]+1, true
+		}
+	}
 	for i, c := range s.Configs {
 		p := place{config: c, peers: peers{model: c.Model.ID, quantization: c.Quantization.ID}}
-		if row := c.Row(); row != nil && row.Decode != nil && !row.Decode.Flagged {
+		if row := c.Row(); row != nil && row.Decode != nil && row.Decode.Counts() {
 			p.peers.band, p.speed = row.Decode.Band(), row.Decode.Value
-			sizes[p.peers]++
+			count(p.peers, c)
 		}
-		sizes[peers{model: c.Model.ID}]++
-		sizes[peers{model: c.Model.ID, quantization: c.Quantization.ID, band: run.Band{Concurrency: -1}}]++
+		count(peers{model: c.Model.ID}, c)
+		count(peers{model: c.Model.ID, quantization: c.Quantization.ID, band: run.Band{Concurrency: -1}}, c)
 		places[i] = p
 	}
 	for i := range places {

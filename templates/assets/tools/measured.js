@@ -19,8 +19,11 @@ const GAIN = 1.1;
 export const isRate = (/** @type {MetricName} */ metric) => metrics[METRICS.indexOf(metric)].unit === "tok/s";
 export const isCentral = (/** @type {MeasuredFigure} */ f) => ["mean", "median", "single"].includes(f.statistic);
 
-/** Whether a figure may stand for a reader's own load: plausible, uncached and in a closed loop. */
-export const isUsable = (/** @type {MeasuredFigure} */ f) => !f.flagged && !f.cached && f.rate === 0;
+/** The word for a figure that does not count. */
+export const markOf = (/** @type {MeasuredFigure} */ f) => (f.flagged ? "flagged" : "unconfirmed");
+
+/** Whether a figure may stand for a reader's own load: one that counts, uncached and in a closed loop. */
+export const isUsable = (/** @type {MeasuredFigure} */ f) => f.counts && !f.cached && f.rate === 0;
 
 /**
  * Where one user's wait is not stated, the time that the prompt took stands in for it, as on the cheatsheet.
@@ -37,6 +40,9 @@ export function unpack(packed, ages) {
       metric: METRICS[metric],
       derived: (marks & 1) > 0,
       flagged: (marks & 2) > 0,
+      unconfirmed: (marks & 128) > 0,
+      counts: (marks & (2 | 128)) === 0,
+      newcomers: (marks & 256) > 0,
       cached: (marks & 4) > 0,
       kinds: KINDS.filter((_, i) => marks & (8 << i)),
       secondHand: (marks & 64) > 0,

@@ -97,7 +97,7 @@ export function cell(known, metric, withConditions = true) {
   const span = (/** @type {number} */ low, /** @type {number} */ high) =>
     `${amount(low, metric)} to ${amount(high, metric)}`;
   if (!figure) return [value(known, metric), small(`predicted, ${span(known.low, known.high)}`)];
-  const content = [value(known, metric), ...(figure.flagged ? [" ", tag("flagged", "warn")] : [])];
+  const content = [value(known, metric), ...(figure.counts ? [] : [" ", tag(Measured.markOf(figure), "warn")])];
   if (figure.metric !== metric) return [...content, small("derived")];
   if (withConditions) content.push(small(Measured.conditionsText(figure)));
   if (known.value !== figure.value) return content;
