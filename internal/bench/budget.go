@@ -52,6 +52,15 @@ func (s *session) withinBudget(ctx context.Context, suite Suite) (Suite, error) 
 	return suite, nil
 }
 
+// skipsForTime reports whether a plan would overrun the budget, and says so. The first always runs.
+func (s *session) skipsForTime(suite Suite, plan timing.Plan) bool {
+	skips := suite.Budget > 0 && len(s.record.Workloads) > 0 && s.needs(plan) > time.Until(s.deadline)+suite.Budget/10
+	if skips {
+		s.notify("Skipping %s: it would take too long.", plan)
+	}
+	return skips
+}
+
 // shareOfBudget returns when a plan's streams send their last request: early
 // enough to leave a round for each later plan that can have one. It is zero without a budget.
 func (s *session) shareOfBudget(later []timing.Plan) time.Time {

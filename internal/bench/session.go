@@ -109,11 +109,7 @@ func (s *session) runSuite(ctx context.Context, suite Suite, contextLimit int) (
 	var failures []error
 	best, saturated := 0.0, false
 	for i, plan := range suite.Plans {
-		outOfTime := suite.Budget > 0 && len(s.record.Workloads) > 0 && s.needs(plan) > time.Until(s.deadline)+suite.Budget/10
-		if outOfTime {
-			s.notify("Skipping %s: it would take too long.", plan)
-		}
-		if outOfTime || suite.adapts() && saturated && plan.Concurrency > 1 {
+		if suite.adapts() && saturated && plan.Concurrency > 1 || s.skipsForTime(suite, plan) {
 			s.planned -= plan.Repetitions
 			continue
 		}

@@ -62,7 +62,7 @@ func contradicted(cat *catalog.Catalog, detected *run.Run, fact Fact) string {
 	if ours == "" || theirs == "" || ours == theirs {
 		return ""
 	}
-	differs := false
+	var differs bool
 	switch fact.Key {
 	case "model.name":
 		differs = differ(cat.Model(ours), cat.Model(theirs))

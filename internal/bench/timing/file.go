@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // Limits on a record, well above real use. They keep a stranger's file from
@@ -134,7 +135,7 @@ func (r *Request) check() error {
 	switch {
 	case !isTime(r.Sent) || !isTime(r.Ended) || r.Ended < last:
 		return errors.New("sent_us or ended_us is out of range")
-	case !isCount(r.PromptTokens) || !isCount(r.OutputTokens) || !isCount(r.Hidden) || !isCount(r.Unsent) || r.cached() < 0 || r.cached() > r.PromptTokens:
+	case !areCounts(r.PromptTokens, r.OutputTokens, r.Hidden, r.Unsent, r.cached()) || r.cached() > r.PromptTokens:
 		return errors.New("a token count is out of range")
 	case r.Reasoning < 0 || r.Reasoning > len(r.Gaps):
 		return errors.New("reasoning_chunks is out of range")
@@ -148,6 +149,8 @@ func (r *Request) check() error {
 	}
 	return nil
 }
+
+func areCounts(tokens ...int) bool { return slices.Min(tokens) >= 0 && slices.Max(tokens) <= MaxTokens }
 
 func isTime(us int64) bool    { return us >= 0 && us <= maxMicroseconds }
 func isCount(tokens int) bool { return tokens >= 0 && tokens <= MaxTokens }
