@@ -214,6 +214,9 @@ func (a *app) readModelConfig(name string, stated encodingFlag) (m catalog.Model
 	if err != nil {
 		return m, fmt.Errorf("%s: %w", name, err)
 	}
+	if m.Note != "" {
+		a.notef("%s: warning: %s", name, m.Note)
+	}
 	return m, nil
 }
 

@@ -120,10 +120,15 @@ func (s *System) userBytes(context float64) float64 {
 }
 
 // LongestContext is the longest that fits for so many users, up to the model's limit.
-func (s *System) LongestContext(users float64) (longest float64) {
+func (s *System) LongestContext(users float64) float64 {
+	return math.Min(s.FillingContext(users), float64(cmp.Or(s.Model.MaxContext, MaxContext)))
+}
+
+// FillingContext is the longest that fits for so many users, whatever the model allows.
+func (s *System) FillingContext(users float64) (longest float64) {
 	m := s.Memory(0, 0)
 	free := m.Usable - m.Needed()
-	for beyond := float64(cmp.Or(s.Model.MaxContext, MaxContext)) + 1; free > 0 && beyond-longest > 1; {
+	for beyond := float64(MaxContext) + 1; free > 0 && beyond-longest > 1; {
 		if middle := math.Floor((longest + beyond) / 2); users*s.userBytes(middle) <= free {
 			longest = middle
 		} else {

@@ -71,7 +71,7 @@ func train(all []*Series) *training {
 
 func (t *training) newDesign(phase Phase, all []*Series, factors [][phases][]factor) *design {
 	d := &design{form: forms[phase]}
-	d.Noise = d.form.Noise
+	d.Noise, d.Skew = d.form.Noise, d.form.skew
 	var rowFactors [][]factor
 	totals := map[string]float64{}
 	for i, s := range all {

@@ -40,6 +40,7 @@ type form struct {
 	Terms   []term   `json:"terms"`
 	Effects []effect `json:"effects"`
 	Noise   float64  `json:"noise"` // the scatter of log time that nothing explains
+	skew    float64  // how much wider it is on the slow side, as a share
 	// priors gives, by key, the factors believed before any run; others are 1.
 	priors map[string]float64
 

@@ -28,7 +28,7 @@ var decodeForm = form{
 	},
 	Effects: slices.Concat(
 		effects(sumfit.AllTerms, by{
-			"publisher": 0.05, "device": 0.02, "model": 0.03, "runtime": 0.06, "split": 0.02,
+			"publisher": 0.035, "device": 0.02, "moe engine backend": 0.06, "model": 0.03, "runtime": 0.06, "split": 0.02,
 			"engine backend format": 0.05, "family engine backend": 0.04, "engine *age": 0.08, "*limit": 0.3, "laptop": 0.1,
 		}),
 		effects(readWeights, by{
@@ -37,23 +37,23 @@ var decodeForm = form{
 		}),
 		effects(readExperts, by{"": 0.2, "engine": 0.2}),
 		effects(readCache, by{"": 0.2, "engine backend": 0.25, "flash": 0.3, "kv engine": 0.3, "hybrid engine": 0.3}),
-		effects(unpack, by{"": 0.5, "format": 0.4, "backend": 0.4, "vendor": 0.4, "engine": 0.5, "matrix": 0.4}),
+		effects(unpack, by{"": 0.5, "format": 0.4, "quantization": 0.3, "backend": 0.4, "vendor": 0.4, "engine": 0.5, "matrix": 0.4}),
 		effects(attend, by{"": 0.5, "engine": 0.5, "engine backend": 0.5, "flash": 0.3, "latent": 0.4, "model": 0.3, "kv engine": 0.4, "*age": 0.5, "publisher": 0.4, "latent engine": 0.4, "matrix": 0.3}),
 		effects(multiplyBatch, by{"": 0.5, "engine": 0.4, "backend": 0.5, "moe": 0.5, "format": 0.4}),
 		effects(widenBatch, by{"": 0.5, "engine": 0.5, "backend": 0.5, "matrix": 0.5, "format": 0.3}),
 		effects(launchLayers, by{
 			"": 0.4, "engine": 0.3, "runtime": 0.2, "engine backend": 0.3, "family": 0.15, "vendor": 0.4, "kind": 0.3, "publisher": 0.15,
 			"moe": 0.3, "moe engine": 0.2, "hybrid": 0.3, "hybrid engine": 0.2, "model": 0.2, "engine *age": 0.4, "moe *age": 0.4, "dies": 0.2, "flash": 0.1, "*hidden": 0.2,
-			"*bandwidth": 0.15, "matrix": 0.2, "family engine": 0.15, "moe vendor": 0.2,
+			"*bandwidth": 0.15, "matrix": 0.2, "family engine": 0.15, "moe vendor": 0.2, "engine publisher": 0.2,
 		}),
-		effects(serveUsers, by{"": 0.5, "engine": 0.7, "hybrid engine": 0.7, "moe": 0.5, "backend": 0.5, "publisher": 0.3}),
+		effects(serveUsers, by{"": 0.5, "engine": 0.7, "hybrid engine": 0.7, "moe": 0.5, "backend": 0.5, "publisher": 0.7}),
 		effects(pickToken, by{"": 0.5, "runtime": 0.4, "publisher": 0.5}),
 		effects(exchange, by{"": 0.5, "engine": 0.4, "link": 0.5, "publisher": 0.3, "link *shares": 0.3}),
 		effects(exchangeBytes, by{"": 0.5, "link": 0.5, "publisher": 0.3}),
 		effects(readHost, by{"": 0.15, "ram": 0.3, "ram publisher": 0.3, "*ram": 0.15}),
 		effects(multiplyOnHost, by{"": 0.4, "format": 0.4, "publisher": 0.4}),
 		effects(visitHost, by{"": 0.5, "publisher": 0.4}),
-		effects(readPrompts, by{"": 0.2, "engine": 0.2, "publisher": 0.3}),
+		effects(readPrompts, by{"": 0.05, "engine": 0.05, "format": 0.2, "publisher": 0.3}),
 	),
 	Noise: 0.05,
 	priors: map[string]float64{
@@ -66,8 +66,10 @@ var decodeForm = form{
 		"attention": 2, "attention engine=server": 0.4,
 		"narrow": 0.4, "narrow engine=server": 0.1,
 		// Microseconds, for each layer or for each token.
-		"layers": 40, "layers moe=yes": 1.6, "layers hybrid=yes": 1.3, "layers kind=unified": 1.8,
-		"users": 10, "users engine=server": 0.4, "token": 200, "prompts": 0.7,
+		"layers": 40, "layers engine=server": 0.6, "layers moe=yes": 1.6, "layers hybrid=yes": 1.3, "layers kind=unified": 1.8,
+		"users": 10, "users engine=server": 0.4, "token": 200,
+		// Prompts delay everyone when users have spread out, and half as much when they come in a wave.
+		"prompts":  0.6,
 		"exchange": 20, "exchange link=NVLink": 0.5, "exchange link=network": 5, "visit": 60,
 	},
 }

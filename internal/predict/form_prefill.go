@@ -24,7 +24,7 @@ var prefillForm = form{
 	},
 	Effects: slices.Concat(
 		effects(sumfit.AllTerms, by{
-			"publisher": 0.07, "device": 0.04, "unrated device": 0.15, "model": 0.04, "runtime": 0.1, "split": 0.1, "laptop": 0.15,
+			"publisher": 0.045, "device": 0.04, "moe engine backend": 0.15, "unrated device": 0.15, "model": 0.04, "runtime": 0.1, "split": 0.1, "laptop": 0.15,
 			"engine backend format": 0.08, "family engine backend": 0.1, "engine backend *age": 0.2, "backend width *old": 0.2, "*limit": 0.3,
 		}),
 		effects(multiply, by{
@@ -37,13 +37,14 @@ var prefillForm = form{
 		effects(scanState, by{"": 0.7, "backend": 0.5, "engine": 0.5}),
 		effects(streamWeights, by{"": 0.3, "engine backend": 0.4, "width": 0.3, "width *old": 0.8}),
 		effects(moveActivations, by{"": 0.3, "engine": 0.4, "backend": 0.2, "moe": 0.3, "*old": 0.4}),
-		effects(launchBatches, by{"": 0.4, "engine": 0.5, "runtime": 0.4, "moe": 0.3, "publisher": 0.8}),
+		effects(launchBatches, by{"": 0.4, "engine": 0.5, "runtime": 0.4, "moe": 0.3, "publisher": 0.6}),
 		effects(passLayers, by{"": 0.3, "engine": 0.3, "moe": 0.3, "vendor": 0.7, "moe *age": 0.6}),
 		effects(exchangeBatches, by{"": 0.5, "link": 0.5, "publisher": 0.3}),
 		effects(sendWeights, by{"": 0.3, "publisher": 0.3}),
 		effects(promptOnHost, by{"": 0.3}),
 	),
 	Noise: 0.08,
+	skew:  0.3, // a slow kernel or a busy server only ever adds time
 	priors: map[string]float64{
 		// Times over those at the kernel rate. A card short of power runs below its clock.
 		"multiply": 1.3, "multiply *power": 0.7, "multiply engine=server format=fp8": 0.65, "multiply engine=server format=fp4": 0.65,

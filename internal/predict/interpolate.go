@@ -96,15 +96,21 @@ func (m *machine) decodeAmong(anchors []anchor, q requests) float64 {
 		times[i] = math.Max(times[i], times[i-1]-shown)
 	}
 	last := len(levels) - 1
-	if above <= 0 {
-		return times[last] + formAt(q, q.Users) - formAt(q, levels[last][0].Users)
+	// Beyond them the form has one departure at any lengths, or a longer context could come out faster.
+	edge, asked := levels[last][0], formAt(q, q.Users)
+	switch scale := edge.time - edge.form; {
+	case above < 0:
+		return math.Log(math.Exp(times[last]) + math.Exp(scale)*(math.Exp(asked)-math.Exp(formAt(q, edge.Users))))
+	case edge.Users == q.Users:
+		return times[last]
+	case above == 0:
+		return math.Min(asked+scale, times[last])
 	}
 	// The share is taken at an anchor's lengths, so that it does not move with the asked ones.
-	upper := levels[last][0]
-	from := formAt(upper.requests, levels[last-1][0].Users)
+	from := formAt(edge.requests, levels[last-1][0].Users)
 	share := 1.0
-	if upper.form-from > 1e-9 {
-		share = (formAt(upper.requests, q.Users) - from) / (upper.form - from)
+	if edge.form-from > 1e-9 {
+		share = (formAt(edge.requests, q.Users) - from) / (edge.form - from)
 	}
 	return times[last-1] + (times[last]-times[last-1])*share
 }

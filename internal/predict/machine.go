@@ -55,6 +55,7 @@ func (s span) inverse() span { return span{1 / s.value, 1 / s.high, 1 / s.low} }
 // The classes of trial by which ranges are sized.
 const (
 	classOffload = "offload"
+	classLayers  = " layers" // and not only experts
 	classMany    = " many"
 	classOwn     = " own"
 )
@@ -62,7 +63,7 @@ const (
 func (m *machine) classOf(phase Phase, q requests) string {
 	switch {
 	case phase == Decode && m.isOffloaded():
-		return classOffload
+		return classOffload + when(m.hostLayers() > 0, classLayers)
 	case q.Users > 1 && phase != Prefill:
 		return phase.String() + classMany
 	case phase == Wait:

@@ -97,7 +97,7 @@ func (s *setup) admitted(q requests) float64 {
 
 // filling returns the requests with their context cut to where all the users just have room.
 func (s *setup) filling(q requests) requests {
-	excess := q.decodeContext() - s.system.LongestContext(s.usersEach(q))
+	excess := q.decodeContext() - s.system.FillingContext(s.usersEach(q))
 	q.Prompt, q.Depth = math.Max(q.Prompt-math.Max(excess-q.Depth, 0), 0), math.Max(q.Depth-excess, 0)
 	return q
 }

@@ -25,7 +25,7 @@ func Restore(cat *catalog.Catalog, data []byte) (*Predictor, error) {
 			Case struct {
 				Case
 				Names
-			}
+			} `json:"case"` // in place of the series' own
 		}
 	}
 	if err := json.Unmarshal(data, &stored); err != nil {

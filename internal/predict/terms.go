@@ -81,7 +81,7 @@ var constants = struct {
 	// LinkBandwidth gives the bytes per second of each kind of link.
 	LinkBandwidth map[string]float64 `json:"linkBandwidth"`
 }{
-	NarrowBatch: 7, QuantizedShare: 0.2, FloatShare: 0.7, ExpertTile: 32, SentBatch: 32, CoreBandwidth: 10e9,
+	NarrowBatch: 7, QuantizedShare: 0.2, FloatShare: 0.7, ExpertTile: 16, SentBatch: 32, CoreBandwidth: 10e9,
 	LinkBandwidth: map[string]float64{directLink: 300e9, pcieLink: 20e9, networkLink: 8e9},
 }
 

@@ -67,6 +67,14 @@ type Problem struct {
 	Rows   []Row
 	Priors []Prior
 	Noise  float64 // the scale of a row's error
+	Skew   float64 // widens it by that share where the measured sum is the larger
+}
+
+func (p Problem) noiseAt(residual float64) float64 {
+	if residual < 0 {
+		return p.Noise * (1 + p.Skew)
+	}
+	return p.Noise
 }
 
 // Solution is a fit.
@@ -153,7 +161,7 @@ func (s *Solution) linearize(p Problem) {
 			continue
 		}
 		shares, residual := row.compare(s.Coefficients)
-		scale := math.Sqrt(row.Weight * pull(residual, p.Noise))
+		scale := math.Sqrt(row.Weight * pull(residual, p.noiseAt(residual)))
 		s.slopes[i] = s.slopes[i][:0]
 		for _, f := range row.Factors {
 			s.slopes[i] = append(s.slopes[i], scale*shares[f.Term]*f.X)
@@ -193,8 +201,8 @@ func (p Problem) loss(coefficients, gradient []float64) (loss float64) {
 			continue
 		}
 		shares, residual := row.compare(coefficients)
-		loss += row.Weight * studentLoss(residual, p.Noise)
-		slope := row.Weight * pull(residual, p.Noise) * residual
+		loss += row.Weight * studentLoss(residual, p.noiseAt(residual))
+		slope := row.Weight * pull(residual, p.noiseAt(residual)) * residual
 		for _, f := range row.Factors {
 			gradient[f.Coefficient] += slope * shares[f.Term] * f.X
 		}

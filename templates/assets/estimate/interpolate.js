@@ -88,9 +88,15 @@ export function decodeAmong(fitted, anchors, q) {
     const shown = Math.max(0, ...all[i].map((a) => alongForm(all[i - 1], formAt(a.requests, usersOf(i - 1))) - a.time));
     times.push(Math.max(alongForm(all[i], formAt(q, usersOf(i))), times[i - 1] - shown));
   }
-  if (above <= 0) return times[last] + formAt(q, q.users) - formAt(q, usersOf(last));
-  const upper = all[last][0];
-  const from = formAt(upper.requests, usersOf(last - 1));
-  const share = upper.form - from > 1e-9 ? (formAt(upper.requests, q.users) - from) / (upper.form - from) : 1;
+  const edge = all[last][0];
+  const asked = formAt(q, q.users);
+  const scale = edge.time - edge.form;
+  if (above < 0) {
+    return Math.log(Math.exp(times[last]) + Math.exp(scale) * (Math.exp(asked) - Math.exp(formAt(q, usersOf(last)))));
+  }
+  if (usersOf(last) === q.users) return times[last];
+  if (above === 0) return Math.min(asked + scale, times[last]);
+  const from = formAt(edge.requests, usersOf(last - 1));
+  const share = edge.form - from > 1e-9 ? (formAt(edge.requests, q.users) - from) / (edge.form - from) : 1;
   return times[last - 1] + (times[last] - times[last - 1]) * share;
 }

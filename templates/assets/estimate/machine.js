@@ -1,7 +1,7 @@
 /** The one place from which every figure comes, as in internal/predict/machine.go. No DOM. */
 import { priorReach, shortContext } from "go:predict";
 import { anchorsOf, ownRuns } from "./anchors.js";
-import { context, requestsOf } from "./case.js";
+import { context, hostLayers, requestsOf } from "./case.js";
 import { DECODE, Fitted, PREFILL, WAIT } from "./estimate.js";
 import { byCloseness, decodeAmong, nearest } from "./interpolate.js";
 import { Setup } from "./setup.js";
@@ -46,7 +46,7 @@ export class Machine {
    * @param {Requests} q
    */
   #classOf(phase, q) {
-    if (phase === DECODE && this.setup.offloaded) return "offload";
+    if (phase === DECODE && this.setup.offloaded) return hostLayers(this.setup.case) > 0 ? "offload layers" : "offload";
     if (q.users > 1) return phase === DECODE ? "decode many" : "wait many";
     return phase === DECODE ? "decode" : "prefill";
   }

@@ -180,9 +180,14 @@ export class System extends Weights {
 
   /** The longest that fits for so many users, up to the model's limit. @param {number} users */
   longestContext(users) {
+    return Math.min(this.fillingContext(users), this.model.max_context || maxContext);
+  }
+
+  /** The longest that fits for so many users, whatever the model allows. @param {number} users */
+  fillingContext(users) {
     const { usable, needed } = this.memory(0, 0);
     let longest = 0;
-    for (let beyond = (this.model.max_context || maxContext) + 1; usable > needed && beyond - longest > 1; ) {
+    for (let beyond = maxContext + 1; usable > needed && beyond - longest > 1; ) {
       const middle = Math.floor((longest + beyond) / 2);
       if (users * this.userBytes(middle) <= usable - needed) longest = middle;
       else beyond = middle;

@@ -88,7 +88,7 @@ export class Setup {
 
   /** The requests with their context cut to where all the users just have room. @param {Requests} q */
   filling(q) {
-    const excess = decodeContext(q) - this.system.longestContext(this.usersEach(q));
+    const excess = decodeContext(q) - this.system.fillingContext(this.usersEach(q));
     return {
       ...q,
       prompt: Math.max(q.prompt - Math.max(excess - q.depth, 0), 0),
