@@ -109,7 +109,7 @@ func (e *Entry) disclosureComplete() (string, string) {
 func (e *Entry) figuresRecomputed() (string, string) {
 	switch faults := e.Found("evidence."); {
 	case e.Recomputed && e.Found(importer.RuleMisread) != nil:
-		return Yes, "every stated figure follows from the raw output as it was read then, but " + e.Found(importer.RuleMisread)[0].Message
+		return No, "the figures follow only from the raw output as it was misread then: " + e.Found(importer.RuleMisread)[0].Message
 	case e.Recomputed:
 		return Yes, "every stated figure follows from the raw output of " + e.Evidence.Tool
 	case problem.Refused(faults):
@@ -131,7 +131,10 @@ func (e *Entry) physicallyPlausible() (string, string) {
 	case e.Config == nil:
 		return Unchecked, notRead
 	case e.Config.ModelFacts == nil || e.Config.DeviceFacts == nil:
-		return Unchecked, "the catalog lacks the model or the device; the figures do agree with each other"
+		return Unchecked, "the catalog lacks the model or the device; the figures do agree with each other, and are published as unconfirmed"
+	case e.Doubts() != nil:
+		doubt := e.Doubts()[0]
+		return Unchecked, fmt.Sprintf("no figure passes a ceiling, but result %d is published as unconfirmed: %s", doubt.Result, doubt.Reason)
 	}
 	const sound = "no figure passes a ceiling that the catalog's facts set, or contradicts another"
 	if !e.PeersCompared {
@@ -154,6 +157,9 @@ func (e *Entry) independentlyReproduced() (string, string) {
 		return No, fmt.Sprintf("disputed by %s, whose figures differ by more than %s", strings.Join(disputing, ", "), tolerance)
 	case agreeing != nil:
 		return Yes, fmt.Sprintf("reproduced within %s by %s", tolerance, strings.Join(agreeing, ", "))
+	}
+	if len(e.Reproductions) > 0 {
+		return No, fmt.Sprintf("no repeat counts; run %s does not, as %s", e.Reproductions[0].Repeat.ID, e.Reproductions[0].Uncounted)
 	}
 	return No, "no other signer has repeated it on the same configuration"
 }

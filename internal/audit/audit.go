@@ -116,6 +116,9 @@ func relate(entries []*Entry, notes []*Correction) []*Correction {
 			current = append(current, e)
 		}
 	}
+	assignVoices(entries)
+	// Of two copies the first counts, so a newcomer's must come last.
+	slices.SortStableFunc(current, newcomersLast)
 	isCopy := checkDuplicates(current)
 	checkPlausible(entries, func(e *Entry) bool { return e.Status() == Current && !isCopy[e] })
 	for e := range isCopy {

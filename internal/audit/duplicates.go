@@ -63,7 +63,7 @@ func reportPairs(group []*Entry, describe func(e, other *Entry) problem.Problem)
 }
 
 // checkDuplicates reports runs with the same configuration and figures. Of each
-// such group it returns all but the first by path.
+// such group it returns all but the first.
 func checkDuplicates(entries []*Entry) (isCopy map[*Entry]bool) {
 	seed := maphash.MakeSeed()
 	withoutCatalog := config.NewResolver(&catalog.Catalog{})

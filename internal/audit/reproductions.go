@@ -19,18 +19,28 @@ type Reproduction struct {
 }
 
 // Reproduced returns the other signers whose runs of the same configuration
-// agree with this one, and those whose runs dispute it, each signer once.
+// agree with this one, and those whose runs dispute it, each voice once.
 func (e *Entry) Reproduced() (agreeing, disputing []string) {
-	for _, r := range e.Reproductions {
-		side := &agreeing
-		if r.Comparison.Verdict() == reproduction.Disputed {
-			side = &disputing
-		}
-		if r.Uncounted == "" && !slices.Contains(*side, r.Repeat.Folder) {
-			*side = append(*side, r.Repeat.Folder)
-		}
+	for _, r := range e.voices(reproduction.Reproduced) {
+		agreeing = append(agreeing, r.Folder)
+	}
+	for _, r := range e.voices(reproduction.Disputed) {
+		disputing = append(disputing, r.Folder)
 	}
 	return agreeing, disputing
+}
+
+// voices returns one counted repeat of each voice that reaches a verdict.
+func (e *Entry) voices(verdict reproduction.Verdict) (repeats []*Entry) {
+	for _, r := range e.Reproductions {
+		if r.Uncounted == "" && r.Comparison.Verdict() == verdict {
+			repeats = append(repeats, r.Repeat)
+		}
+	}
+	if len(repeats) < 2 {
+		return repeats
+	}
+	return distinct(repeats, (*Entry).Voter)
 }
 
 // Reproducibility returns "disputed" if any other signer's run disputes this
@@ -61,6 +71,31 @@ func linkReproductions(entries []*Entry, byID map[string]*Entry) {
 			original.Reproductions = append(original.Reproductions, r)
 		}
 	}
+	for _, e := range entries {
+		e.weighDisputes()
+	}
+}
+
+// weighDisputes discounts the disputes that lack the standing. One from an
+// established signer always stands, and so do those beside it.
+func (e *Entry) weighDisputes() {
+	agreeing, disputing := e.voices(reproduction.Reproduced), e.voices(reproduction.Disputed)
+	isEstablished := func(run *Entry) bool { return !run.Newcomer }
+	if len(disputing) == 0 || slices.ContainsFunc(disputing, func(run *Entry) bool { return run.SignedBy.Established }) {
+		return
+	}
+	reason := ""
+	switch {
+	case !slices.ContainsFunc(disputing, isEstablished) && (isEstablished(e) || slices.ContainsFunc(agreeing, isEstablished)):
+		reason = "it differs, but newcomers alone can't dispute an established run"
+	case len(disputing) < len(agreeing):
+		reason = "it differs, but more signers agree with the run"
+	}
+	for _, r := range e.Reproductions {
+		if r.Uncounted == "" && r.Comparison.Verdict() == reproduction.Disputed {
+			r.Uncounted = reason
+		}
+	}
 }
 
 func (r *Reproduction) whyUncounted(original *Entry) string {
@@ -69,7 +104,7 @@ func (r *Reproduction) whyUncounted(original *Entry) string {
 		return "it is " + string(repeat.Status())
 	case repeat.Folder == original.Folder:
 		return "it has the same signer"
-	case original.SignedBy != nil && sharesCredential(original.SignedBy, repeat.Signature.Credential):
+	case repeat.FirstID == original.FirstID || original.SignedBy != nil && sharesCredential(original.SignedBy, repeat.Signature.Credential):
 		return "it was signed with a key or identity of the same signer"
 	case repeat.Evidence.Kind == run.Cited:
 		return "its signer cites it and did not run it"
@@ -80,7 +115,18 @@ func (r *Reproduction) whyUncounted(original *Entry) string {
 	case r.Comparison.Verdict() == reproduction.Incomparable:
 		return "it shares no workload and metric"
 	}
-	return ""
+	// An unconfirmed figure may agree, but only one that counts may dispute.
+	disputes, mark := r.Comparison.Verdict() == reproduction.Disputed, ""
+	for _, f := range r.Comparison.Figures {
+		switch repeat := r.Repeat; {
+		case disputes && f.Agrees:
+		case repeat.Counts(f.RepeatResult), !disputes && !repeat.IsFlagged(f.RepeatResult):
+			return ""
+		default:
+			mark = repeat.Mark(f.RepeatResult)
+		}
+	}
+	return "it is itself " + mark
 }
 
 func sharesCredential(signer *trust.Signer, credential *trust.Credential) bool {

@@ -61,9 +61,6 @@ func TestKVCacheByKindOfAttention(t *testing.T) {
 	} {
 		wantNear(t, model, KVValues(c.Model(model), 10000), values, 0)
 	}
-	if KVBits("Q8_0/q4_0") != 6.5 || KVBits("f16/what") != 0 {
-		t.Error("K/V types are misread")
-	}
 }
 
 func TestAttentionIsTheMeanOverItsTokens(t *testing.T) {

@@ -27,6 +27,7 @@ const (
 type Signer struct {
 	ID, Name, URL string
 	Maintainer    bool          // may correct anybody's run
+	Established   bool          // a maintainer vouches that its runs are its own and in good faith; every maintainer is
 	Credentials   []*Credential // keys first, each kind in the file's order
 
 	// Unlisted marks a signer known only as the holder of a key that an auditor gave.
@@ -101,11 +102,12 @@ func CheckSignerID(id string) error {
 
 // signerFile is trust/signers/<id>.toml.
 type signerFile struct {
-	Name       string          `toml:"name"`
-	URL        string          `toml:"url,long"`
-	Maintainer *bool           `toml:"maintainer"`
-	Keys       []keyEntry      `toml:"key"`
-	Identities []identityEntry `toml:"identity"`
+	Name        string          `toml:"name"`
+	URL         string          `toml:"url,long"`
+	Maintainer  *bool           `toml:"maintainer"`
+	Established *bool           `toml:"established"`
+	Keys        []keyEntry      `toml:"key"`
+	Identities  []identityEntry `toml:"identity"`
 }
 
 type keyEntry struct {
@@ -152,6 +154,7 @@ func (r *signerReader) refuse(field, hint, format string, args ...any) {
 
 func (r *signerReader) signer(id string, file *signerFile) *Signer {
 	signer := &Signer{ID: id, Name: cmp.Or(file.Name, id), URL: file.URL, Maintainer: file.Maintainer != nil && *file.Maintainer}
+	signer.Established = signer.Maintainer || file.Established != nil && *file.Established
 	if err := checkWebAddress(file.URL); err != nil {
 		r.refuse("url", "give an address that starts with https://, or leave url out", "%v", err)
 	}

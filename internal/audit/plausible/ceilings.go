@@ -21,15 +21,16 @@ const (
 	// narrowestKV is supposed of a KV cache whose type is not stated.
 	narrowestKV    = 4.5
 	mostOverVector = 128
+	mostPerByte    = 8000
 	// fewestTokens is the shortest output whose timing says anything.
 	fewestTokens = 4
 )
 
-// system describes the run's setup at its most favourable, if the catalog knows it.
-func (f *findings) system() (s physics.System, known bool) {
-	c, size := f.run.Config, f.run.Model.SizeGiB
+// atBest describes the run's setup at its most favourable, or is nil if the catalog does not know it.
+func (f *findings) atBest() *physics.System {
+	c, size := f.run.Config, f.sizeGiB
 	if c.DeviceFacts == nil || c.ModelFacts == nil {
-		return s, false
+		return nil
 	}
 	// An MoE's shared layers may be as narrow as its experts, and an unknown
 	// format as narrow as any.
@@ -46,24 +47,24 @@ func (f *findings) system() (s physics.System, known bool) {
 			}
 		}
 	}
-	return physics.System{
+	return &physics.System{
 		Weights: physics.WeightsOf(c.ModelFacts, &format, size),
 		Device:  c.DeviceFacts, Count: float64(max(c.Count, 1)), MemoryGB: memory,
-		Bits: format.BitsPerWeight, KVBits: cmp.Or(physics.KVBits(c.KVCache), narrowestKV),
-	}, true
+		Bits: format.BitsPerWeight, KVBits: cmp.Or(c.Catalog.KVBits(c.KVCache), narrowestKV),
+	}
 }
 
 func (f *findings) checkPhysics() {
-	s, known := f.system()
-	if !known {
+	s := f.atBest()
+	if f.system = s; s == nil {
 		return
 	}
-	f.checkMemory(&s)
+	f.checkMemory(s)
 	for i := range f.run.Results {
 		// A tail's fastest requests may have arrived in one buffered burst.
 		if result := &f.run.Results[i]; result.IsCentral() {
-			f.checkBandwidth(&s, i, result)
-			f.checkCompute(&s, i, result)
+			f.checkBandwidth(s, i, result)
+			f.checkCompute(s, i, result)
 		}
 	}
 }
@@ -76,11 +77,8 @@ func (f *findings) checkMemory(s *physics.System) {
 	memory, weights := s.Count*s.MemoryGB, (s.FileBytes()-s.LookupBytes)/physics.GiB
 	const hint = "state hardware.count, hardware.memory_gb, model.size_gib or hardware.cpu_offload"
 	if weights > memory*1.02 {
-		f.warnings = append(f.warnings, problem.Warningf(RuleMemory, "hardware.device",
+		f.flagAll(problem.Warningf(RuleMemory, "hardware.device",
 			"%s GiB of weights can't fit in %v × %v GB of memory", numfmt.Text(weights), s.Count, s.MemoryGB).Hintf(hint))
-		for i := range f.run.Results {
-			f.mark(i)
-		}
 		return
 	}
 	for i := range f.run.Results {
@@ -135,11 +133,7 @@ func (f *findings) checkBandwidth(s *physics.System, index int, result *run.Resu
 }
 
 func (f *findings) checkCompute(s *physics.System, index int, result *run.Result) {
-	// With no TFLOPS figure, allow the widest ratio to the vector rate that any device has.
-	peak := cmp.Or(s.PeakFLOPs(), s.Count*s.Device.VectorTFLOPS*1e12*mostOverVector)
-	if peak == 0 {
-		return
-	}
+	peak := peakFLOPs(s)
 	uncached := result.PromptTokens
 	if result.CachedTokens != nil {
 		uncached -= *result.CachedTokens
@@ -160,6 +154,12 @@ func (f *findings) checkCompute(s *physics.System, index int, result *run.Result
 			return
 		}
 	}
+}
+
+// peakFLOPs allows a device with no TFLOPS figure the widest ratio that any device has to
+// its vector rate, or else to its bandwidth.
+func peakFLOPs(s *physics.System) float64 {
+	return cmp.Or(s.PeakFLOPs(), s.Count*s.Device.VectorTFLOPS*1e12*mostOverVector, s.Bandwidth()*mostPerByte)
 }
 
 // perSecond is the rate of so many tokens in so many milliseconds, or 0 if the time is absent.

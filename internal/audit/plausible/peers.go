@@ -6,6 +6,7 @@ import (
 
 	"speedsheet/internal/numfmt"
 	"speedsheet/internal/run"
+	"speedsheet/internal/standing"
 )
 
 const (
@@ -26,10 +27,9 @@ type peerGroup struct {
 }
 
 type claim struct {
+	standing.Ballot
 	findings *findings
 	index    int
-	voter    string
-	value    float64
 }
 
 // checkPeers gives each voter one vote, so that no signer can outvote the
@@ -43,7 +43,6 @@ func checkPeers(all []findings) {
 		if r.Config.Offloaded || r.Config.Speculative != "" {
 			continue
 		}
-		voter := r.Voter()
 		for index := range r.Results {
 			result := &r.Results[index]
 			for _, metric := range [...]run.Metric{run.Prefill, run.Decode} {
@@ -56,7 +55,7 @@ func checkPeers(all []findings) {
 					place, places[key] = len(groups), len(groups)
 					groups, metrics = append(groups, nil), append(metrics, metric)
 				}
-				groups[place] = append(groups[place], claim{&all[i], index, voter, result.Value(metric)})
+				groups[place] = append(groups[place], claim{r.Ballot(result.Value(metric)), &all[i], index})
 			}
 		}
 	}
@@ -67,51 +66,71 @@ func checkPeers(all []findings) {
 	}
 }
 
+// judge sets established claims against established voices alone, so that no
+// newcomer can get one flagged, and newcomers' claims against everybody.
 func judge(claims []claim, metric run.Metric) {
-	slices.SortStableFunc(claims, func(a, b claim) int { return cmp.Or(cmp.Compare(a.voter, b.voter), cmp.Compare(a.value, b.value)) })
-	var voters [][]claim
-	var votes []float64
+	slices.SortStableFunc(claims, func(a, b claim) int { return cmp.Compare(a.Voice, b.Voice) })
+	var ballots []standing.Ballot
+	for _, c := range claims {
+		if c.findings.run.Counts(c.index) {
+			ballots = append(ballots, c.Ballot)
+		}
+	}
+	established, newcomers := standing.Votes(ballots)
+	byEstablished, byAll := consensusOf(established), consensusOf(standing.Joined(established, newcomers))
 	for start, end := 0, 1; start < len(claims); end++ {
-		if end == len(claims) || claims[end].voter != claims[start].voter {
-			voters, votes = append(voters, claims[start:end]), append(votes, claims[(start+end-1)/2].value)
-			start = end
+		if end < len(claims) && claims[end].Voice == claims[start].Voice {
+			continue
 		}
-	}
-	if len(voters) >= fewestVoters {
-		if reference, agreed := consensus(votes); agreed {
-			flagFar(claims, metric, reference, numfmt.Count(float64(len(voters)))+" publishers")
+		own, reference, peers := claims[start:end], byEstablished, " publishers"
+		if start = end; own[0].Newcomer {
+			reference = byAll
 		}
-		return
-	}
-	for _, own := range voters {
-		values := make([]float64, len(own))
-		for i, c := range own {
-			values[i] = c.value
+		if reference.count < fewestVoters {
+			if reference, peers = ownConsensus(own), " results of this publisher"; reference.count < fewestFigures {
+				continue
+			}
 		}
-		if reference, agreed := consensus(values); agreed && len(own) >= fewestFigures {
-			flagFar(own, metric, reference, numfmt.Count(float64(len(own)))+" results of this publisher")
+		if reference.agreed {
+			flagFar(own, metric, reference.median, numfmt.Count(float64(reference.count))+peers)
 		}
 	}
 }
 
-// consensus returns the median, and whether most values stand near it.
-func consensus(values []float64) (median float64, agreed bool) {
-	slices.Sort(values)
-	median = values[len(values)/2]
-	near := 0
-	for _, value := range values {
-		if value < 1.5*median && 1.5*value > median {
+// consensus is the median of some values, and whether most stand near it.
+type consensus struct {
+	median float64
+	count  int
+	agreed bool
+}
+
+func consensusOf(ascending []float64) consensus {
+	c, near := consensus{count: len(ascending)}, 0
+	for _, value := range ascending {
+		if c.median = ascending[c.count/2]; value < 1.5*c.median && 1.5*value > c.median {
 			near++
 		}
 	}
-	return median, 2*near > len(values)
+	c.agreed = 2*near > c.count
+	return c
+}
+
+func ownConsensus(own []claim) consensus {
+	var values []float64
+	for _, c := range own {
+		if c.findings.run.Counts(c.index) {
+			values = append(values, c.Value)
+		}
+	}
+	slices.Sort(values)
+	return consensusOf(values)
 }
 
 func flagFar(claims []claim, metric run.Metric, reference float64, peers string) {
 	for _, c := range claims {
-		if ratio := c.value / reference; ratio > farFactor[metric] || ratio*farFactor[metric] < 1 {
+		if ratio := c.Value / reference; ratio > farFactor[metric] || ratio*farFactor[metric] < 1 {
 			c.findings.flag(c.index, metric, warning(RulePeers, "%s tok/s is %s times the median of %s for the same setup and workload, %s tok/s",
-				numfmt.Text(c.value), numfmt.Text(ratio), peers, numfmt.Text(reference)).
+				numfmt.Text(c.Value), numfmt.Text(ratio), peers, numfmt.Text(reference)).
 				Hintf("look for CPU offload, a power limit, a shared machine or speculative decoding, and state it"))
 		}
 	}

@@ -148,6 +148,8 @@ func (c *Change) welcome(at string, newcomer *trust.Signer) {
 	c.review(at, "pr.newcomer", "new signer %s, with %s; check that the name is the author's to use", newcomer.Label(), wordList(names))
 	if newcomer.Maintainer {
 		c.protect(at, "pr.signer", "the new signer %s makes itself a maintainer, who may withdraw anybody's run", newcomer.ID)
+	} else if newcomer.Established {
+		c.protect(at, "pr.signer", "the new signer %s calls itself established, which is for a maintainer to say", newcomer.ID)
 	}
 }
 
@@ -176,6 +178,8 @@ func wordList(names []string) string {
 func authorityChanges(before, now *trust.Signer) (differences []string) {
 	if before.Maintainer != now.Maintainer {
 		differences = append(differences, fmt.Sprintf("sets maintainer = %t", now.Maintainer))
+	} else if before.Established != now.Established {
+		differences = append(differences, fmt.Sprintf("sets established = %t", now.Established))
 	}
 	find := func(s *trust.Signer, like *trust.Credential) *trust.Credential {
 		if at := slices.IndexFunc(s.Credentials, func(c *trust.Credential) bool { return c.Name() == like.Name() }); at >= 0 {

@@ -31,6 +31,7 @@ const (
 // Figure is one metric of one workload in both runs.
 type Figure struct {
 	Result           int // index in the original's results
+	RepeatResult     int // and in the repeat's
 	Metric           run.Metric
 	Original, Repeat float64
 	Change           float64 // (Repeat - Original) / Original
@@ -69,13 +70,12 @@ func Compare(original, repeat *run.Run, tolerance float64) Comparison {
 		before := len(c.Figures)
 		theirs := closest(original, &original.Results[ours[0]], repeat, repeats)
 		for _, metric := range run.Metrics {
-			index, other := pair(original, repeat, ours, theirs, metric)
-			result := &original.Results[index]
-			if other == nil || followsOtherLength(result, other, metric) {
+			i, j, found := pair(original, repeat, ours, theirs, metric)
+			if !found || followsOtherLength(&original.Results[i], &repeat.Results[j], metric) {
 				continue
 			}
-			f := judge(result, other, metric, tolerance)
-			f.Result = index
+			f := judge(&original.Results[i], &repeat.Results[j], metric, tolerance)
+			f.Result, f.RepeatResult = i, j
 			c.Figures = append(c.Figures, f)
 		}
 		if len(c.Figures) == before {
@@ -86,7 +86,7 @@ func Compare(original, repeat *run.Run, tolerance float64) Comparison {
 }
 
 // pair finds two results that state a metric under the same statistic.
-func pair(original, repeat *run.Run, ours, theirs []int, metric run.Metric) (int, *run.Result) {
+func pair(original, repeat *run.Run, ours, theirs []int, metric run.Metric) (_, _ int, found bool) {
 	for _, statistic := range [...]string{run.Median, run.Mean, run.Single} {
 		for _, i := range ours {
 			a := &original.Results[i]
@@ -98,12 +98,12 @@ func pair(original, repeat *run.Run, ours, theirs []int, metric run.Metric) (int
 				// One sample is its own mean and median.
 				alike := b.Statistic == statistic || b.Statistic == run.Single || statistic == run.Single && b.IsCentral()
 				if alike && b.Value(metric) != 0 {
-					return i, b
+					return i, j, true
 				}
 			}
 		}
 	}
-	return 0, nil
+	return 0, 0, false
 }
 
 func judge(a, b *run.Result, metric run.Metric, tolerance float64) Figure {

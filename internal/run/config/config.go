@@ -22,7 +22,7 @@ type Resolved struct {
 	// Newcomer says that no maintainer vouches for the run's voice, on a site
 	// where one vouches for others.
 	Newcomer bool
-	// FirstID is the first of the signer ids that sign with one key; empty if no other does.
+	// FirstID is the first of the signer ids that sign with one key. Only the gate knows it.
 	FirstID string
 
 	// Flagged is nil, or says for each result whether it is implausible. A
