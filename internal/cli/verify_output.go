@@ -7,6 +7,7 @@ import (
 
 	"speedsheet/internal/audit"
 	"speedsheet/internal/problem"
+	"speedsheet/internal/run/config"
 )
 
 // The object that verify --json prints. Its names are public interface.
@@ -18,14 +19,15 @@ type (
 		Error string     `json:"error,omitempty"` // why nothing could be judged
 	}
 	runJSON struct {
-		Path      string            `json:"path"`
-		ID        string            `json:"id"`
-		Signer    string            `json:"signer"`
-		Signature audit.Verdict     `json:"signature"`
-		OK        bool              `json:"ok"`
-		Problems  []problem.Problem `json:"problems"`
-		Status    audit.Status      `json:"status,omitempty"` // left out while the run is current
-		Verdicts  []audit.Answer    `json:"verdicts,omitempty"`
+		Path        string            `json:"path"`
+		ID          string            `json:"id"`
+		Signer      string            `json:"signer"`
+		Signature   audit.Verdict     `json:"signature"`
+		OK          bool              `json:"ok"`
+		Problems    []problem.Problem `json:"problems"`
+		Status      audit.Status      `json:"status,omitempty"` // left out while the run is current
+		Unconfirmed []config.Doubt    `json:"unconfirmed,omitempty"`
+		Verdicts    []audit.Answer    `json:"verdicts,omitempty"`
 	}
 	fileJSON struct {
 		Path     string            `json:"path"`
@@ -41,6 +43,7 @@ func printJSON(out io.Writer, report *audit.Report, withVerdicts bool) error {
 		if status := e.Status(); status != audit.Current {
 			r.Status = status
 		}
+		r.Unconfirmed = e.Doubts()
 		if withVerdicts {
 			r.Verdicts = e.Answers()
 		}

@@ -81,7 +81,7 @@ func TestLongestContextAndMostUsersJustFit(t *testing.T) {
 		s := System{Weights: WeightsOf(m, c.Quantization("Q4_K_M"), 0), Device: d, Count: 1, MemoryGB: max(d.MemoryGB, 8), KVBits: 16}
 		context, users := float64(rapid.IntRange(1, 200_000).Draw(t, "context")), float64(rapid.IntRange(1, 64).Draw(t, "users"))
 		held := s.Memory(context, users)
-		if n := held.LongestContext; n > 0 && (s.Memory(n, users).Exceeded() || n < float64(m.MaxContext) && !s.Memory(n+1, users).Exceeded()) {
+		if n := s.LongestContext(users); n > 0 && (s.Memory(n, users).Exceeded() || n < float64(m.MaxContext) && !s.Memory(n+1, users).Exceeded()) {
 			t.Fatalf("%v tokens is not the longest context", n)
 		}
 		if n := held.MostUsers; n > 0 && s.Memory(context, n).Exceeded() || n < MaxUsers && !s.Memory(context, n+1).Exceeded() {

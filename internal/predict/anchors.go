@@ -31,7 +31,8 @@ func (s *setup) hasSettingsOf(o *setup) bool {
 		o.hostLayers() == s.hostLayers() && o.CPUMoELayers == s.CPUMoELayers && (!s.isOffloaded() || o.RAMBandwidthGBs == s.RAMBandwidthGBs)
 }
 
-// ownRuns takes a pair's series, the newest first. Each voter counts with one version.
+// ownRuns takes a pair's series in their order. Each voter counts with one version.
+// A newcomer's may be newer than the current one, but does not make that one old.
 func (s *setup) ownRuns(pair []*Series, isDated bool) (own ownRuns) {
 	var alike []*Series
 	for _, series := range pair {
@@ -54,7 +55,8 @@ func (s *setup) ownRuns(pair []*Series, isDated bool) (own ownRuns) {
 	versions := map[string]string{}
 	for _, series := range alike {
 		version, voted := versions[series.Voter]
-		if hasAsked && isAsked(series) || !hasAsked && math.Abs(series.Age-age) <= sameAge+1e-9 && (!voted || version == series.Case.RuntimeVersion) {
+		isCurrent := math.Abs(series.Age-age) <= sameAge+1e-9 || series.Newcomer && !isDated && series.Age < age
+		if hasAsked && isAsked(series) || !hasAsked && isCurrent && (!voted || version == series.Case.RuntimeVersion) {
 			own.exact, versions[series.Voter] = append(own.exact, series), series.Case.RuntimeVersion
 		} else {
 			own.older = append(own.older, series)
@@ -74,6 +76,8 @@ type anchor struct {
 	series     *Series // of the median
 	figure     *Figure
 	exact      bool
+	// established says that an established voice is among its votes.
+	established bool
 }
 
 // relatedShare is how much of its departure from the form carries over from other settings.
@@ -102,18 +106,32 @@ func (m *machine) anchors(phase Phase, q requests) []anchor {
 				alike = append(alike, votes[end])
 			}
 		}
-		slices.SortStableFunc(alike, func(a, b anchor) int { return cmp.Compare(roundTo(b.time, 1e9), roundTo(a.time, 1e9)) })
-		middle, other := alike[(len(alike)-1)/2], alike[len(alike)/2]
-		// The mean of the two in the middle, as the tables take it: of rates, or of waits.
-		sign := -1.0
-		if phase == Wait {
-			sign = 1
-		}
-		middle.time = sign * math.Log((math.Exp(sign*middle.time)+math.Exp(sign*other.time))/2)
-		middle.spread = (alike[len(alike)/4].time - alike[len(alike)-1-len(alike)/4].time) / 2
-		anchors = append(anchors, middle)
+		anchors = append(anchors, elect(phase, alike))
 	}
-	return anchors
+	// One user's wait follows from an established prefill, which no newcomer's wait displaces.
+	if phase == Wait && q.Users == 1 && anchors != nil && !slices.ContainsFunc(anchors, func(a anchor) bool { return a.established }) &&
+		slices.ContainsFunc(establishedOf(m.own.exact), (*Series).hasPrefill) {
+		return nil
+	}
+	return withoutSwaying(phase, anchors)
+}
+
+func (s *Series) hasPrefill() bool {
+	return slices.ContainsFunc(s.Figures, func(f Figure) bool { return f.Phase == Prefill })
+}
+
+// middleOf sorts votes on the same requests, and returns their median.
+func middleOf(phase Phase, alike []anchor) anchor {
+	slices.SortStableFunc(alike, func(a, b anchor) int { return cmp.Compare(roundTo(b.time, 1e9), roundTo(a.time, 1e9)) })
+	middle, other := alike[(len(alike)-1)/2], alike[len(alike)/2]
+	// The mean of the two in the middle, as the tables take it: of rates, or of waits.
+	sign := -1.0
+	if phase == Wait {
+		sign = 1
+	}
+	middle.time = sign * math.Log((math.Exp(sign*middle.time)+math.Exp(sign*other.time))/2)
+	middle.spread = (alike[len(alike)/4].time - alike[len(alike)-1-len(alike)/4].time) / 2
+	return middle
 }
 
 func (m *machine) votes(all []*Series, phase Phase, q requests, exact bool) (votes []anchor) {
@@ -124,7 +142,7 @@ func (m *machine) votes(all []*Series, phase Phase, q requests, exact bool) (vot
 			if !f.bearsOn(phase, q) || m.leftOut != nil && f.requests == *m.leftOut {
 				continue
 			}
-			a := anchor{requests: f.requests, time: math.Log(f.seconds()), series: series, figure: f, exact: exact}
+			a := anchor{requests: f.requests, time: math.Log(f.seconds()), series: series, figure: f, exact: exact, established: !series.Newcomer}
 			if a.Batch = q.Batch && f.Users > 1; a.Batch != f.Batch {
 				a.exact = false
 			}

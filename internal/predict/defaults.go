@@ -105,7 +105,7 @@ func (p *Predictor) filesFor(c *Case, runtime string) (files []*catalog.Quantiza
 			}
 		}
 		var measured *catalog.Quantization
-		for _, s := range p.pairOf(c) {
+		for _, s := range leadersOf(p.pairOf(c)) {
 			o := &s.Case
 			plain := o.Speculative == "" && o.PowerLimitW == 0 && !o.isOffloaded() && o.Count == c.Count && o.Runtime == runtime
 			if plain && s.Age <= 1 && hasWidth(o.Quantization, bits) && (measured == nil || o.Quantization == common) {
@@ -155,7 +155,8 @@ func (p *Predictor) likeItsRuns(c Case) *machine {
 	var lead *Series
 	rank := func(s *Series) []float64 {
 		return []float64{
-			penalty(s.Case.RuntimeVersion != open.RuntimeVersion && open.RuntimeVersion != ""), math.Floor(s.Age / (2 * sameAge)), penalty(s.setup.system.KVBits < 16),
+			penalty(s.Case.RuntimeVersion != open.RuntimeVersion && open.RuntimeVersion != ""), penalty(s.Newcomer),
+			math.Floor(s.Age / (2 * sameAge)), penalty(s.setup.system.KVBits < 16),
 			penalty(s.Case.Backend != usualBackend(c.Device, s.setup.engine)),
 		}
 	}
@@ -197,8 +198,11 @@ func (p *Predictor) machineFor(c Case) *machine {
 
 // settleLoad takes an unstated kind of load, and statistic, from the runs under load if they have only one.
 func (m *machine) settleLoad() {
+	loaded := leadersOf(slices.DeleteFunc(slices.Clone(m.own.exact), func(s *Series) bool {
+		return !slices.ContainsFunc(s.Figures, func(f Figure) bool { return f.Users > 1 })
+	}))
 	has := func(test func(*Figure) bool) bool {
-		return slices.ContainsFunc(m.own.exact, func(s *Series) bool {
+		return slices.ContainsFunc(loaded, func(s *Series) bool {
 			return slices.ContainsFunc(s.Figures, func(f Figure) bool { return f.Users > 1 && test(&f) })
 		})
 	}

@@ -20,7 +20,7 @@ import (
 type Predictor struct {
 	catalog           *catalog.Catalog
 	tables            Tables
-	series            []*Series // the newest first
+	series            []*Series // the established first, and then the newest
 	byPair            map[pair][]*Series
 	byModel, byDevice map[string][]*Series
 
@@ -53,10 +53,21 @@ func (t *Tables) reach(class string) [2]float64 {
 	return [2]float64{priorReach, priorReach}
 }
 
-// Fit learns from the runs, leaving out flagged results. With no runs, the
-// priors stand.
+// Fit learns from the runs, leaving out flagged and unconfirmed results. With
+// no runs, the priors stand.
 func Fit(cat *catalog.Catalog, runs []*config.Resolved) *Predictor {
-	p := newPredictor(cat, gather(cat, runs))
+	all := gather(cat, runs)
+	p := newPredictor(cat, all)
+	established := fitShared(cat, establishedOf(all))
+	p.tables, p.accuracy = established.tables, established.accuracy
+	p.tables.Seen = seenIn(all)
+	p.scaleNewDevices()
+	return p
+}
+
+// fitShared learns what bears on every device: the coefficients and the ranges.
+func fitShared(cat *catalog.Catalog, series []*Series) *Predictor {
+	p := newPredictor(cat, series)
 	t := train(p.series)
 	p.tables = Tables{Coefficients: t.coefficients, Seen: seenIn(p.series), Newest: newestBuild(cat)}
 	p.tables.Speculation = p.speculationGain()

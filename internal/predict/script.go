@@ -3,6 +3,7 @@ package predict
 import (
 	"speedsheet/internal/catalog"
 	"speedsheet/internal/predict/sumfit"
+	"speedsheet/internal/standing"
 )
 
 // ScriptRules is the browser's module "go:predict".
@@ -13,7 +14,7 @@ func ScriptRules() map[string]any {
 		"allTerms": sumfit.AllTerms, "unstatedRAMGBs": unstatedRAMGBs, "priorReach": priorReach, "shortContext": shortContext,
 		"usualAge": usualAge, "oldestAge": oldestAge, "currentAge": currentAge, "sameAge": sameAge, "relatedShare": relatedShare,
 		"systemRAM": systemRAM, "readableTPS": readableTPS, "decentBits": decentBits, "mostDevices": mostDevices,
-		"mostListed": mostListed, "notableChange": notableChange,
+		"nearWorkload": nearWorkload, "sway": standing.Sway, "mostListed": mostListed, "notableChange": notableChange,
 	}
 }
 

@@ -22,6 +22,7 @@ type Series struct {
 	Title     string   `json:"title"`
 	Publisher string   `json:"publisher"`
 	Voter     string   `json:"voter"`
+	Newcomer  bool     `json:"newcomer,omitempty"`
 	Dated     string   `json:"dated"` // its age in words
 	Age       float64  `json:"age"`   // of its software, in years
 	Case      Case     `json:"case"`  // with no requests
@@ -87,7 +88,7 @@ func appendFigures(figures []Figure, r *config.Resolved, index int) []Figure {
 	return figures
 }
 
-// gather pools every usable result into series, the newest software first.
+// gather pools every result that counts into series: the established first, and then the newest software.
 func gather(cat *catalog.Catalog, runs []*config.Resolved) []*Series {
 	type seriesKey struct {
 		signer, publisher, config, version, link string
@@ -117,7 +118,7 @@ func gather(cat *catalog.Catalog, runs []*config.Resolved) []*Series {
 		all[i].prepare(cat)
 	})
 	slices.SortStableFunc(all, func(a, b *Series) int {
-		return cmp.Or(cmp.Compare(a.Age, b.Age), compareVersions(b.Case.RuntimeVersion, a.Case.RuntimeVersion))
+		return cmp.Or(cmp.Compare(penalty(a.Newcomer), penalty(b.Newcomer)), cmp.Compare(a.Age, b.Age), compareVersions(b.Case.RuntimeVersion, a.Case.RuntimeVersion))
 	})
 	return all
 }
@@ -135,7 +136,7 @@ func newSeries(cat *catalog.Catalog, r *config.Resolved, newest string) *Series 
 	c.Concurrency, c.OutputTokens = 0, 0
 	day := cmp.Or(cat.BuildDate(c.Runtime, c.RuntimeVersion), string(r.Date), string(r.Evidence.Published))
 	return &Series{
-		Title: r.Config.Title() + ", " + r.Config.Detail(), Publisher: r.Publisher(), Voter: r.Voter(),
+		Title: r.Config.Title() + ", " + r.Config.Detail(), Publisher: r.Publisher(), Voter: r.Voter(), Newcomer: r.Newcomer,
 		Dated: r.Age().String(), Age: ageOn(day, newest), Case: c,
 	}
 }

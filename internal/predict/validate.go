@@ -36,7 +36,7 @@ type validation struct {
 	trials        []trial
 }
 
-func byPublisher(s *Series) string { return s.Publisher }
+func byPublisher(s *Series) string { return s.Voter }
 
 // isScored keeps the typical figures of ordinary decoding.
 func isScored(s *Series, f *Figure) bool {

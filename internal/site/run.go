@@ -57,7 +57,7 @@ func (b *builder) writeRunPage(e *audit.Entry) error {
 			Vouching:   fragment(func(m *markup) { m.vouching(e) }),
 			Check:      fragment(func(m *markup) { m.runCheck(e) }),
 			Citation:   fragment(func(m *markup) { b.citation(m, e, headline, figures) }),
-			HasNotices: e.Status() != audit.Current || len(e.Problems)+len(e.Supersedes)+len(e.Reproductions) > 0 || e.Original != nil,
+			HasNotices: e.Status() != audit.Current || len(e.Problems)+len(e.Doubts())+len(e.Supersedes)+len(e.Reproductions) > 0 || e.Original != nil,
 		},
 	})
 }
@@ -78,7 +78,7 @@ func (m *markup) runHeading(e *audit.Entry, title string) {
 	m.put(`</p>`)
 }
 
-// runTags marks a run that was corrected, flagged, reproduced or disputed.
+// runTags marks a run that was corrected, flagged, unconfirmed, reproduced or disputed.
 func (m *markup) runTags(e *audit.Entry) {
 	if status := e.Status(); status != audit.Current {
 		m.put(` <span class="tag bad">$</span>`, string(status))
@@ -88,6 +88,9 @@ func (m *markup) runTags(e *audit.Entry) {
 			m.put(` <span class="tag warn">flagged</span>`)
 			break
 		}
+	}
+	if e.Doubts() != nil {
+		m.put(` <span class="tag warn">unconfirmed</span>`)
 	}
 	switch standing := e.Reproducibility(); standing {
 	case "":

@@ -22,7 +22,7 @@ const (
 	// From longContext, attention decides the speed, and runtimes differ far more.
 	longContext, longLeeway = 8000, 4
 	// roughLeeway is for a prefill worked out from a wait, or judged without a compute figure.
-	roughLeeway = 2
+	roughLeeway   = 2
 	shortestTimed = 256 // the shortest prompt whose wait is mostly prefill
 	// fewestWitnesses is how many voices must have run a device for it to be judged apart from its kind.
 	fewestWitnesses = 3

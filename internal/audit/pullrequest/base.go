@@ -73,8 +73,11 @@ func (b *Base) holds(path string, data []byte) bool {
 
 func (b *Base) read(path string) ([]byte, error) { return b.git("cat-file", "blob", b.blobs[path]) }
 
-func (b *Base) git(args ...string) ([]byte, error) {
+func (b *Base) git(args ...string) ([]byte, error) { return b.gitWith("", args...) }
+
+func (b *Base) gitWith(input string, args ...string) ([]byte, error) {
 	command := exec.Command("git", append([]string{"--no-replace-objects", "-C", b.dir}, args...)...)
+	command.Stdin = strings.NewReader(input)
 	out, err := command.Output()
 	if failed, ok := errors.AsType[*exec.ExitError](err); ok {
 		return nil, fmt.Errorf("git %s: %s", args[0], bytes.TrimSpace(failed.Stderr))

@@ -110,7 +110,7 @@ func (c *Change) compareTrust(file audit.TrustFile) error {
 		return nil
 	}
 	c.touched[file.Path] = true
-	id := strings.TrimSuffix(path.Base(file.Path), ".toml")
+	id := signerID(file.Path)
 	now, _ := trust.ParseSigner(id, file.Bytes) // the gate reports its problems
 	if !c.Base.has(file.Path) {
 		c.welcome(file.Path, now)
@@ -135,6 +135,8 @@ func (c *Change) compareTrust(file audit.TrustFile) error {
 	}
 	return nil
 }
+
+func signerID(file string) string { return strings.TrimSuffix(path.Base(file), ".toml") }
 
 func (c *Change) welcome(at string, newcomer *trust.Signer) {
 	if newcomer == nil {

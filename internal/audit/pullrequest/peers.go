@@ -39,7 +39,7 @@ func (index peerIndex) describe(r *config.Resolved, result *run.Result, metric r
 		for i := range peer.Results {
 			other := &peer.Results[i]
 			alike := other.Statistic == result.Statistic || other.IsCentral() && result.IsCentral()
-			if other.Value(metric) == 0 || peer.IsFlagged(i) || !alike {
+			if other.Value(metric) == 0 || !peer.Counts(i) || !alike {
 				continue
 			}
 			switch gap := distance(r, result, peer, other); {

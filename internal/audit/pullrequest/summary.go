@@ -17,13 +17,14 @@ import (
 // Bounds that keep a summary below the 1 MiB that GitHub shows.
 const (
 	mostFindings  = 100
+	mostEffects   = 30
 	mostRows      = 150
 	mostCellRunes = 300
 )
 
-// Summary words the change in Markdown, with each new workload beside its peers
-// and the prediction. Whole is the report on the whole site; both come from its
-// merged runs alone, so a change cannot vouch for itself.
+// Summary words the change in Markdown, starting with what it does to the site.
+// Whole is the report on the whole site. Each new workload stands beside its peers
+// and the prediction, which come from the base, so a change cannot vouch for itself.
 func (c *Change) Summary(whole *audit.Report, findings []problem.FileError, cat *catalog.Catalog) string {
 	var text strings.Builder
 	verdict := "passes"
@@ -31,11 +32,17 @@ func (c *Change) Summary(whole *audit.Report, findings []problem.FileError, cat 
 		verdict = "is refused"
 	}
 	fmt.Fprintf(&text, "## This change %s\n\nNew runs since commit %.12s: %d.\n", verdict, c.Base.Commit, len(c.NewRuns))
+	before, err := c.Base.check(cat)
+	if err != nil {
+		fmt.Fprintf(&text, "\nWhat it does to the site is not known: %s.\n", escape(err.Error()))
+	} else {
+		writeEffects(&text, before, whole)
+	}
 	writeFindings(&text, "Must be mended", findings, func(p problem.Problem) bool { return p.Severity == problem.Error })
 	writeFindings(&text, "For a maintainer's review", findings, func(p problem.Problem) bool { return p.Severity == problem.Warning && isForReview(p) })
 	writeFindings(&text, "Warnings", findings, func(p problem.Problem) bool { return p.Severity == problem.Warning && !isForReview(p) })
-	if len(c.NewRuns) > 0 {
-		c.writeResults(&text, whole, cat)
+	if len(c.NewRuns) > 0 && before != nil {
+		c.writeResults(&text, before, cat)
 	}
 	return text.String()
 }
@@ -60,12 +67,10 @@ func writeFindings(text *strings.Builder, heading string, findings []problem.Fil
 	}
 }
 
-func (c *Change) writeResults(text *strings.Builder, whole *audit.Report, cat *catalog.Catalog) {
+func (c *Change) writeResults(text *strings.Builder, before *audit.Report, cat *catalog.Catalog) {
 	var merged []*config.Resolved
-	for _, e := range whole.Entries {
-		if !c.Touches(e.Path) && e.OK() && e.Status() == audit.Current {
-			merged = append(merged, &e.Resolved)
-		}
+	for _, e := range published(before) {
+		merged = append(merged, &e.Resolved)
 	}
 	predictor, peers := predict.Fit(cat, merged), indexPeers(merged)
 	rows := 0
@@ -111,6 +116,8 @@ func writeWorkloads(text *strings.Builder, r *config.Resolved, peers peerIndex, 
 		text.WriteString("| " + workload.Lengths() + ", " + workload.Load())
 		if slices.ContainsFunc(results, r.IsFlagged) {
 			text.WriteString(" (flagged)")
+		} else if slices.ContainsFunc(results, r.IsUnconfirmed) {
+			text.WriteString(" (unconfirmed)")
 		}
 		for _, metric := range columns {
 			text.WriteString(" | ")

@@ -6,5 +6,5 @@ import "speedsheet/internal/audit"
 // can stand beside pooled ones. A withdrawn run has no figures.
 func Alone(e *audit.Entry) *Config {
 	entries := []*audit.Entry{e}
-	return &Config{Config: e.Config, Entries: entries, Figures: pool(entries)}
+	return &Config{Config: e.Config, Entries: entries, Figures: Pool(entries)}
 }

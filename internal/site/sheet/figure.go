@@ -68,8 +68,8 @@ func sampleOf(e *audit.Entry, origin *Origin, index int, m run.Metric) sample {
 	return sample{result.Shown(m), e, origin, index, result.IsDerived(m) || result.Value(m) == 0}
 }
 
-// pool returns the figures of one configuration's current runs.
-func pool(entries []*audit.Entry) []*Figure {
+// Pool returns the figures of one configuration's current runs.
+func Pool(entries []*audit.Entry) []*Figure {
 	type located struct {
 		workload run.Workload
 		entry    *audit.Entry

@@ -75,8 +75,8 @@ func (c *Config) chooseRows() {
 	}
 	for view, of := range best {
 		row := Row{Prefill: of[run.Prefill], Decode: of[run.Decode], Aggregate: of[run.Aggregate], Wait: of[run.TTFT]}
-		if row.Wait == nil && row.Prefill != nil && row.Prefill.Concurrency == 1 && !row.Prefill.Cached && row.Prefill.IsCentral() {
-			row.Wait = waitFor(row.Prefill)
+		if p := row.Prefill; p != nil && p.Concurrency == 1 && !p.Cached && p.IsCentral() && (row.Wait == nil || p.outranks(row.Wait)) {
+			row.Wait = waitFor(p)
 		}
 		if at := slices.IndexFunc(of[:], func(f *Figure) bool { return f != nil }); at >= 0 {
 			if row == (Row{}) {
@@ -96,6 +96,10 @@ func waitFor(prefill *Figure) *Figure {
 	wait.Metric, wait.Derived = run.TTFT, true
 	wait.Value, wait.Low, wait.High = ms(prefill.Value), ms(prefill.High), ms(prefill.Low)
 	return &wait
+}
+
+func (f *Figure) outranks(other *Figure) bool {
+	return f.Counts() && (!other.Counts() || other.Newcomers && !f.Newcomers)
 }
 
 func (f *Figure) isMoreUsualThan(other *Figure) bool {

@@ -56,7 +56,7 @@ func New(set *audit.Set, cat *catalog.Catalog) *Sheet {
 		s.byID[e.ID] = e
 	}
 	parallel.Times(len(s.Configs), func(i int) {
-		s.Configs[i].Figures = pool(s.Configs[i].Entries)
+		s.Configs[i].Figures = Pool(s.Configs[i].Entries)
 		s.Configs[i].chooseRows()
 	})
 	s.sortConfigs()

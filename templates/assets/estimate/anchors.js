@@ -1,12 +1,12 @@
 /** Which runs are a setup's own, and the times that they show, as in internal/predict/anchors.go. No DOM. */
 import { relatedShare, sameAge } from "go:predict";
 import { hostLayers } from "./case.js";
-import { WAIT } from "./estimate.js";
-import { roundTo } from "./setup.js";
+import { PREFILL, WAIT } from "./estimate.js";
+import { elect, withoutSwaying } from "./newcomers.js";
 
 /** @typedef {import("./setup.js").Setup} Setup */
 /** @typedef {{exact: Series[], related: Series[], older: Series[]}} OwnRuns */
-/** @typedef {{requests: Requests, time: number, form: number, spread: number, series: Series, figure: SeriesFigure, exact: boolean}} Anchor */
+/** @typedef {{requests: Requests, time: number, form: number, spread: number, series: Series, figure: SeriesFigure, exact: boolean, established: boolean}} Anchor */
 
 /**
  * @param {Setup} s
@@ -47,7 +47,7 @@ function hasSettingsOf(s, other) {
 
 /**
  * @param {Setup} s
- * @param {Series[]} pair Those of its model and device, the newest first.
+ * @param {Series[]} pair Those of its model and device, the established first, and then the newest.
  * @param {boolean} isDated
  * @returns {OwnRuns}
  */
@@ -63,7 +63,8 @@ export function ownRuns(s, pair, isDated) {
   const versions = new Map();
   const exact = alike.filter((series) => {
     const version = series.case.runtime_version;
-    const current = Math.abs(series.age - age) <= sameAge + 1e-9 && (versions.get(series.voter) ?? version) === version;
+    const recent = Math.abs(series.age - age) <= sameAge + 1e-9 || (series.newcomer && !isDated && series.age < age);
+    const current = recent && (versions.get(series.voter) ?? version) === version;
     if (current) versions.set(series.voter, version);
     return hasAsked ? isAsked(series) : current;
   });
@@ -116,7 +117,7 @@ function votes(fitted, all, phase, q, areExact) {
         const time = exact
           ? shown
           : form + relatedShare * (shown - Math.log(series.fitted.estimate(phase, figure).seconds));
-        return { requests, time, form, spread: 0, series, figure, exact };
+        return { requests, time, form, spread: 0, series, figure, exact, established: !series.newcomer };
       }),
   );
   return cast.some((a) => a.exact && a.requests.users > 1) ? cast.filter((a) => a.exact) : cast;
@@ -150,13 +151,17 @@ export function anchorsOf(fitted, own, phase, q) {
   let all = votes(fitted, own.exact, phase, q, true);
   if (all.length === 0) all = votes(fitted, own.related, phase, q, false);
   all.sort((a, b) => compare(a.requests, b.requests));
-  return stretches(all, (a, b) => compare(a.requests, b.requests) === 0).map((cast) => {
-    const alike = cast
-      .filter((a, i) => cast.findIndex((b) => b.series.voter === a.series.voter) === i)
-      .sort((a, b) => roundTo(b.time, 1e9) - roundTo(a.time, 1e9));
-    const [middle, other, quarter] = [alike[(alike.length - 1) >> 1], alike[alike.length >> 1], alike.length >> 2];
-    const sign = phase === WAIT ? 1 : -1;
-    const time = sign * Math.log((Math.exp(sign * middle.time) + Math.exp(sign * other.time)) / 2);
-    return { ...middle, time, spread: (alike[quarter].time - alike[alike.length - 1 - quarter].time) / 2 };
-  });
+  const anchors = stretches(all, (a, b) => compare(a.requests, b.requests) === 0).map((cast) =>
+    elect(
+      phase,
+      cast.filter((a, i) => cast.findIndex((b) => b.series.voter === a.series.voter) === i),
+    ),
+  );
+  // One user's wait follows from an established prefill, which no newcomer's wait displaces.
+  const followsPrefill =
+    phase === WAIT &&
+    q.users === 1 &&
+    !anchors.some((a) => a.established) &&
+    own.exact.some((s) => !s.newcomer && s.figures.some((f) => f.phase === PREFILL));
+  return followsPrefill ? [] : withoutSwaying(phase, anchors);
 }

@@ -4,6 +4,7 @@ import { isForServers, usualBackend } from "./backends.js";
 import { hostLayers, isOffloaded, requestsOf } from "./case.js";
 import { DECODE } from "./estimate.js";
 import { Machine } from "./machine.js";
+import { leadersOf } from "./newcomers.js";
 import { ageOn, engineOf, Setup } from "./setup.js";
 
 /**
@@ -68,8 +69,7 @@ export function filesFor(known, c, runtime) {
         ? native
         : known.names.quantization(usual.files[engine]?.[bits] ?? "")) ??
       known.tables.quantizations.find((q) => hasWidth(q) && loads(known, runtime, q));
-    const measured = known
-      .pairOf(c)
+    const measured = leadersOf(known.pairOf(c))
       .filter(
         ({ case: o, age }) =>
           !o.speculative &&
@@ -125,6 +125,7 @@ function leadingRuns(known, c) {
   /** @param {Series} s */
   const rank = (s) => [
     Number(c.runtime_version !== "" && s.case.runtime_version !== c.runtime_version),
+    Number(s.newcomer === true),
     Math.floor(s.age / (2 * sameAge)),
     Number(s.setup.system.kvBits < 16),
     Number(s.case.backend !== usualBackend(c.device, s.setup.engine)),
@@ -177,7 +178,8 @@ export function likeItsRuns(known, open) {
     const alone = { prompt: 0, output: usual.output, depth: 0, users: 1, batch: false, statistic: "" };
     if (copies.setup.fits(requestsOf(c)) && copies.time(DECODE, alone).value < m.time(DECODE, alone).value) m = copies;
   }
-  const loaded = m.own.exact.flatMap((s) => s.figures.filter((f) => f.users > 1));
+  const leaders = leadersOf(m.own.exact.filter((s) => s.figures.some((f) => f.users > 1)));
+  const loaded = leaders.flatMap((s) => s.figures.filter((f) => f.users > 1));
   const has = (/** @type {string} */ statistic) => loaded.some((f) => f.statistic === statistic);
   m.case.load ||= c.concurrency > 1 && loaded.length > 0 && loaded.every((f) => f.batch) ? "batch" : "steady";
   m.case.statistic ||= has("mean") && !has("median") ? "mean" : "median";

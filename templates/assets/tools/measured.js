@@ -49,7 +49,7 @@ export function unpack(packed, ages) {
       age: Age.unpack(ages[age]),
     };
   });
-  const waits = new Set(figures.filter((f) => f.metric === "ttft").map((f) => f.band));
+  const waits = new Set(figures.filter((f) => f.metric === "ttft" && f.counts).map((f) => f.band));
   for (const f of figures.filter((f) => f.metric === "prefill" && f.users === 1 && !waits.has(f.band))) {
     if (f.cached || !isCentral(f) || f.prompt === 0) continue;
     const [value, low, high] = [f.value, f.high, f.low].map((rate) => (1000 * f.prompt) / rate);
