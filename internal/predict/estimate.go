@@ -92,8 +92,12 @@ func (f *fitted) estimate(phase Phase, q requests) (e estimate) {
 	e.terms, e.seconds = f.sum(phase, f.bases(phase, q))
 	if phase == Decode && f.admitted(q) < f.usersEach(q) {
 		// A longer context makes users queue. It is not promised to speed up those who are served.
-		if terms, seconds := f.sum(phase, f.bases(phase, f.filling(q))); seconds > e.seconds {
-			e.terms, e.seconds = terms, seconds
+		shallow := q
+		shallow.Depth = 0
+		for _, shorter := range []requests{f.filling(q), shallow} {
+			if terms, seconds := f.sum(phase, f.bases(phase, shorter)); seconds > e.seconds {
+				e.terms, e.seconds = terms, seconds
+			}
 		}
 	}
 	// Factors trade off against each other, which each one's variance ignores.

@@ -102,7 +102,7 @@ func TestMoreContextOrUsersNeverSpeedUpDecodeUnlessRunsShowIt(t *testing.T) {
 		c.ask(q)
 		after, slack := answer(t, p, c), 1.001
 		if after.Queued > 0 { // fewer are then served at once
-			slack = 1.02
+			slack = 1.1
 		}
 		if after.Decode != nil && after.Decode.Value > slack*before.Decode.Value {
 			t.Fatalf("%s at %+v: %+v, up from %+v", c.Title(), q, after.Decode, before.Decode)

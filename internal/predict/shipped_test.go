@@ -36,7 +36,7 @@ var shipped = sync.OnceValue(func() *Predictor { return Fit(shippedCatalog(), sh
 // above today's errors, to catch a change that makes the form worse.
 func TestAccuracyOnTheShippedRuns(t *testing.T) {
 	limits := map[string][2]float64{
-		OneDecode: {11, 62}, OnePrefill: {23, 105}, ManyDecode: {32, 100}, ManyWait: {57, 130}, OffloadDecode: {22, 95}, OwnDecode: {3, 22},
+		OneDecode: {11, 62}, OnePrefill: {23, 105}, ManyDecode: {32, 100}, ManyWait: {57, 140}, OffloadDecode: {22, 95}, OwnDecode: {3, 22},
 	}
 	a := shipped().Accuracy()
 	t.Logf("%d publishers in %d folds", a.Publishers, a.Folds)

@@ -80,6 +80,27 @@ func (m *matrix) factor() (work int) {
 	return work
 }
 
+// downdate takes the outer product of a sparse vector out of a factored matrix.
+func (m *matrix) downdate(at []Factor, values []float64) {
+	x := make([]float64, m.n)
+	for a, f := range at {
+		x[f.Coefficient] = values[a]
+	}
+	for i := range m.n {
+		if x[i] == 0 {
+			continue
+		}
+		row := m.row(i)[i:]
+		sine := x[i] / row[0]
+		cosine := math.Sqrt(1 - sine*sine)
+		inverse, rest := 1/cosine, x[i:][:len(row)]
+		for j := range row {
+			row[j] = (row[j] - sine*rest[j]) * inverse
+			rest[j] = cosine*rest[j] - sine*row[j]
+		}
+	}
+}
+
 // solve replaces x by the factored matrix's inverse times x.
 func (m *matrix) solve(x []float64) {
 	for i := range m.n {

@@ -6,7 +6,10 @@
 // always give the same fit.
 package sumfit
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // MaxTerms is the most terms in a row.
 const MaxTerms = 16
@@ -87,6 +90,7 @@ type Solution struct {
 
 	rows      []Row
 	curvature *matrix
+	factored  *matrix
 	slopes    [][]float64 // of each row, scaled so that their products add up to curvature
 }
 
@@ -95,6 +99,7 @@ const (
 	rounds     = 5 // each takes a new curvature
 	roundSteps = 5 // quasi-Newton steps in a round
 	refitSteps = 4 // and in a Refit
+	fewRows    = 80
 )
 
 // Fit finds the most probable coefficients, starting from the priors.
@@ -109,13 +114,13 @@ func Fit(p Problem) *Solution {
 		eased.Noise *= math.Max(1, float64(3-round))
 		s.linearize(eased)
 		factored := s.curvature.clone()
-		s.Work = factored.factor()
+		factored.factor()
 		descend(eased, s.Coefficients, factored, roundSteps)
 		factored.release()
 	}
 	s.linearize(p)
-	s.Variances = s.curvature.inverseDiagonal()
-	s.Work += refitSteps * 2 * len(p.Priors) * len(p.Priors)
+	s.Variances, s.factored = s.curvature.inverseDiagonal(), s.curvature.clone()
+	s.Work = s.factored.factor() + refitSteps*2*len(p.Priors)*len(p.Priors)
 	for i := range p.Rows {
 		s.Work += refitSteps * 12 * len(p.Rows[i].Factors)
 	}
@@ -125,28 +130,46 @@ func Fit(p Problem) *Solution {
 // Refit solves p, which is the fitted problem with some rows left out. The fit
 // only serves as a starting point. It is safe for concurrent use.
 func (s *Solution) Refit(p Problem) *Solution {
-	curvature := s.curvature.clone()
-	defer curvature.release()
-	used := make([]bool, len(p.Priors))
+	refit := &Solution{Coefficients: slices.Clone(s.Coefficients), Variances: make([]float64, len(p.Priors))}
+	used, lost := make([]bool, len(p.Priors)), make([]float64, len(p.Priors))
+	var dropped []int
 	for i := range p.Rows {
-		if p.Rows[i].Weight == 0 && s.rows[i].Weight > 0 {
-			curvature.addOuter(s.rows[i].Factors, s.slopes[i], -1)
-			continue
+		isDropped := p.Rows[i].Weight == 0 && s.rows[i].Weight > 0
+		if isDropped {
+			dropped = append(dropped, i)
 		}
-		for _, f := range p.Rows[i].Factors {
-			used[f.Coefficient] = used[f.Coefficient] || p.Rows[i].Weight > 0
+		for j, f := range p.Rows[i].Factors {
+			if used[f.Coefficient] = used[f.Coefficient] || p.Rows[i].Weight > 0; isDropped {
+				lost[f.Coefficient] += s.slopes[i][j] * s.slopes[i][j]
+			}
 		}
 	}
-	refit := &Solution{Coefficients: append([]float64(nil), s.Coefficients...)}
 	for i, prior := range p.Priors {
-		if !used[i] {
+		if refit.Variances[i] = 1 / (s.curvature.row(i)[i] - lost[i]); !used[i] {
 			refit.Coefficients[i] = prior.Mean
 		}
 	}
-	refit.Variances = curvature.inverseDiagonal()
-	curvature.factor()
+	curvature := s.curvatureWithout(dropped)
+	defer curvature.release()
 	descend(p, refit.Coefficients, curvature, refitSteps)
 	return refit
+}
+
+// curvatureWithout returns it factored. Few rows are quicker to take out of the factor than to factor the rest.
+func (s *Solution) curvatureWithout(rows []int) *matrix {
+	if len(rows) <= fewRows {
+		m := s.factored.clone()
+		for _, i := range rows {
+			m.downdate(s.rows[i].Factors, s.slopes[i])
+		}
+		return m
+	}
+	m := s.curvature.clone()
+	for _, i := range rows {
+		m.addOuter(s.rows[i].Factors, s.slopes[i], -1)
+	}
+	m.factor()
+	return m
 }
 
 // linearize takes the Gauss-Newton curvature at the current coefficients.

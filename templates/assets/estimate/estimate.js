@@ -91,8 +91,10 @@ export class Fitted {
     }
     let { terms, seconds } = this.#sum(phase, this.#bases(phase, q));
     if (phase === DECODE && q.users > 1 && s.admitted(q) < s.usersEach(q)) {
-      const full = this.#sum(phase, this.#bases(phase, s.filling(q)));
-      if (full.seconds > seconds) ({ terms, seconds } = full);
+      for (const shorter of [s.filling(q), { ...q, depth: 0 }]) {
+        const other = this.#sum(phase, this.#bases(phase, shorter));
+        if (other.seconds > seconds) ({ terms, seconds } = other);
+      }
     }
     const { variances } = this.#scaled(phase);
     let variance = forms[phase].noise ** 2 + 2 * variances[allTerms];
