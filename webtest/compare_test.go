@@ -2,6 +2,7 @@ package webtest
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -67,14 +68,60 @@ func TestCompareJudgesFairnessAndNoise(t *testing.T) {
 	p.WantText("#notice", "no 0123456789ab or ../x", "first four")
 	wantPath(t, p, "compare/index.html?with="+base+"&with="+card)
 
-	ask(p, "compare/index.html?model=llama-3.1-8b&prompt=500&output=128")
-	wantVerdict(p, "RTX 4090 is faster")
-	wantRow(t, p, "Decode per user", "104", "150", "!predicted")
+}
+
+func TestComparePooledVersionsAreNoFairTest(t *testing.T) {
+	t.Parallel()
+	s := audittest.New(t)
+	for i, version := range []string{"b6000", "b9222"} {
+		for _, device := range []string{"RTX 4090", "RTX 5090"} {
+			s.Add(version+device[4:], sampleWith("lab", float64(140+i), func(r *run.Run) { r.Hardware.Device, r.Runtime.Version = device, version }))
+		}
+	}
+	address := "compare/index.html?view=runs"
+	for _, e := range s.Accepted().Entries() {
+		address += "&with=" + e.Config.Key
+	}
+	p := openSite(t, s)
+	ask(p, address)
+	wantVerdict(p, "Not a fair test: the runtime version varies among the pooled runs.", "The hardware changed")
+	wantRow(t, p, "Runtime version", "varies between its runs")
+}
+
+func TestCompareMachines(t *testing.T) {
+	t.Parallel()
+	s, _ := mixedSite(t)
+	p := openSite(t, s)
+	ask(p, "compare/index.html?model=llama-3.1-8b&device=rtx-3060&device2=rtx-4090&device3=rtx-3070&prompt=512&output=128")
+	wantVerdict(p, "RTX 4090 is", "faster", "Q4_K_M in llama.cpp")
+	wantRow(t, p, "Speed per user", "55.0 tok/s measured", "faster than RTX 3060", "!177", "!9,000")
 	p.Type("#prompt", "16000")
-	wantVerdict(p, "predicted")
-	wantRow(t, p, "Decode per user", "predicted", "!mean")
-	ask(p, "compare/index.html?model=llama-3.3-70b&device2=gb10")
-	wantVerdict(p, "Only DGX Spark (GB10) has the memory for this.", "RTX 3090: It does not fit")
+	p.Wait(isAnswered)
+	wantRow(t, p, "Speed per user", "~", "!measured")
+
+	ask(p, "compare/index.html?model=llama-3.3-70b&count=2")
+	wantVerdict(p, "Only 2× RTX 3090 has the memory for this.", "RTX 4090: As Q4_K_M it is about")
+	p.Type("#device", "3090")
+	wantVerdict(p, "None has the memory")
+
+	ask(p, "compare/index.html?model=gemma-4-26b-a4b&quantization=BF16&device=h100-sxm&device2=strix-halo")
+	wantVerdict(p, "Not like for like:", "H100 SXM runs BF16 in vLLM", "BF16 in llama.cpp")
+	p.Click("#verdict button:last-child")
+	p.Wait(isAnswered)
+	if text := p.Text("#verdict"); strings.Contains(text, "like for like") || !strings.Contains(p.Path(), "runtime=llama.cpp") {
+		t.Errorf("%s: %s", p.Path(), text)
+	}
+}
+
+func TestCompareMarksADisputedRun(t *testing.T) {
+	t.Parallel()
+	s := audittest.New(t)
+	original, repeat := s.Add("a", audittest.Sample("lab", 135)), audittest.Sample("other", 100)
+	repeat.Reproduces = original
+	address := "compare/index.html?with=" + original + "&with=" + s.Add("b", repeat)
+	p := openSite(t, s)
+	ask(p, address)
+	p.WantText("#answer thead", "disputed")
 }
 
 func TestCompareTakesPicksFromATableAndItsOwnSearch(t *testing.T) {
@@ -98,9 +145,13 @@ func TestCompareTakesPicksFromATableAndItsOwnSearch(t *testing.T) {
 			p.Wait(`document.querySelectorAll("#chosen li").length === ` + string(rune('1'+i)) + ` && ` + isAnswered)
 		}
 		wantRow(t, p, "Hardware", "M2 Ultra", "GB10")
+		for i := range p.Texts(".plot-body figure") {
+			p.Do(`i => document.querySelectorAll(".chart")[i].scrollIntoView()`, i)
+			p.Wait(`document.querySelectorAll(".chart")[` + strconv.Itoa(i) + `].querySelector("canvas")`)
+		}
 		curves := browsertest.Eval[[]int](p, `[...document.querySelectorAll(".chart")].map(e => echarts.getInstanceByDom(e).getOption().series.length)`)
-		if !slices.Equal(curves, []int{2, 2, 2, 2}) {
-			t.Errorf("the charts hold %v curves, want two in each of four", curves)
+		if len(curves) < 4 || slices.Min(curves) != 2 {
+			t.Errorf("the charts hold %v curves, want two in each of at least four", curves)
 		}
 		p.Reload()
 		p.Wait(isAnswered)

@@ -142,3 +142,4 @@ interface Answer {
 
 type FormState = ReturnType<typeof import("../templates/assets/lib/form.js").bind>;
 type Content = Node | string;
+type Cell = Content | Content[];

@@ -1,6 +1,7 @@
 package webtest
 
 import (
+	"net/url"
 	"strings"
 	"testing"
 
@@ -51,11 +52,14 @@ func wantSoundAnswer(t *testing.T, p *browsertest.Page) {
 	if leaked := browsertest.Eval[string](p, leakedValue); leaked != "" {
 		t.Errorf("%s shows %q", p.Path(), leaked)
 	}
-	if browsertest.Eval[bool](p, `[...document.querySelectorAll("main a[href*='runs/']")].some(a => a.closest(".predicted") || a.text.includes("~"))`) {
+	if browsertest.Eval[bool](p, `[...document.querySelectorAll("main a[href*='runs/']")].some(a => a.text.includes("~"))`) {
 		t.Errorf("%s links a prediction to a run", p.Path())
 	}
 	if browsertest.Eval[bool](p, `!!document.querySelector("#injected")`) {
 		t.Errorf("%s turned a run's text into markup", p.Path())
+	}
+	if browsertest.Eval[bool](p, `[...document.querySelectorAll("#answer :is(td, td *)")].some(e => e.getBoundingClientRect().right > innerWidth)`) {
+		t.Errorf("%s has a column off screen", p.Path())
 	}
 	wantNoSidewaysScroll(t, p)
 }
@@ -69,46 +73,6 @@ func sampleWith(signer string, decode float64, change func(*run.Run)) *run.Run {
 	r := audittest.Sample(signer, decode)
 	change(r)
 	return r
-}
-
-func TestWhichOfTwoDevicesForLongPrompts(t *testing.T) {
-	t.Parallel()
-	browsertest.BothWays(t, shippedSite(t), func(t *testing.T, site string) {
-		p := browsertest.Open(t, site, "index.html")
-		p.Click(`.top a[href$="compare/index.html"]`)
-		p.Wait(isAnswered)
-		p.Choose("#model", "qwen3-coder-30b-a3b")
-		p.Choose("#device", "rtx-3090")
-		p.Choose("#device2", "m4-pro-20c")
-		p.Type("#prompt", "30,000")
-		wantVerdict(p, "RTX 3090 is predicted to be faster", "on M4 Pro")
-		wantRow(t, p, "First token", "predicted", "slower than RTX 3090")
-		wantSoundAnswer(t, p)
-		p.Reload()
-		wantVerdict(p, "RTX 3090 is predicted to be faster")
-	})
-}
-
-func TestHowManyPeopleOneDeviceServes(t *testing.T) {
-	t.Parallel()
-	browsertest.BothWays(t, shippedSite(t), func(t *testing.T, site string) {
-		p := browsertest.Open(t, site, "index.html")
-		p.Click(`.questions a[href$="question=team"]`)
-		p.Wait(isAnswered)
-		p.Choose("#device", "gb10")
-		p.Type("#speed", "30")
-		wantVerdict(p, "8 users are measured to meet the objective, and 16 to miss it.", "Qwen3.6-35B-A3B NVFP4", "MTP-2", "Nothing in between is claimed.")
-		for users, figures := range map[string][]string{
-			"1 ": {"108", "178 ms", "99.6", "pass"}, "2 ": {"84.6", "209 ms", "158"}, "4 ": {"50.3", "245 ms", "189"},
-			"8 ": {"42.6", "282 ms", "320", "pass"}, "16 ": {"28.5", "447 ms", "432", "fail"},
-		} {
-			wantRow(t, p, users, figures...)
-		}
-		p.Type("#users", "12")
-		wantVerdict(p, "Not measured for 12 users")
-		wantRow(t, p, "Decode per user", "not measured", "42.6 at 8 users", "28.5 at 16 users", "!predicted")
-		wantSoundAnswer(t, p)
-	})
 }
 
 func TestIsMySpeedNormal(t *testing.T) {
@@ -146,7 +110,7 @@ func TestToolsAnswerOnASiteWithNoRuns(t *testing.T) {
 		wantSoundAnswer(t, p)
 	}
 	ask(p, "plan/index.html")
-	wantVerdict(p, "Not measured", "predicted")
+	wantVerdict(p, "The cheapest that", "~")
 }
 
 func TestToolsAreAccessibleAndLinkOnward(t *testing.T) {
@@ -157,7 +121,7 @@ func TestToolsAreAccessibleAndLinkOnward(t *testing.T) {
 		p.SetView(browsertest.View{Width: 375, Dark: i%2 == 1})
 		ask(p, state)
 		wantSoundAnswer(t, p)
-		for _, address := range browsertest.Eval[[]string](p, `[...document.querySelectorAll("#answer a, #verdict a")].map(a => a.getAttribute("href").slice(3))`) {
+		for _, address := range browsertest.Eval[[]string](p, `[...document.querySelectorAll("#answer a, #verdict a")].map(a => a.href.slice(new URL("..", location).href.length))`) {
 			if page, _, asks := strings.Cut(address, "?"); asks {
 				tool, _, _ := strings.Cut(state, "/")
 				onward[tool+" to "+page] = address
@@ -198,7 +162,7 @@ func TestToolsKeepARunsTextAsText(t *testing.T) {
 	}
 	p := openSite(t, s)
 	p.SetView(browsertest.View{Width: 375})
-	for _, state := range []string{"compare/index.html?with=" + ids[0] + "&with=" + ids[1], "plan/index.html", "plan/index.html?question=cost"} {
+	for _, state := range []string{"compare/index.html?with=" + ids[0] + "&with=" + ids[1], "plan/index.html?model=" + url.QueryEscape(markup)} {
 		ask(p, state)
 		p.WantText("main", markup)
 		wantSoundAnswer(t, p)

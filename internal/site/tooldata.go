@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"speedsheet/internal/audit"
 	"speedsheet/internal/parallel"
@@ -144,10 +145,11 @@ func roundRobin(configs []*sheet.Config, partner func(*sheet.Config) string) []*
 
 // toolIndex is what every tool's page holds before it loads anything.
 type toolIndex struct {
-	Shards     int          `json:"shards"`
-	Conditions []*run.Field `json:"conditions"`
-	Models     []toolGroup  `json:"models"`
-	Devices    []toolGroup  `json:"devices"`
+	Shards     int               `json:"shards"`
+	Conditions []*run.Field      `json:"conditions"`
+	PriceNotes map[string]string `json:"priceNotes"` // by device, what its price is the price of
+	Models     []toolGroup       `json:"models"`
+	Devices    []toolGroup       `json:"devices"`
 }
 
 type toolGroup struct {
@@ -171,5 +173,11 @@ func (b *builder) toolIndex() toolIndex {
 		}
 		return listed
 	}
-	return toolIndex{b.toolShards(), conditions, list(b.sheet.Models), list(b.sheet.Devices)}
+	notes := map[string]string{}
+	for _, d := range b.Catalog.Devices {
+		if _, note, ok := strings.Cut(d.PriceSource, " ("); ok {
+			notes[d.ID] = strings.TrimSuffix(note, ")")
+		}
+	}
+	return toolIndex{b.toolShards(), conditions, notes, list(b.sheet.Models), list(b.sheet.Devices)}
 }

@@ -1,6 +1,7 @@
 package site
 
 import (
+	"cmp"
 	"encoding/json"
 
 	"speedsheet/internal/parallel"
@@ -19,6 +20,8 @@ var tools = []tool{
 	{"claim", "Check a claim", "Set a speed claim from elsewhere against physics and measured runs, and see what it leaves out."},
 }
 
+var toolTemplates = map[string]string{"plan": "planner", "compare": "comparison"}
+
 func (b *builder) writeTools() error {
 	index, err := json.Marshal(b.toolIndex())
 	if err != nil {
@@ -26,7 +29,7 @@ func (b *builder) writeTools() error {
 	}
 	return parallel.Each(tools, func(t tool) error {
 		return b.page(page{
-			Path: t.name + "/index.html", Template: t.name, Title: t.title, Description: t.description,
+			Path: t.name + "/index.html", Template: cmp.Or(toolTemplates[t.name], t.name), Title: t.title, Description: t.description,
 			Styles: []string{"assets/tools.css"}, Scripts: []string{predictorDataPath, scriptOf(t.name)}, Data: json.RawMessage(index),
 		})
 	})

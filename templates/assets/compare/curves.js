@@ -1,13 +1,10 @@
-/** Overlays the compared subjects' curves. The chart library loads only when there is one to draw. */
-
-import * as Chart from "../lib/chart.js";
-import * as Dom from "../lib/dom.js";
-import * as Measured from "../tools/measured.js";
-import * as Records from "../tools/records.js";
-import * as ToolView from "../tools/view.js";
+/** Overlays the compared subjects' curves. */
+import { make } from "../lib/dom.js";
+import { lazyChart } from "../tools/lazy-chart.js";
+import { heading } from "../tools/page.js";
+import { METRICS } from "./cells.js";
+import * as Measured from "./measured.js";
 import * as Comparison from "./rules.js";
-
-const { make } = Dom;
 
 /** @typedef {{ name: string, figures: MeasuredFigure[] } | undefined} Curve */
 
@@ -28,7 +25,7 @@ function plots(subjects, names) {
   /** @param {MetricName} metric @param {Curve[]} curves @param {boolean} overUsers */
   const plot = (metric, curves, overUsers) => ({
     metric,
-    title: `${ToolView.METRICS[metric][0]}, ${Measured.isRate(metric) ? "tok/s" : "ms"}, by ${overUsers ? "users" : "context"}`,
+    title: `${METRICS[metric][0]}, ${Measured.isRate(metric) ? "tok/s" : "ms"}, by ${overUsers ? "users" : "context"}`,
     option: {
       xAxis: [overUsers ? { type: "log", name: "users" } : { type: "value", name: "depth + prompt, tokens" }],
       yAxis: [{ type: "value" }],
@@ -46,7 +43,9 @@ function plots(subjects, names) {
     },
   });
   return [
-    .../** @type {const} */ (["decode", "aggregate", "ttft"]).map((metric) => plot(metric, byUsers(metric), true)),
+    .../** @type {const} */ (["decode", "aggregate", "decode_aggregate", "ttft"]).map((metric) =>
+      plot(metric, byUsers(metric), true),
+    ),
     .../** @type {const} */ (["prefill", "decode"]).map((metric) =>
       plot(
         metric,
@@ -58,31 +57,14 @@ function plots(subjects, names) {
 }
 
 /**
- * The section's content, and the function that draws it once it is on the page.
  * @param {Subject[]} subjects
  * @param {string[]} names
  */
 export function section(subjects, names) {
-  const charts = plots(subjects, names).map((plot) => ({
-    ...plot,
-    tone: plot.metric === "prefill" || plot.metric === "decode" ? plot.metric : "neutral",
-    element: make("div", {
-      class: "chart",
-      role: "img",
-      "aria-label": `Chart of ${plot.title}; each configuration's page has the figures`,
-    }),
-  }));
-  if (charts.length === 0) return { content: [], draw: undefined };
-  const figures = charts.map((c) => make("figure", {}, make("figcaption", { class: c.tone }, c.title), c.element));
-  const frame = make("div", { class: "plot-body" }, ...figures);
-  async function draw() {
-    try {
-      await Records.script("assets/echarts.min.js");
-    } catch {
-      frame.replaceChildren(ToolView.note("The charts did not load."));
-      return;
-    }
-    for (const c of charts) if (c.element.isConnected) Chart.draw(c.element, c.option, c.tone);
-  }
-  return { content: [make("h2", {}, "Curves"), frame], draw };
+  const charts = plots(subjects, names).map(({ metric, title, option }) =>
+    lazyChart(title, option, metric === "prefill" || metric === "decode" ? metric : "neutral"),
+  );
+  const conditions = subjects.map((s, i) => `${names[i]}: ${s.title}, ${s.detail}`).join(" · ");
+  const frame = make("div", { class: "plot-body", "data-conditions": conditions }, ...charts);
+  return charts.length > 0 ? [heading("Curves"), frame] : [];
 }

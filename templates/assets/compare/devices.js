@@ -1,158 +1,187 @@
-/** Compare's answer for devices side by side, at the reader's lengths. */
-
-import * as Dom from "../lib/dom.js";
+/** Compare's answer for machines side by side, at the reader's lengths. */
+import { ask } from "../lib/estimator.js";
+import { figure } from "../lib/figure.js";
 import * as Numfmt from "../lib/numfmt.js";
-import * as Measured from "../tools/measured.js";
-import * as Outlook from "../tools/outlook.js";
-import * as Records from "../tools/records.js";
-import * as ToolView from "../tools/view.js";
-import * as CompareRuns from "./runs.js";
+import { HEADS, hardwareHead, hardwareText, headroom, legend, setupText, whyNot, workText } from "../tools/cases.js";
+import { readMachine, readModel } from "../tools/fields.js";
+import {
+  address,
+  assumed,
+  button,
+  link,
+  links,
+  listText,
+  note,
+  small,
+  strong,
+  table,
+  Unanswerable,
+} from "../tools/page.js";
 
-const { make } = Dom;
-const { small, strong, link, address, hardware } = ToolView;
-const SUFFIXES = ["", "2", "3", "4"];
+export const SUFFIXES = ["", "2", "3", "4"];
+/** Times this close are a tie, however narrow their ranges. */
+const TIE = 1.05;
 
-/** @typedef {{ asked: Asked, speeds: Speeds }} Side */
+/** @typedef {"ttft_ms" | "prefill_tps" | "decode_tps" | "total_ms"} Key */
 
 /**
- * @param {Side[]} sides
- * @param {"ttft" | "prefill" | "decode" | "e2e"} metric
+ * How many times faster one side is than another, and whether their ranges overlap.
+ * @param {Prediction} side
+ * @param {Prediction} other
+ * @param {Key} key
  */
-function row(sides, metric) {
-  const base = sides.find(({ speeds }) => speeds[metric]);
-  const cells = sides.map((side) => {
-    const [known, first] = [side.speeds[metric], base?.speeds[metric]];
-    if (!known || !base || !first || side === base) return ToolView.cell(known, metric);
-    const guessed = !known.figure || !first.figure;
-    const words = CompareRuns.ratioText(
-      Measured.ratio(known, first, metric),
-      hardware(base.asked),
-      guessed ? "too close to call" : "tie",
-    );
-    return [...ToolView.cell(known, metric), make("small", { class: guessed ? "ratio predicted" : "ratio" }, ...words)];
+function lead(side, other, key) {
+  const [a, b] = /** @type {PredictRange[]} */ ([side[key], other[key]]);
+  const times = key.endsWith("_ms") ? b.value / a.value : a.value / b.value;
+  return { times, tie: Math.max(times, 1 / times) < TIE, overlap: a.low <= b.high && b.low <= a.high };
+}
+
+const timesText = (/** @type {number} */ times) => `${Numfmt.round(Math.max(times, 1 / times), 2)}×`;
+
+/**
+ * @param {Prediction[]} sides
+ * @param {Key} key
+ */
+function cells(sides, key) {
+  const base = sides.find((side) => side[key]);
+  return sides.map((side) => {
+    if (!side[key] || !base || side === base) return figure(side[key]);
+    const { times, tie } = lead(side, base, key);
+    const words = tie ? "level with" : `about ${timesText(times)} ${times > 1 ? "faster" : "slower"} than`;
+    return [figure(side[key]), small(`${words} ${hardwareText(base)}`)];
   });
-  return [ToolView.metricHead(metric), ...cells];
 }
 
 /**
- * Names the side that finishes an answer first, or that streams fastest where a wait is unknown.
- * @param {Side[]} sides
+ * Names the side that finishes an answer first.
+ * @param {Prediction[]} sides
+ * @param {Prediction[]} running The quickest first.
  * @returns {Content[]}
  */
-function verdict(sides) {
-  const running = sides.filter(({ speeds }) => speeds.decode);
-  const excuses = sides
-    .filter((side) => !running.includes(side))
-    .map(
-      ({ asked, speeds }) =>
-        ` ${hardware(asked)}: ${speeds.prediction?.basis ?? "no run is near these lengths, and the catalog lacks the facts to predict."}`,
-    );
-  const tooSmall = sides.every((side) => running.includes(side) || side.speeds.prediction?.fits === false);
-  const able = tooSmall ? "has the memory for this" : "has a figure for this";
-  if (running.length === 0) return [strong(`None ${able}.`), ...excuses];
-  if (running.length === 1)
-    return [
-      strong(sides.length > 1 ? `Only ${hardware(running[0].asked)} ${able}.` : "Choose a second device."),
-      ...excuses,
-    ];
-
-  const metric = running.every(({ speeds }) => speeds.e2e) ? "e2e" : "decode";
-  const of = (/** @type {Side} */ side) => /** @type {Known} */ (side.speeds[metric]);
-  const [best, next] = running.toSorted((a, b) => (metric === "e2e" ? 1 : -1) * (of(a).value - of(b).value));
-  const ratio = Measured.ratio(of(best), of(next), metric);
-  const guessed = !of(best).figure || !of(next).figure;
-  const [winner, other] = [best, next].map(({ asked }) => hardware(asked));
-  const headline = ratio.tie
-    ? `${winner} and ${other} are ${guessed ? "predicted to be too close to call" : "tied"}.`
-    : `${winner} is ${guessed ? "predicted to be " : ""}faster, about ${Numfmt.round(ratio.value, 2)}×.`;
-  const unit = metric === "e2e" ? "" : " tok/s";
+function verdict(sides, running) {
+  const stopped = sides.filter((side) => !running.includes(side));
+  const excuses = stopped.map((side) => ` ${hardwareText(side)}: ${whyNot(side)}`);
+  const able = stopped.every((side) => side.limit === "capacity") ? "has the memory for this" : "can run this";
+  const [best, next] = running;
+  if (!best) return [strong(`None ${able}.`), ...excuses];
+  if (!next)
+    return [strong(sides.length > 1 ? `Only ${hardwareText(best)} ${able}.` : "Name a second machine."), ...excuses];
+  const { times, tie, overlap } = lead(best, next, "total_ms");
+  const [winner, other] = [best, next].map(hardwareText);
   return [
-    strong(headline),
-    metric === "e2e" ? " A whole answer takes " : " It streams at ",
+    strong(
+      tie
+        ? `${winner} and ${other} are level.`
+        : `${winner} is ${overlap ? "probably " : ""}faster, about ${timesText(times)}.`,
+    ),
     ...[
-      ToolView.value(of(best), metric),
-      `${unit} on ${winner}, against `,
-      ToolView.value(of(next), metric),
-      `${unit} on ${other}.`,
+      "A whole answer takes ",
+      figure(best.total_ms),
+      ` on ${winner}, against `,
+      figure(next.total_ms),
+      ` on ${other}.`,
     ],
+    overlap && !tie ? " Their ranges overlap." : "",
     ...excuses,
   ];
 }
 
-/** @param {Side} side */
-function furtherLinks({ asked, speeds }) {
-  if (!speeds.decode) return speeds.prediction ? ToolView.predictLink(asked, "Predictor") : "";
-  const rounded = (/** @type {Known | undefined} */ known) => known && Numfmt.round(known.value, 4);
-  const { figure } = speeds.decode;
-  const query = {
-    decode: Math.min(Math.max(Number(rounded(speeds.decode)), 1), 1000),
-    ttft: rounded(speeds.ttft),
-    prompt: asked.prompt,
-    label: ToolView.title(asked),
-    ...(figure && speeds.ttft?.figure ? { run: figure.run, result: figure.result } : { predicted: 1 }),
-  };
+/**
+ * Says so when the sides differ in more than their hardware, and offers the setups that all of them can run.
+ * @param {Knowledge} known
+ * @param {FormState} state
+ * @param {Prediction[]} running
+ * @param {PredictQuestion[]} questions Those of the running sides.
+ * @returns {Content[]}
+ */
+function unlike(known, state, running, questions) {
+  const setups = new Map(
+    running.map(({ case: c }) => [
+      `${c.quantization.id} in ${c.runtime}`,
+      { quantization: c.quantization.id, runtime: c.runtime },
+    ]),
+  );
+  if (setups.size < 2) return [];
+  const offers = [...setups]
+    .filter(([, setup]) => questions.every((question) => known.figures({ ...question, ...setup }).prediction?.total_ms))
+    .map(([text, setup]) => button(`Use ${text} on each`, () => state.set(setup)));
+  const each = listText(running.map((side) => `${hardwareText(side)} runs ${setupText(side)}`));
   return [
-    link(address("simulate", query), "Feel it"),
-    ...(speeds.prediction ? [" · ", ToolView.predictLink(asked, "Predictor")] : []),
+    " ",
+    strong("Not like for like:"),
+    ` ${each}, so the software is compared too.`,
+    ...(offers.length > 0 ? [links(...offers)] : []),
   ];
 }
 
-/** @param {FormState} state */
-export async function answer(state) {
-  const model = state.text("model");
-  const workload = {
-    prompt: state.number("prompt"),
-    output: state.number("output"),
-    depth: 0,
-    users: state.number("users"),
+/** @param {Prediction} side */
+function feelIt(side) {
+  const { case: c, decode_tps: decode, ttft_ms: wait } = side;
+  if (!decode || !wait) return "–";
+  const measured = decode.basis === "measured" && wait.basis === "measured";
+  const query = {
+    decode: Math.min(Math.max(decode.value, 1), 1000),
+    ttft: wait.value,
+    prompt: c.prompt_tokens,
+    label: `${c.model.name} ${c.quantization.id} on ${hardwareText(side)}`,
+    ...(measured ? { run: decode.run, result: decode.result } : { predicted: 1 }),
   };
-  const chosen = SUFFIXES.map((s) => ({ device: state.text(`device${s}`), count: state.number(`count${s}`) })).filter(
-    (d) => d.device,
-  );
-  const typed = state.text("quantization");
-  const subjects = (await Promise.all(chosen.map(({ device }) => Records.of({ model, device })))).flatMap(
-    (found) => found.subjects,
-  );
-  const quantization = Outlook.settled({ model, quantization: typed }, subjects).quantization;
-  const sides = chosen.map((device) => {
-    const asked = { model, quantization, ...device, ...workload };
-    return { asked, speeds: Outlook.of(asked, subjects) };
+  return link(address("simulate", query), "Watch it stream");
+}
+
+/**
+ * @param {Knowledge} known
+ * @param {FormState} state
+ * @returns {Promise<Answer>}
+ */
+export async function answer(known, state) {
+  const { model, remark, question } = readModel(known, state);
+  const work = {
+    prompt_tokens: state.number("prompt"),
+    output_tokens: state.number("output"),
+    context_depth: state.number("depth") || 0,
+    concurrency: state.number("users"),
+  };
+  const questions = SUFFIXES.filter((suffix) => !suffix || state.text(`device${suffix}`)).map((suffix) => ({
+    ...question,
+    ...work,
+    ...readMachine(known, state, `device${suffix}`).question,
+  }));
+  const sides = (await Promise.all(questions.map(ask))).map(({ prediction, problems }) => {
+    if (!prediction) throw new Unanswerable(...problems.map(({ field, message }) => `The ${field} ${message}. `));
+    return prediction;
   });
-  const heads = sides.map(({ asked, speeds: { subject, prediction } }) =>
-    subject
-      ? ToolView.name(subject, hardware(asked))
-      : [
-          link(`hardware/${asked.device}.html`, hardware(asked)),
-          small(prediction ? `${prediction.case.runtime} ${prediction.case.backend}` : ""),
-        ],
+  const running = sides
+    .filter((side) => side.total_ms)
+    .sort((a, b) => Number(a.total_ms?.value) - Number(b.total_ms?.value));
+  const warning = unlike(
+    known,
+    state,
+    running,
+    questions.filter((_, i) => sides[i].total_ms),
   );
-  const caveats = new Set(
-    sides.flatMap(({ speeds }) => (speeds.e2e?.figure ? [] : (speeds.prediction?.caveats ?? []))),
-  );
-  const corner = [
-    `${ToolView.label("models", model)} ${quantization}`,
-    small(`${Measured.lengthsText(workload)} · ${Measured.usersText(workload.users)}`),
-  ];
+  const caveats = new Set(running.flatMap((side) => side.caveats));
   return {
-    verdict: verdict(sides),
+    tone: warning.length > 0 ? "warn" : "",
+    verdict: [
+      ...verdict(sides, running),
+      ...warning,
+      assumed([remark, warning.length > 0 ? "" : setupText(running[0] ?? sides[0]), workText(work)]),
+    ],
     body: [
-      ToolView.table(
-        "Devices side by side",
-        [corner, ...heads],
+      table(
+        "Machines side by side",
+        [model.name, ...sides.map(hardwareHead)],
         [
-          .../** @type {const} */ (["ttft", "prefill", "decode", "e2e"]).map((metric) => row(sides, metric)),
-          [
-            ToolView.term("Memory headroom", "memory-headroom"),
-            ...sides.map(({ speeds }) => ToolView.memory(speeds.prediction)),
-          ],
-          ["More", ...sides.map(furtherLinks)],
+          [HEADS.wait(), ...cells(sides, "ttft_ms")],
+          [HEADS.prefill(), ...cells(sides, "prefill_tps")],
+          [HEADS.decode(), ...cells(sides, "decode_tps")],
+          [HEADS.total(), ...cells(sides, "total_ms")],
+          [HEADS.headroom(), ...sides.map(headroom)],
+          ["How it feels", ...sides.map(feelIt)],
         ],
       ),
-      ToolView.note(
-        "A linked figure was measured within 25% of your lengths, in the device's fastest configuration. One marked ~ is predicted, with an ",
-        link("accuracy/index.html", "80% range"),
-        `. ${[...caveats].join(" ")}`,
-      ),
+      note(...legend(sides), ` ${[...caveats].join(" ")}`),
     ],
   };
 }

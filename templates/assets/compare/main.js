@@ -1,14 +1,14 @@
 /** Compare's page: measured runs named by ?with=, or devices side by side. */
-
-import * as Dom from "../lib/dom.js";
+import { get } from "../lib/dom.js";
+import { ready } from "../lib/estimator.js";
 import * as Form from "../lib/form.js";
+import * as Fields from "../tools/fields.js";
+import * as Page from "../tools/page.js";
 import * as Records from "../tools/records.js";
-import * as ToolView from "../tools/view.js";
 import * as CompareDevices from "./devices.js";
 import * as ComparePicker from "./picker.js";
 import * as CompareRuns from "./runs.js";
 
-const { get } = Dom;
 const query = new URLSearchParams(location.search);
 const asked = query.get("view")?.trim().toLowerCase();
 const view = asked === "runs" || (asked !== "devices" && query.has("with")) ? "runs" : "devices";
@@ -17,22 +17,30 @@ if (asked && asked !== view) {
   Form.remember({ view: null });
 }
 get(`${view}-tab`, HTMLAnchorElement).setAttribute("aria-current", "page");
-get(view, HTMLElement).hidden = false;
 
-function compareDevices() {
+async function compareDevices() {
   const form = get("devices", HTMLFormElement);
-  ToolView.fillLists(form);
+  const known = await ready();
+  Fields.fillLists(form, known);
+  Fields.defaultToYourMachine(form);
+  const [first, second] = ["device", "device2"].map((name) => Fields.control(form, name));
+  // The reader's machine is not set against itself.
+  if (known.names.findMachine(first.value).device === known.names.findMachine(second.value).device)
+    second.value = first.getAttribute("value") ?? "";
+  Fields.respell(known, form, CompareDevices.SUFFIXES);
+  form.hidden = false;
+  Fields.reveal(form);
   Form.bind(form, {
-    others: ["view"],
-    change: (state) => ToolView.answer(() => (state.valid ? CompareDevices.answer(state) : ToolView.UNANSWERED)),
+    others: ["view", "machine"],
+    change: (state) => Page.answer(() => (state.valid ? CompareDevices.answer(known, state) : Page.UNANSWERED)),
   });
-  ToolView.unfold(form);
 }
 
 function compareRuns() {
+  get("runs", HTMLElement).hidden = false;
   /** @param {string[]} ids */
   function choose(ids) {
-    ToolView.answer(async () => {
+    Page.answer(async () => {
       const distinct = [...new Set(ids.map((id) => id.trim().toLowerCase()).filter(Boolean))];
       const taken = distinct.slice(0, ComparePicker.MOST);
       const found = await Promise.all(taken.map(Records.find));
@@ -42,13 +50,12 @@ function compareRuns() {
       if (distinct.length > taken.length)
         Form.notice(`Up to four can be compared, so the first four of ${distinct.length} are.`);
       const subjects = found.filter((subject) => subject !== undefined);
-      const answer = CompareRuns.answer(subjects);
       return {
-        ...answer,
+        ...(await CompareRuns.answer(subjects)),
         async shown() {
           const pairs = subjects.map(({ id }) => ["with", id]);
           history.replaceState(null, "", `?${new URLSearchParams(pairs.length > 0 ? pairs : { view })}`);
-          await Promise.all([showChoice(subjects), answer.shown?.()]);
+          await showChoice(subjects);
         },
       };
     });
@@ -58,5 +65,5 @@ function compareRuns() {
   choose(query.getAll("with"));
 }
 
-if (view === "devices") compareDevices();
+if (view === "devices") Page.start(compareDevices);
 else compareRuns();

@@ -1,10 +1,10 @@
 /** Compare's list of chosen subjects, and the search that adds to it. The cheatsheet's data loads on first use. */
 
 import * as Dom from "../lib/dom.js";
+import { script } from "../lib/load.js";
 import * as Numfmt from "../lib/numfmt.js";
 import * as SheetQuery from "../lib/sheet-query.js";
-import * as Records from "../tools/records.js";
-import * as ToolView from "../tools/view.js";
+import { button } from "../tools/page.js";
 import * as CompareRuns from "./runs.js";
 
 const { make, get } = Dom;
@@ -15,7 +15,7 @@ const OFFERED = 8;
 let sheet;
 
 async function loadSheet() {
-  await Records.script("data/sheet.js");
+  await script("data/sheet.js");
   /** @type {Parameters<typeof SheetQuery.unpack>[0]} */
   // @ts-expect-error: the build writes this global to data/sheet.js
   const data = SheetData;
@@ -80,7 +80,7 @@ export function bind(choose) {
     let buttons = [];
     let message = "";
     if (/^[0-9a-f]{12}$/i.test(words)) {
-      buttons = [ToolView.button(`Add run ${words}`, () => add(words.toLowerCase()))];
+      buttons = [button(`Add run ${words}`, () => add(words.toLowerCase()))];
     } else if (chosen.length < MOST && (words || chosen.length < 2)) {
       const found = await search(words, chosen).catch(() => {
         sheet = undefined;
@@ -88,14 +88,14 @@ export function bind(choose) {
       if (words !== box.value.trim() || before !== chosen) return;
       buttons = (found ?? [])
         .slice(0, OFFERED)
-        .map((c) => ToolView.button(`${c.model} ${c.quantization} on ${c.hardware}, ${c.detail}`, () => add(c.key)));
+        .map((c) => button(`${c.model} ${c.quantization} on ${c.hardware}, ${c.detail}`, () => add(c.key)));
       if (!found) message = "The list of configurations did not load.";
       else if (found.length === 0) message = words ? "No configuration matches." : "This site has no other runs yet.";
       else if (words) message = `${Numfmt.count(found.length)} found.`;
       else message = chosen.length > 0 ? "The most alike:" : "Some to start with:";
     }
     count.textContent = message;
-    offers.replaceChildren(...buttons.map((button) => make("li", {}, button)));
+    offers.replaceChildren(...buttons.map((offer) => make("li", {}, offer)));
   }
 
   box.addEventListener("input", offer);
@@ -118,7 +118,7 @@ export function bind(choose) {
           "li",
           {},
           `${s.status === "current" ? CompareRuns.LETTERS[current.indexOf(s)] : s.status} · ${s.title} `,
-          ToolView.button("×", remove, `Remove ${s.title}, ${s.detail}`),
+          button("×", remove, `Remove ${s.title}, ${s.detail}`),
         );
       }),
     );

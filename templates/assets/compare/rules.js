@@ -1,9 +1,9 @@
 /** Decides what differs between runs, whether comparing them is fair, and which figures line up. No DOM. */
 import * as Numfmt from "../lib/numfmt.js";
-import * as Measured from "../tools/measured.js";
+import * as Measured from "./measured.js";
 
 /** @type {MetricName[]} */
-const ORDER = ["ttft", "prefill", "decode", "tpot", "itl", "e2e", "aggregate"];
+const ORDER = ["ttft", "prefill", "decode", "tpot", "itl", "e2e", "aggregate", "decode_aggregate"];
 
 /** Spellings of one value: case, spaces, and the names of a 16-bit cache. */
 const folded = (/** @type {string} */ text) =>
@@ -14,7 +14,7 @@ const folded = (/** @type {string} */ text) =>
 
 /**
  * Sorts the conditions. One that only comes with another's change, as a version does with a runtime, is carried
- * and does not count as a change of its own.
+ * and does not count as a change of its own. One that differs among a configuration's own runs is varied.
  * @param {Condition[]} conditions
  * @param {Subject[]} subjects
  * @param {(subject: Subject) => string} ownBackend The backend of the maker of a subject's device.
@@ -25,12 +25,13 @@ export function sortConditions(conditions, subjects, ownBackend) {
     new Set(values(key).flatMap((text) => (text ? folded(text) : []))).size > 1;
   const backendFollows =
     differs("hardware") && subjects.every((s) => !s.conditions.backend || s.conditions.backend === ownBackend(s));
-  /** @type {Record<"changed" | "carried" | "unsure" | "unstated" | "equal", Condition[]>} */
-  const sorted = { changed: [], carried: [], unsure: [], unstated: [], equal: [] };
+  /** @type {Record<"changed" | "varied" | "carried" | "unsure" | "unstated" | "equal", Condition[]>} */
+  const sorted = { changed: [], varied: [], carried: [], unsure: [], unstated: [], equal: [] };
   for (const condition of conditions) {
     const { key, follows } = condition;
     const carried = key === "backend" ? backendFollows : follows?.some(differs);
     if (differs(key)) sorted[carried ? "carried" : "changed"].push(condition);
+    else if (values(key).includes(null)) sorted[carried ? "carried" : "varied"].push(condition);
     else if (values(key).every(Boolean)) sorted.equal.push(condition);
     else sorted[values(key).every((text) => text === undefined) ? "unstated" : "unsure"].push(condition);
   }
@@ -39,7 +40,7 @@ export function sortConditions(conditions, subjects, ownBackend) {
 
 /** Orders figures from the simplest workload: typical, few users, no depth, a prompt near 512. */
 const simplest = (/** @type {MeasuredFigure} */ a, /** @type {MeasuredFigure} */ b) =>
-  Number(a.flagged) - Number(b.flagged) ||
+  Number(b.counts) - Number(a.counts) ||
   Number(!Measured.isCentral(a)) - Number(!Measured.isCentral(b)) ||
   a.users - b.users ||
   a.depth - b.depth ||
@@ -61,10 +62,10 @@ function rowsOf(subjects, metric) {
   /** @type {Map<number, Row>} */
   const bands = new Map();
   for (const first of lists.flat().sort(simplest)) {
-    if (first.flagged || bands.has(first.band)) continue;
-    const far = (/** @type {MeasuredFigure} */ f) => Measured.distance(first, f, "e2e");
+    if (!first.counts || bands.has(first.band)) continue;
+    const far = (/** @type {MeasuredFigure} */ f) => Measured.distance(first, f);
     const figures = lists.map(
-      (list) => list.filter((f) => f.band === first.band && !f.flagged).sort((a, b) => far(a) - far(b))[0],
+      (list) => list.filter((f) => f.band === first.band && f.counts).sort((a, b) => far(a) - far(b))[0],
     );
     bands.set(first.band, { metric, alike: true, figures });
   }
@@ -83,7 +84,7 @@ export function lineUp(subjects) {
   return {
     first: all.flatMap((rows) => rows.slice(0, 1)),
     others: all.flatMap((rows) => rows.slice(1)),
-    absent: ORDER.filter((metric, i) => all[i].length === 0 && metric !== "tpot"),
+    absent: ORDER.filter((metric, i) => all[i].length === 0 && metric !== "tpot" && metric !== "decode_aggregate"),
     shared: all.flat().some((row) => row.alike && row.figures.every(Boolean)),
   };
 }
@@ -95,8 +96,7 @@ export function lineUp(subjects) {
 export function loadSweeps(subjects) {
   const all = subjects.map(Measured.sweeps);
   /** @param {Workload} lengths */
-  const pick = (lengths) =>
-    all.map((own) => own.find((s) => Measured.distance(s.lengths, lengths, "e2e") <= Measured.SAME));
+  const pick = (lengths) => all.map((own) => own.find((s) => Measured.distance(s.lengths, lengths) <= Measured.SAME));
   const [best = []] = all
     .flat()
     .map((sweep) => pick(sweep.lengths))

@@ -1,206 +1,146 @@
-/** The planner's answer to "What does it cost?" The site ships no prices. */
-import * as Dom from "../lib/dom.js";
+/** The planner's answer to "What does it cost?" */
+import { ask } from "../lib/estimator.js";
+import { figure } from "../lib/figure.js";
 import * as Numfmt from "../lib/numfmt.js";
-import * as Cost from "../tools/cost.js";
-import * as Measured from "../tools/measured.js";
-import * as Outlook from "../tools/outlook.js";
-import * as ToolView from "../tools/view.js";
+import { estimate, hardwareText, setupLink, whyNot } from "../tools/cases.js";
+import { readMachine } from "../tools/fields.js";
+import { assumed, listText, muted, note, small, strong, table, tag, term, Unanswerable } from "../tools/page.js";
+import { capacityOf, DAYS_A_MONTH, ledger } from "./ledger.js";
+import { dollars, Prices, pricedMemory } from "./prices.js";
+import { readJob } from "./question.js";
 
-const { make } = Dom;
-const { small, strong, note, term, link } = ToolView;
-const LISTED = 40;
+/** No catalog holds rents. Until the reader gives one, so many hours of rent are taken to equal the price. */
+const RENT_HOURS = 10000;
+const WAYS = /** @type {const} */ (["owned", "rented", "api"]);
+const NAMES = { owned: "owning", rented: "renting", api: "the API" };
+
+const rough = (/** @type {number} */ value) =>
+  Numfmt.round(value, 2).toLocaleString("en-US", { maximumFractionDigits: 12 });
 
 /**
- * The reader's figures, and where they leave one blank, the run's.
+ * The reader's figure, or else the one that stands in for it, which the blank field then shows.
  * @param {FormState} state
- * @param {Asked} asked
- * @param {number} throughput
- * @param {Subject["stated"]} stated
+ * @param {string} name
+ * @param {number} standIn
  */
-function inputsOf(state, asked, throughput, stated) {
-  const own = (/** @type {string} */ name) => state.number(name);
-  // A run's price stands in only for a reader who gave none, and a rent replaces a purchase.
-  const priced = !Number.isNaN(own("price")) || !Number.isNaN(own("hourly"));
-  const borrowed = {
-    watts: Number.isNaN(own("watts")) ? stated?.watts : undefined,
-    hourly: priced ? undefined : stated?.hourly,
-    price: priced || stated?.hourly ? undefined : stated?.price,
-  };
-  const inputs = {
-    throughput,
-    prompt: asked.prompt,
-    output: asked.output,
-    busy: own("busy") / 100,
-    success: own("success") / 100,
-    price: borrowed.price ?? own("price"),
-    years: own("years"),
-    hourly: borrowed.hourly ?? own("hourly"),
-    watts: borrowed.watts ?? own("watts"),
-    idleWatts: own("idle_watts"),
-    electricity: own("electricity"),
-    apiInput: own("api_input"),
-    apiOutput: own("api_output"),
-    apiSuccess: own("api_success") / 100,
-  };
-  return { inputs, borrowed };
-}
-
-/** @param {ReturnType<typeof Cost.work>} cost */
-function breakEvenText({ breakEven, capacity }) {
-  if (Number.isNaN(breakEven)) return "";
-  if (breakEven === 0) return "It costs no more than the API from the first task.";
-  if (!Number.isFinite(breakEven)) return "It never breaks even: a task's electricity alone costs as much as the API.";
-  const tasks = `${Numfmt.text(breakEven)} useful tasks a day`;
-  if (breakEven > capacity)
-    return `It never breaks even: that would take ${tasks}, and it can do ${Numfmt.text(capacity)}.`;
-  return `It breaks even with the API at ${tasks}, which keeps it busy ${Numfmt.text((100 * breakEven) / capacity)}% of the time.`;
-}
-
-/** What the figures leave out. @param {Parameters<typeof Cost.work>[0]} x */
-function gaps(x) {
-  const blank = Number.isNaN;
-  return [
-    blank(x.price) && blank(x.hourly) ? "the hardware's price" : "",
-    blank(x.watts + x.electricity) && blank(x.hourly) ? "electricity" : "",
-    blank(x.apiInput) !== blank(x.apiOutput) ? `the API's ${blank(x.apiInput) ? "input" : "output"} price` : "",
-  ].filter(Boolean);
+function givenOr(state, name, standIn) {
+  document.getElementById(name)?.setAttribute("placeholder", standIn ? String(Numfmt.round(standIn, 6)) : "unknown");
+  return state.text(name) ? state.number(name) : standIn;
 }
 
 /**
+ * @param {Knowledge} known
  * @param {FormState} state
- * @param {Asked} asked Its model and quantization may be empty, for any.
- * @param {{ subjects: Subject[], omitted: number }} found
- * @returns {Answer}
+ * @returns {Promise<Answer>}
  */
-export function answer(state, asked, { subjects }) {
-  const measured = subjects
-    .map((subject) => Outlook.measured(subject, asked))
-    .filter((speeds) => speeds.aggregate || (speeds.decode && speeds.ttft))
-    .map((speeds) => Outlook.complete(speeds, Outlook.askedOf(/** @type {Subject} */ (speeds.subject), asked)))
-    .sort((a, b) => Number(b.aggregate?.value) - Number(a.aggregate?.value));
-  const settled = Outlook.settled(asked, subjects);
-  const named = subjects.find((s) => s.id === state.text("setup"));
-  const chosen =
-    measured.find((speeds) => speeds.subject === named) ??
-    (named && Outlook.complete(Outlook.measured(named, asked), Outlook.askedOf(named, asked))) ??
-    measured.at(0) ??
-    Outlook.of(settled, subjects);
-  const { subject, aggregate } = chosen;
-  const title = subject ? `${subject.title} (${subject.detail})` : ToolView.title(settled);
-  const typed = state.number("throughput");
-  const throughput = typed || aggregate?.value;
-  const rows = measured.slice(0, LISTED).map((speeds) => {
-    const other = /** @type {Subject} */ (speeds.subject);
-    const { perMillion } = Cost.work(inputsOf(state, asked, Number(speeds.aggregate?.value), other.stated).inputs);
-    return [
-      ToolView.name(other),
-      ToolView.cell(speeds.aggregate, "aggregate"),
-      Number.isNaN(perMillion) ? "–" : make("span", { class: "derived" }, `≈${Numfmt.text(perMillion)}`),
-      speeds === chosen && !typed
-        ? "shown above"
-        : ToolView.button(
-            "Use",
-            () => state.set({ setup: other.id, throughput: "" }),
-            `Use ${other.title}, ${other.detail}`,
-          ),
-    ];
-  });
-  const others = rows.some((row) => row[3] !== "shown above")
-    ? [
-        make("h2", {}, `Setups measured with ${Measured.usersText(asked.users)}`),
-        ToolView.table("Setups", ["Setup", ToolView.metricHead("aggregate"), "Per million tokens", "Details"], rows),
-      ]
-    : [];
+export async function answer(known, state) {
+  const { device, question: machine } = readMachine(known, state);
+  const { model, job, assumptions } = await readJob(known, state);
+  const prediction = estimate(known, { ...job, ...machine });
+  const hardware = hardwareText(prediction);
+  const prices = new Prices(state);
+  const price = givenOr(state, "price", prices.total(prediction.case));
+  const hourly = givenOr(
+    state,
+    "hourly",
+    Numfmt.round((prices.total(prediction.case) || price) / RENT_HOURS, 2) || Number.NaN,
+  );
+  const watts = givenOr(state, "watts", machine.count * device.power_limit_w);
+  const throughput = givenOr(state, "throughput", prediction.aggregate_tps?.value ?? 0);
   if (!throughput) {
-    const why =
-      chosen.prediction?.fits === false
-        ? chosen.prediction.basis
-        : "No run has these lengths and users, and it can't be predicted.";
-    return {
-      tone: "warn",
-      verdict: [strong(`No throughput for ${title}.`), ` ${why} Enter your own throughput, or change the setup.`],
-      body: others,
-    };
+    const why = whyNot((await ask({ ...job, ...machine })).prediction ?? prediction);
+    throw new Unanswerable(strong(`${hardware} does not run ${model.name}, so it has no cost.`), why);
   }
-
-  const { inputs, borrowed } = inputsOf(state, asked, throughput, typed ? undefined : subject?.stated);
-  const cost = Cost.work(inputs);
-  const guessed = !typed && !aggregate?.figure;
-  /** @param {keyof typeof cost} key @param {string} needs @param {string} [unit] @returns {Content[]} */
-  const own = (key, needs, unit = "") => {
-    if (Number.isNaN(cost[key])) return [make("span", { class: "muted" }, `needs ${needs}`)];
-    if (!guessed || !aggregate || key === "perHour")
-      return [make("span", { class: "derived" }, `≈${Numfmt.text(cost[key])}${unit}`)];
-    const ends = [aggregate.low, aggregate.high]
-      .map((speed) => Cost.work({ ...inputs, throughput: speed })[key])
-      .sort((a, b) => a - b);
-    return [
-      make("span", { class: "predicted" }, `~${Numfmt.text(cost[key])}${unit}`),
-      small(`predicted, ${ends.map(Numfmt.text).join(" to ")}`),
-    ];
+  const idleWatts = state.number("idle_watts") || 0;
+  const work = { throughput, output: job.output_tokens, success: state.number("success") / 100 };
+  const tasks = state.text("busy") ? (capacityOf(work) * state.number("busy")) / 100 : state.number("requests");
+  const x = {
+    ...work,
+    ...{ tasks, price, hourly, idleWatts, watts: Math.max(watts, idleWatts), years: state.number("years") },
+    prompt: job.prompt_tokens,
+    electricity: state.number("electricity"),
+    apiInput: state.number("api_input"),
+    apiOutput: state.number("api_output"),
+    apiSuccess: state.number("api_success") / 100,
   };
-  const api = (/** @type {number} */ value) =>
-    Number.isNaN(value) ? make("span", { class: "muted" }, "needs an API price") : Numfmt.text(value);
-  const stated = subject?.stated;
-  const fromRun = [
-    borrowed.watts && `${borrowed.watts} W`,
-    borrowed.price && `a price of ${borrowed.price} ${stated?.currency}`,
-    borrowed.hourly && `${borrowed.hourly} ${stated?.currency} an hour`,
-  ].filter(Boolean);
-  const missing = gaps(inputs);
-  const priced = !Number.isNaN(cost.perMillion);
+  const cost = ledger(x);
+
+  const monthly = (/** @type {(typeof WAYS)[number]} */ way) => dollars(cost[way] * DAYS_A_MONTH);
+  const [cheapest, ...dearer] = WAYS.filter((way) => !Number.isNaN(cost[way])).sort((a, b) => cost[a] - cost[b]);
+  const volume = `${tasks < 100 ? rough(tasks) : Numfmt.count(tasks)} requests a day`;
+  const against = listText(dearer.map((way) => `${monthly(way)} ${way}`.replace("api", "through the API")));
+  const headline =
+    dearer.length > 0
+      ? `At these prices, ${NAMES[cheapest]} is cheapest for ${volume}: about ${monthly(cheapest)} a month, against ${against}.`
+      : `The API costs about ${monthly("api")} a month for ${volume}. Enter a price for ${hardware} to set it beside that.`;
+  const speed = state.text("throughput")
+    ? [`your ${Numfmt.text(throughput)} tok/s`]
+    : [figure(prediction.aggregate_tps)];
+  const load =
+    cost.machines > 1
+      ? `so this takes ${Numfmt.count(cost.machines)} such machines, all counted`
+      : `so it is busy ${rough((100 * tasks) / cost.capacity)}% of the time`;
+
+  /** @param {(day: number, way: (typeof WAYS)[number]) => Cell} cell */
+  const each = (cell) => WAYS.map((way) => (Number.isNaN(cost[way]) ? muted("needs a price") : cell(cost[way], way)));
+  const millions = (/** @type {string} */ way) => (tasks * x.output) / (way === "api" ? x.apiSuccess : x.success) / 1e6;
+  /** @param {number} value @param {(value: number) => string} words */
+  function when(value, words) {
+    if (Number.isNaN(value)) return muted("needs a price");
+    return value === Infinity ? "never" : words(value);
+  }
+  const fromVolume = (/** @type {number} */ least) => (least > 0 ? `from ${rough(least)} requests a day` : "always");
+  const rows = [
+    [
+      "A month",
+      ...each((_, way) => [monthly(way), ...(way === cheapest && dearer[0] ? [" ", tag("cheapest", "good")] : [])]),
+    ],
+    [
+      ["Per million output tokens", small("their prompts included")],
+      ...each((day, way) => dollars(day / millions(way))),
+    ],
+    [term("Per useful request", "cost-per-useful-task"), ...each((day) => dollars(day / tasks))],
+    ["Beats the API", when(cost.ownedBreakEven, fromVolume), when(cost.rentedBreakEven, fromVolume), "–"],
+    ["Beats renting", when(cost.paybackDays, (days) => `after ${rough(days / DAYS_A_MONTH)} months`), "–", "–"],
+    [
+      "Energy a month",
+      x.watts ? `${rough(cost.energy * DAYS_A_MONTH)} kWh` : muted("needs the power"),
+      "in the rent",
+      "in the price",
+    ],
+  ];
+  const mine = (/** @type {string} */ name) => new URLSearchParams(location.search).has(name);
+  const larger =
+    prediction.case.memory_gb !== pricedMemory(device) && !prices.own.has(device.id)
+      ? `, which is the ${pricedMemory(device)} GB version's`
+      : "";
+  const bought = state.text("price") ? `your ${dollars(price)}` : prices.text(prediction.case) + larger;
+  const apiOwner = mine("api_input") && mine("api_output") ? "your" : "a placeholder";
   return {
-    tone: priced ? "" : "warn",
+    tone: dearer.length > 0 ? "" : "warn",
     verdict: [
-      strong(
-        priced
-          ? `${guessed ? "Predicted: about" : "About"} ${Numfmt.text(cost.perMillion)} per million output tokens, and ${Numfmt.text(cost.perTask)} per useful task.`
-          : "Enter a price: to buy, to rent or for electricity. This site ships none.",
-      ),
-      ` ${breakEvenText(cost)} `,
-      ...(typed || !aggregate
-        ? [`That is at your ${Numfmt.text(throughput)} tok/s.`]
-        : [
-            `${title} gives ${guessed ? "a predicted " : ""}`,
-            ToolView.value(aggregate, "aggregate"),
-            " tok/s in all.",
-          ]),
-      priced && missing.length > 0 ? ` Not counted: ${ToolView.listText(missing)}.` : "",
+      strong(headline),
+      `${hardware} runs ${model.name} at `,
+      ...speed,
+      ` in all, ${load}.`,
+      assumed([
+        ...assumptions,
+        Number.isNaN(price) ? "" : `${bought} over ${x.years} ${x.years === 1 ? "year" : "years"}`,
+        Number.isNaN(hourly)
+          ? ""
+          : `${state.text("hourly") ? "your" : "a placeholder"} rent of ${dollars(hourly)} an hour, around the clock`,
+        `${apiOwner} API price of ${dollars(x.apiInput)} in and ${dollars(x.apiOutput)} out per million tokens`,
+        x.watts
+          ? `${Numfmt.count(x.watts)} W while busy, at ${dollars(x.electricity)} a kWh`
+          : "no electricity, as the power is unknown",
+      ]),
     ],
     body: [
-      ToolView.table(
-        "Costs",
-        ["In your currency", "Your machine", "The API"],
-        [
-          [
-            ["Per million output tokens", small("their prompts included")],
-            own("perMillion", "a price"),
-            api(cost.apiPerMillion),
-          ],
-          [
-            [term("Per useful task", "cost-per-useful-task"), small("after retries")],
-            own("perTask", "a price"),
-            api(cost.apiPerTask),
-          ],
-          ["Per hour, busy or not", own("perHour", "a price"), ""],
-          ["Energy per million output tokens", own("energyPerMillion", "the power", " kWh"), ""],
-          ["Energy per useful task", own("energyPerTask", "the power", " Wh"), ""],
-          [["Useful tasks a day", small(`busy ${state.text("busy")}% of the time`)], own("tasksADay", ""), ""],
-        ],
-      ),
-      ...(stated && fromRun.length > 0
-        ? [
-            note(
-              `Where you left a blank, this uses ${fromRun.join(" and ")}, as `,
-              link(`runs/${stated.run}.html`, "the run"),
-              " states. Give your other prices in the same currency.",
-            ),
-          ]
-        : []),
+      table("Costs", [[hardware, setupLink(prediction)], "Owned", "Rented", "API"], rows),
       note(
-        "It supposes that the API runs a model that answers as well, in as many tokens. Set the success rates to say otherwise.",
+        "Placeholders are not quotes: this site knows no rents or API prices, so put in your own. Any one currency works if you replace every price. ",
+        "The API is taken to answer as well, in as many tokens, and to charge nothing for cached context.",
       ),
-      ...others,
     ],
   };
 }

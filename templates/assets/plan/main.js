@@ -1,98 +1,112 @@
-/** The planner's page. One form serves its questions: each keeps the fields whose data-questions names it. */
-import * as Dom from "../lib/dom.js";
+/** The planner's page. One form serves its four questions, so what is typed for one is kept for the others. */
+import { get } from "../lib/dom.js";
+import { ready } from "../lib/estimator.js";
 import * as Form from "../lib/form.js";
+import { rememberMachine } from "../lib/machine.js";
+import * as Fields from "../tools/fields.js";
+import * as Page from "../tools/page.js";
 import * as Records from "../tools/records.js";
-import * as ToolView from "../tools/view.js";
-import * as PlanCost from "./cost.js";
-import * as PlanRanking from "./ranking.js";
-import * as PlanTeam from "./team.js";
+import * as Buy from "./buy.js";
+import * as Cost from "./cost.js";
+import * as Machine from "./machine.js";
+import { checkPrices } from "./prices.js";
+import { WORKS } from "./question.js";
+import * as Team from "./team.js";
 
-const { get } = Dom;
-/** @type {Record<string, { answer: typeof PlanTeam.answer, defaults: Record<string, string> }>} */
-const QUESTIONS = {
-  team: {
-    answer: PlanTeam.answer,
-    defaults: { device: "gb10", users: "8", prompt: "1024", output: "256", speed: "30" },
-  },
-  buy: { answer: PlanRanking.buy, defaults: { model: "gpt-oss-20b" } },
-  machine: { answer: PlanRanking.machine, defaults: { device: "rtx-3090", min_speed: "15", order: "size" } },
-  cost: { answer: PlanCost.answer, defaults: { device: "gb10", users: "8", prompt: "1024", output: "256" } },
+/** @type {Record<string, typeof Team.answer>} */
+const ANSWERS = { team: Team.answer, buy: Buy.answer, machine: Machine.answer, cost: Cost.answer };
+/** What was typed for one machine or job says nothing of the next. @type {Record<string, string[]>} */
+const OUTDATES = {
+  device: ["price", "hourly", "watts", "idle_watts", "throughput", "backend"],
+  model: ["throughput", "speculative"],
+  users: ["throughput"],
+  work: ["prompt", "output", "throughput"],
+  requests: ["busy"],
 };
 
-const asked = new URLSearchParams(location.search).get("question")?.trim().toLowerCase() ?? "team";
-const question = Object.hasOwn(QUESTIONS, asked) ? asked : "team";
-if (question !== asked) {
-  Form.notice("Part of this link could not be used (question), so a default stands in for it.");
-  Form.remember({ question: null });
-}
-const tab = get(`${question}-tab`, HTMLAnchorElement);
-tab.setAttribute("aria-current", "page");
-document.title = document.title.replace("Plan", tab.text);
-
+const query = () => new URLSearchParams(location.search);
+const asked = query().get("question")?.trim().toLowerCase() ?? "team";
+const question = Object.hasOwn(ANSWERS, asked) ? asked : "team";
 const form = get("plan", HTMLFormElement);
-for (const part of form.querySelectorAll("[data-questions]")) {
-  if (!part.getAttribute("data-questions")?.split(" ").includes(question)) part.remove();
-}
-ToolView.fillLists(form);
-const control = (/** @type {string} */ name) =>
-  /** @type {HTMLInputElement | HTMLSelectElement | null} */ (form.elements.namedItem(name));
-for (const [name, value] of Object.entries(QUESTIONS[question].defaults)) {
-  const field = control(name);
-  if (field instanceof HTMLInputElement || (field && [...field.options].some((o) => o.value === value)))
-    field.value = value;
-}
-// A site without that device's sweeps opens on the device that has the most.
-const [busiest] = Records.index.devices.toSorted((a, b) => b.loaded - a.loaded);
-const device = control("device");
-if (
-  device &&
-  question !== "machine" &&
-  busiest?.loaded &&
-  !Records.index.devices.some((d) => d.id === device.value && d.loaded)
-) {
-  device.value = busiest.id;
-}
-form.hidden = false;
 
-/** @param {FormState} state */
-async function answer(state) {
-  const text = (/** @type {string} */ name) => (control(name) ? state.text(name) : "");
-  const number = (/** @type {string} */ name) => (control(name) && state.number(name)) || undefined;
-  /** @type {Asked} */
-  const setup = {
-    model: text("model"),
-    quantization: text("quantization"),
-    device: text("device"),
-    runtime: text("runtime"),
-    count: state.number("count"),
-    memory: number("memory"),
-    prompt: state.number("prompt"),
-    output: state.number("output"),
-    depth: 0,
-    users: state.number("users"),
-  };
-  const found = await Records.of(setup);
-  const subjects = found.subjects.filter(
-    (s) =>
-      (question === "buy" || s.count === setup.count) &&
-      (!setup.quantization || s.conditions.quantization === setup.quantization) &&
-      (!setup.runtime || s.conditions.runtime === setup.runtime),
-  );
-  return QUESTIONS[question].answer(state, setup, { ...found, subjects });
+/** Shows this question's fields. Each has its default for the question in a data attribute of that name. */
+function layOut() {
+  const tab = get(`${question}-tab`, HTMLAnchorElement);
+  tab.setAttribute("aria-current", "page");
+  document.title = document.title.replace("Plan", tab.text);
+  Fields.control(form, "work").append(...Object.entries(WORKS).map(([id, { label }]) => new Option(label, id)));
+  for (const part of form.querySelectorAll("[data-questions]"))
+    part.toggleAttribute("hidden", !part.getAttribute("data-questions")?.split(" ").includes(question));
+  for (const field of form.querySelectorAll(`[data-${question}]`))
+    Object.assign(field, { value: field.getAttribute(`data-${question}`) });
 }
 
-Form.bind(form, {
-  others: ["question"],
-  checks: { setup: (key) => (/^[a-z0-9-]+$/.test(key) ? "" : "Not a configuration.") },
-  change(state, edited) {
-    if (control("setup")?.value && ["model", "device", "quantization", "count", "runtime"].includes(edited)) {
-      state.set({ setup: "" });
-      return;
-    }
-    if (control("watts") && state.number("idle_watts") > state.number("watts")) {
-      state.fail("idle_watts", "Idle power can't be above the power while busy.");
-    }
-    ToolView.answer(() => (state.valid ? answer(state) : ToolView.UNANSWERED));
-  },
+/** Spells out, in the form's own fields, an address that names a configuration or a number of cards to buy. */
+async function translate() {
+  if (question !== asked) {
+    Form.notice("Part of this link could not be used (question), so a default stands in for it.");
+    Form.remember({ question: null });
+  }
+  if (question === "buy" && query().has("count")) Form.remember({ cards: query().get("count"), count: null });
+  const subject = await Records.find(query().get("setup") ?? "");
+  if (!subject) return;
+  const { quantization = null, runtime = null, backend = null, speculative } = subject.conditions;
+  const { model, device, count } = subject;
+  const method = speculative && speculative !== "none" ? speculative : null;
+  Form.remember({
+    setup: null,
+    model,
+    device,
+    count: String(count),
+    quantization,
+    runtime,
+    backend,
+    speculative: method,
+  });
+}
+
+/**
+ * Gives each tab's link all that the reader chose, even where that is this question's default.
+ * @param {FormState} state
+ * @param {Set<string>} chosen
+ */
+function carry(state, chosen) {
+  for (const name of Object.keys(ANSWERS)) {
+    const carried = query();
+    for (const field of chosen) carried.set(field, state.text(field));
+    for (const [field, value] of [...carried])
+      if (!value && (field === "device" || !query().has(field))) carried.delete(field);
+    carried.delete("all");
+    carried.set("question", name);
+    get(`${name}-tab`, HTMLAnchorElement).search = String(carried);
+  }
+}
+
+Page.start(async () => {
+  layOut();
+  const known = await ready();
+  Fields.fillLists(form, known);
+  Fields.defaultToYourMachine(form);
+  await translate();
+  Fields.respell(known, form, [""]);
+  form.hidden = false;
+  Fields.reveal(form);
+  const chosen = new Set(["prices", ...query().keys()].filter((name) => Fields.control(form, name)));
+  let isYours = false;
+  Form.bind(form, {
+    others: ["question", "machine"],
+    checks: { prices: checkPrices },
+    change(state, edited) {
+      if (edited) chosen.add(edited);
+      const machine = state.text("device");
+      isYours ||= question === "machine" && edited === "device";
+      if (isYours && known.names.findMachine(machine).device) rememberMachine(machine);
+      const outdated = OUTDATES[edited]?.filter(state.text) ?? [];
+      if (outdated.length > 0) return state.set(Object.fromEntries(outdated.map((name) => [name, ""])));
+      if (question === "cost" && state.number("idle_watts") > state.number("watts"))
+        state.fail("idle_watts", "Idle power can't be above the power while busy.");
+      carry(state, chosen);
+      Page.answer(() => (state.valid ? ANSWERS[question](known, state) : Page.UNANSWERED));
+    },
+  });
 });
-ToolView.unfold(form);

@@ -1,214 +1,226 @@
-/** The planner's answer to "Will this serve my team?" */
-import * as Dom from "../lib/dom.js";
+/** The planner's answer to "What serves my team?" */
+import { maxUsers } from "go:physics";
+import { ask } from "../lib/estimator.js";
+import { figure } from "../lib/figure.js";
 import * as Numfmt from "../lib/numfmt.js";
-import * as Measured from "../tools/measured.js";
-import * as Outlook from "../tools/outlook.js";
-import * as ToolView from "../tools/view.js";
-import * as Service from "./service.js";
-import * as TeamRows from "./team-rows.js";
+import { estimate, HEADS, hardwareHead, hardwareText, legend, setupText, usersText, whyNot } from "../tools/cases.js";
+import { caseText, readMachine } from "../tools/fields.js";
+import {
+  assumed,
+  button,
+  heading,
+  inSlices,
+  link,
+  links,
+  listText,
+  note,
+  small,
+  strong,
+  table,
+  tag,
+  Unanswerable,
+} from "../tools/page.js";
+import { judge, needsRun, objectiveText, readObjectives, serves } from "./objectives.js";
+import { countsOf } from "./offers.js";
+import { Prices, pricedMemory } from "./prices.js";
+import { countText, readJob } from "./question.js";
 
-const { make } = Dom;
-const { strong, note, table, link, address } = ToolView;
-const { usersText, lengthsText } = Measured;
-const { TONES, verdictTag, objectiveRows, memoryRow, saturationRow, loadTable } = TeamRows;
-const LISTED = 40;
+const LISTED = 10;
+/** The numbers of a named card to try, past what one machine holds. */
+const COUNTS = [1, 2, 3, 4, 6, 8, 16, 32, 64];
+const TAGS = {
+  pass: ["pass", "good"],
+  likely: ["likely", "warn"],
+  unknown: ["not measured", "warn"],
+  fail: ["fail", "bad"],
+};
 
-/** @typedef {Parameters<typeof Service.judge>[2]} Objective */
+/** @typedef {import("./objectives.js").Judged} Judged */
+/** @typedef {(changes: Partial<PredictQuestion> & { device: string }) => Promise<Judged>} Trial */
 
-/** @param {FormState} state @returns {Objective[]} */
-function objectivesOf(state) {
-  const fields = /** @type {const} */ ([
-    ["decode", "speed", 1],
-    ["ttft", "wait", 1000],
-    ["e2e", "total", 1000],
-  ]);
-  return fields
-    .map(([metric, name, scale]) => ({
-      metric,
-      target: scale * state.number(name),
-      statistic: state.text(`${name}_at`),
-    }))
-    .filter(({ target }) => target > 0);
+/** @param {Judged} judged */
+function verdictTag({ verdict, prediction: p }) {
+  const why = p.queued > 0 ? `${Numfmt.count(p.queued)} must queue` : p.limit === "capacity" && "does not fit";
+  return [tag(TAGS[verdict][0], TAGS[verdict][1]), ...(why ? [" ", tag(why)] : [])];
 }
 
 /**
- * @param {Subject} subject
- * @param {Workload} workload
- * @param {Objective[]} objectives
+ * Tries each number of a device in turn, up to the first that serves.
+ * @param {Trial} trial
+ * @param {Parameters<Trial>[0]} machine
+ * @param {number[]} counts
  */
-function assess(subject, workload, objectives) {
-  const figures = Service.figuresAt(subject, workload);
-  const judged = objectives.map((objective) => Service.judge(figures, workload.users, objective));
-  const verdict = Service.overall(judged.map((j) => j.verdict));
-  return {
-    subject,
-    figures,
-    judged,
-    verdict,
-    loads: Service.loadsOf(figures),
-    ...Service.bracket(figures, objectives),
+async function climb(trial, machine, counts) {
+  const steps = [];
+  for (const count of counts) {
+    const step = await trial({ ...machine, count });
+    steps.push(step);
+    if (serves(step) || step.verdict === "unknown") break;
+  }
+  return steps;
+}
+
+/**
+ * The most users that a setup serves, and a few loads around that. Its file and runtime stay as they are.
+ * @param {Trial} trial
+ * @param {Prediction} prediction
+ */
+async function loadsOf(trial, { case: c }) {
+  const { count, memory_gb, ram_gb, ram_bandwidth_gb_s, runtime } = c;
+  const setup = {
+    device: c.device.id,
+    quantization: c.quantization.id,
+    count,
+    memory_gb,
+    ram_gb,
+    ram_bandwidth_gb_s,
+    runtime,
   };
-}
-
-/** @param {{ met: number, missed: number }} bracket */
-function bracketText({ met, missed }) {
-  const are = (/** @type {number} */ users) => `${usersText(users)} ${users === 1 ? "is" : "are"}`;
-  if (met && missed) return `${are(met)} measured to meet the objective, and ${Numfmt.count(missed)} to miss it.`;
-  if (met) return `${are(met)} measured to meet the objective, and no heavier load to miss it.`;
-  return missed
-    ? `${are(missed)} measured to miss the objective, and no lighter load to meet it.`
-    : "no load was measured on every part of the objective.";
+  const at = (/** @type {number} */ concurrency) => trial({ ...setup, concurrency });
+  let [most, beyond] = serves(await at(c.concurrency)) ? [c.concurrency, maxUsers + 1] : [0, c.concurrency];
+  while (beyond - most > 1) {
+    const middle = Math.min(Math.floor((most + beyond) / 2), 2 * most + 1);
+    if (serves(await at(middle))) most = middle;
+    else beyond = middle;
+  }
+  const doubled = [0.125, 0.25, 0.5, 1, 2].map((share) => share * 2 ** Math.floor(Math.log2(Math.max(most, 4))));
+  const loads = new Set([1, ...doubled, most, c.concurrency].filter((users) => users >= 1 && users <= maxUsers));
+  return { most, loads: await Promise.all([...loads].sort((a, b) => a - b).map(at)) };
 }
 
 /**
- * Offers the lengths at which these setups were measured with several users.
- * @param {Subject[]} subjects
- * @param {FormState} state
- * @param {Workload} workload
+ * The address of the cost of this very case.
+ * @param {Knowledge} known
+ * @param {Prediction} prediction
  */
-function otherLengths(subjects, state, workload) {
-  const shapes = subjects.flatMap(Measured.sweeps).map(({ lengths }) => lengths);
-  const offered = shapes.filter(
-    (w) => w.depth === 0 && w.prompt >= 1 && w.output >= 2 && Measured.distance(w, workload, "e2e") > Measured.SAME,
+function costLink(known, { case: c }) {
+  const query = new URLSearchParams(location.search);
+  const device = caseText(known, c);
+  for (const name of ["price", "hourly", "watts", "idle_watts", "throughput"]) query.delete(name);
+  for (const [name, value] of Object.entries({ question: "cost", device })) query.set(name, value);
+  return link(`plan/index.html?${query}`, "What would it cost?");
+}
+
+/**
+ * @param {Knowledge} known
+ * @param {FormState} state
+ * @returns {Promise<Answer>}
+ */
+export async function answer(known, state) {
+  const objectives = readObjectives(state);
+  if (objectives.length === 0) throw new Unanswerable(strong("Give at least one objective: a speed or a wait."));
+  const named = state.text("device") ? readMachine(known, state) : undefined;
+  const { model, job, assumptions } = await readJob(known, state);
+  const [prices, all] = [new Prices(state), state.checked("all")];
+  const statistic = objectives.find(({ key }) => key === "ttft_ms")?.statistic;
+  /** @type {Trial} */
+  const trial = (changes) => judge(estimate(known, { ...job, statistic, ...changes }), objectives);
+
+  const climbs = await inSlices(prices.onSale(known.tables.devices), (d) =>
+    climb(trial, { device: d.id, memory_gb: pricedMemory(d) }, countsOf(d)),
   );
-  const buttons = [...new Map(offered.map((w) => [lengthsText(w), w]))]
-    .slice(0, 6)
-    .map(([text, w]) =>
-      ToolView.button(text, () => state.set({ prompt: Math.round(w.prompt), output: Math.round(w.output) })),
-    );
-  return buttons.length > 0 ? [ToolView.links("Several users were also measured at:", ...buttons)] : [];
-}
+  const price = (/** @type {Judged} */ { prediction }) => prices.total(prediction.case);
+  const ranked = climbs
+    .flat()
+    .filter(serves)
+    .sort((a, b) => price(a) - price(b));
+  const first = named?.question.count ?? 1;
+  const more = named && countsOf(named.device).length > 1 ? COUNTS.filter((count) => count > first) : [];
+  const steps = named ? await climb(trial, named.question, [first, ...more]) : [];
+  const pick = named ? steps.find(serves) : ranked[0];
+  const shown = pick ?? steps[0];
+  const byLoad =
+    shown?.prediction.decode_tps && !objectives.some(needsRun) ? await loadsOf(trial, shown.prediction) : undefined;
 
-/**
- * @param {Asked} asked
- * @param {Objective[]} objectives
- * @returns {Answer & { body: Content[] }}
- */
-function unmeasured(asked, objectives) {
-  const prediction = Outlook.predict(asked);
-  let outlook = prediction?.basis ?? "The catalog lacks the facts to predict it.";
-  if (prediction?.decode_tps && !objectives.every(Service.isPredictable)) {
-    outlook = "A prediction can't stand in for a percentile: choose “typical” to get one.";
-  } else if (prediction?.decode_tps && objectives.every((objective) => Service.predicted(prediction, objective))) {
-    const [surely, perhaps] = Service.predictedBracket((users) => Outlook.predict({ ...asked, users }), objectives);
-    const span =
-      surely === perhaps ? `about ${usersText(perhaps)}` : `${Numfmt.count(surely)} to ${usersText(perhaps)}`;
-    outlook =
-      perhaps > 0 ? `It is predicted to serve ${span}.` : "It is predicted to miss the objective even for one user.";
-  }
-  const judged = objectives.map((objective) => Service.judge([], asked.users, objective));
-  return {
-    tone: "warn",
-    verdict: [
-      strong(`Not measured at ${lengthsText(asked)}.`),
-      ` ${ToolView.title(asked)}: `,
-      make("span", { class: "predicted" }, outlook),
-    ],
-    body: [
-      table(
-        "Objectives",
-        ["Objective", `At ${usersText(asked.users)}`, "Evidence"],
-        [...objectiveRows(objectives, judged, prediction), memoryRow(prediction), saturationRow([])],
-      ),
-      note(prediction?.caveats.join(" ") ?? ""),
-      ToolView.links(
-        ...(prediction ? [ToolView.predictLink(asked)] : []),
-        link("wanted/index.html", "Measure it yourself"),
-      ),
-    ],
-  };
-}
-
-/**
- * @param {FormState} state
- * @param {Asked} asked Its model and quantization may be empty, for any.
- * @param {{ subjects: Subject[], omitted: number }} found
- * @returns {Answer}
- */
-export function answer(state, asked, { subjects }) {
-  const objectives = objectivesOf(state);
-  if (objectives.length === 0)
-    return { verdict: ["Give at least one objective: a speed, a wait or a total time."], tone: "warn" };
-  const ranked = subjects
-    .map((subject) => assess(subject, asked, objectives))
-    .filter(({ loads }) => loads.length > 0 && (asked.users === 1 || loads.some((users) => users > 1)))
-    .sort((a, b) => b.met - a.met || (b.missed || 2 * b.met) - (a.missed || 2 * a.met));
-  const chosen = ranked.find(({ subject }) => subject.id === state.text("setup")) ?? ranked.at(0);
-  const lengths = otherLengths(subjects, state, asked);
-  if (!chosen) {
-    const guess = unmeasured(Outlook.settled(asked, subjects), objectives);
-    return { ...guess, body: [...lengths, ...guess.body] };
+  const team = `${usersText(job.concurrency)} of ${model.name}`;
+  const aims = listText(objectives.map(objectiveText));
+  const keys = /** @type {const} */ (["decode_tps", "ttft_ms", "total_ms"]).slice(0, state.text("total") ? 3 : 2);
+  const heads = () => [HEADS.decode(), HEADS.wait(), HEADS.total()].slice(0, keys.length);
+  const cells = (/** @type {Judged} */ { ranges }) => keys.map((key) => figure(ranges[key]));
+  /** @param {Judged} judged */
+  function head(judged) {
+    const [name, setup] = hardwareHead(judged.prediction);
+    return [name, " ", ...verdictTag(judged), setup];
   }
 
-  const { subject, verdict, met, missed } = chosen;
-  const prediction = Outlook.predict(Outlook.askedOf(subject, asked), subject);
-  const opening = { pass: "Pass", fail: "Fail", "not measured": "Not measured" }[verdict];
-  const offloaded = subject.conditions.offload?.startsWith("yes");
-  const rows = ranked
-    .slice(0, LISTED)
-    .map((a) => [
-      ToolView.name(a.subject),
-      a.met ? usersText(a.met) : "–",
-      a.missed ? usersText(a.missed) : "–",
-      verdictTag(a.verdict),
-      a === chosen
-        ? "shown above"
-        : ToolView.button(
-            "Show",
-            () => state.set({ setup: a.subject.id }),
-            `Show ${a.subject.title}, ${a.subject.detail}`,
+  /** @returns {Promise<Content[]>} */
+  async function verdict() {
+    const unmeasured =
+      "A percentile of speed or of the whole answer can't be estimated, and no run states it at this load.";
+    if (!shown) {
+      const why = objectives.some(needsRun) ? unmeasured : "Ease an objective, or name a card to try more of it.";
+      return [strong(`No one machine is known to serve ${team} with ${aims}.`), why];
+    }
+    const { prediction: p, ranges } = shown;
+    const hardware = hardwareText(p);
+    if (shown.verdict === "unknown") return [strong(`Not measured: ${hardware} for ${team} with ${aims}.`), unmeasured];
+    const figures = p.decode_tps
+      ? [`As ${setupText(p)}, each gets `, figure(ranges.decode_tps), " after a wait of ", figure(ranges.ttft_ms), "."]
+      : [whyNot((await ask({ ...job, ...named?.question, device: p.case.device.id })).prediction ?? p)];
+    const room = byLoad?.most ? ` It meets the objectives up to about ${usersText(byLoad.most)}.` : "";
+    if (!pick) {
+      const nor = steps.length > 1 ? `, nor do ${steps.at(-1)?.prediction.case.count} of them` : "";
+      const instead = ranked[0] ? ` The cheapest that does is ${hardwareText(ranked[0].prediction)}.` : "";
+      return [strong(`${hardware} does not serve ${team} with ${aims}${nor}.`), ...figures, room, instead];
+    }
+    const verb = `${pick.verdict === "likely" ? "likely " : ""}${p.case.count > 1 ? "serve" : "serves"}`;
+    let headline = `${p.case.count > 1 ? "" : "One "}${hardware} ${verb} ${team} with ${aims}.`;
+    if (!named) headline = `The cheapest that ${verb.replace(/serve$/, "serves")} ${team} with ${aims} is ${hardware}.`;
+    else if (pick !== steps[0]) headline = `It takes ${hardware}, not ${first}, to serve ${team} with ${aims}.`;
+    const cost = price(pick) ? ` It comes to ${prices.text(p.case)}. ` : " ";
+    const close =
+      pick.verdict === "likely" ? " The estimate's range reaches past an objective, so measure before you buy." : "";
+    return [strong(headline), ...figures, room, close, cost, costLink(known, p)];
+  }
+
+  const listed = ranked.filter(({ prediction: p }, place) => all || place < LISTED || prices.own.has(p.case.device.id));
+  const sure = ranked.find((judged) => judged.verdict === "pass");
+  if (sure && !listed.includes(sure)) listed.push(sure);
+  const ranking = listed.map((judged) => [head(judged), ...cells(judged), prices.cell(judged.prediction.case)]);
+  const loadRows = byLoad?.loads.map((judged) => [
+    [`${usersText(judged.prediction.case.concurrency)} `, ...verdictTag(judged)],
+    ...cells(judged),
+    figure(judged.prediction.aggregate_tps),
+  ]);
+  const byCount =
+    steps.length > 1
+      ? [
+          table(
+            "Number of cards",
+            ["Cards", ...heads()],
+            steps.map((step) => [head(step), ...cells(step)]),
           ),
-    ]);
-  const { prompt, output, users, count } = asked;
+        ]
+      : [];
+  const loads =
+    shown && loadRows
+      ? [
+          heading(`${hardwareText(shown.prediction)} as the load grows`),
+          table("Loads", [["Load", small(setupText(shown.prediction))], ...heads(), HEADS.aggregate()], loadRows),
+        ]
+      : [];
+  const cheapest =
+    ranked.length > 0
+      ? [
+          heading(`Machines that serve them, cheapest first: ${countText(listed, ranked)}`),
+          table("Machines", ["Machine", ...heads(), "Price"], ranking),
+          ...(ranked.length > LISTED
+            ? [links(button(all ? "Show only the cheapest" : "Show every machine", () => state.set({ all: !all })))]
+            : []),
+        ]
+      : [];
   return {
-    tone: TONES[verdict],
+    tone: shown ? TAGS[shown.verdict][1] : "warn",
     verdict: [
-      strong(`${opening}${[met, missed].includes(users) ? "" : ` for ${usersText(users)}`}: ${bracketText(chosen)}`),
-      " That is ",
-      link(`configs/${subject.id}.html`, subject.title),
-      ` (${subject.detail})${ranked.length > 1 && met > 0 && chosen === ranked[0] ? `, which serves the most of the ${ranked.length} measured setups below` : ""}.`,
-      met && missed > met + 1 ? " Nothing in between is claimed." : "",
+      ...(await verdict()),
+      assumed([...assumptions, "nobody pauses between requests, so a real team can be larger", prices.assumption]),
     ],
     body: [
-      make(
-        "div",
-        { class: "columns" },
-        table(
-          "Objectives",
-          ["Objective", `At ${usersText(asked.users)}`, "Evidence"],
-          [
-            ...objectiveRows(objectives, chosen.judged, subject.plain ? prediction : null),
-            memoryRow(offloaded ? null : prediction),
-            saturationRow(chosen.figures),
-          ],
-        ),
-        loadTable(chosen, objectives),
+      ...(named ? [...byCount, ...loads, ...cheapest] : [...cheapest, ...loads]),
+      note(
+        ...legend(listed.map(({ prediction }) => prediction)),
+        " “Likely” meets the objectives, but part of its range does not.",
       ),
-      ToolView.links(
-        link(
-          address("plan", {
-            question: "cost",
-            device: subject.device,
-            model: subject.model,
-            count,
-            prompt,
-            output,
-            users,
-            setup: subject.id,
-          }),
-          "What would it cost?",
-        ),
-      ),
-      ...lengths,
-      ...(ranked.length > 1
-        ? [
-            make("h2", {}, `Every setup measured within 10% of ${lengthsText(asked)}`),
-            table("Setups", ["Setup", "Meets it", "Misses it", `At ${usersText(asked.users)}`, "Details"], rows),
-          ]
-        : []),
-      ...(ranked.length > LISTED
-        ? [note(`${Numfmt.count(ranked.length - LISTED)} more serve fewer users. Choose a model to see them.`)]
-        : []),
     ],
   };
 }

@@ -1,0 +1,60 @@
+/** Finds the machines that could be bought for a job. No DOM. */
+import { estimate } from "../tools/cases.js";
+import { inSlices } from "../tools/page.js";
+import { pricedMemory } from "./prices.js";
+import { runs } from "./question.js";
+
+/** A second card must improve on one by this share to be ranked. */
+const WORTHWHILE = 0.1;
+
+/** @typedef {{ prediction: Prediction, price: number, needless?: boolean }} Offer Its price is NaN if there is none. */
+
+/**
+ * @typedef {object} Need
+ * @property {Omit<PredictQuestion, "device">} job
+ * @property {import("./prices.js").Prices} prices
+ * @property {import("./question.js").Score} score
+ * @property {number} least In tok/s for each user.
+ * @property {number} cards NaN for any number.
+ */
+
+/** The numbers of a device that one machine holds. @param {CatalogDevice} d */
+export function countsOf(d) {
+  if (d.kind !== "gpu" || d.form === "laptop") return [1];
+  return d.form === "server" ? [1, 2, 4, 8] : [1, 2, 4];
+}
+
+/**
+ * One and two of a device, and more only where those won't do.
+ * @param {Knowledge} known
+ * @param {Need} need
+ * @param {CatalogDevice} device
+ * @param {number} budget
+ */
+function offersOf(known, { job, prices, score, least, cards }, device, budget) {
+  /** @type {Offer[]} */
+  const found = [];
+  for (const count of cards ? [cards] : countsOf(device)) {
+    const price = prices.total({ device, count });
+    if (price > budget || (count > 2 && found.length > 0)) break;
+    const prediction = estimate(known, { ...job, device: device.id, count, memory_gb: pricedMemory(device) });
+    if (!runs(prediction) || Number(prediction.decode_tps?.value) < least) continue;
+    const alone = found[0] ? score(found[0].prediction) : Number.NaN;
+    found.push({ prediction, price, needless: alone - score(prediction) < WORTHWHILE * Math.abs(alone) });
+  }
+  return found;
+}
+
+/**
+ * The best first.
+ * @param {Knowledge} known
+ * @param {Need} need
+ * @param {CatalogDevice[]} devices
+ */
+export async function rank(known, need, devices, budget = Infinity) {
+  const offers = await inSlices(devices, (device) => offersOf(known, need, device, budget));
+  return offers.flat().sort((a, b) => need.score(a.prediction) - need.score(b.prediction) || a.price - b.price);
+}
+
+export const byPrice = (/** @type {Offer[]} */ offers) => offers.toSorted((a, b) => a.price - b.price);
+export const worthwhile = (/** @type {Offer[]} */ offers) => offers.filter(({ needless }) => !needless);

@@ -1,0 +1,105 @@
+/** Asks the one estimate for many cases, and words them. */
+import { mixedBuilds } from "../lib/age.js";
+import { make } from "../lib/dom.js";
+import { predictLink } from "../lib/figure.js";
+import * as Numfmt from "../lib/numfmt.js";
+import { link, small, term, Unanswerable } from "./page.js";
+
+const MOST_REMEMBERED = 5000;
+/** @type {Map<string, Prediction>} */
+const remembered = new Map();
+
+/**
+ * A case's figures. They are remembered, so that editing a budget or an objective only ranks them again.
+ * @param {Knowledge} known With the runs of the question's model or device.
+ * @param {PredictQuestion} question
+ */
+export function estimate(known, question) {
+  const key = JSON.stringify(question);
+  const earlier = remembered.get(key);
+  if (earlier) return earlier;
+  const { prediction, problems } = known.figures(question);
+  if (!prediction)
+    throw new Unanswerable(...problems.map(({ field, message }) => `The ${field.replaceAll("_", " ")} ${message}. `));
+  if (remembered.size >= MOST_REMEMBERED) remembered.clear();
+  remembered.set(key, prediction);
+  return prediction;
+}
+
+/** @param {number} users */
+export const usersText = (users) => (users === 1 ? "1 user" : `${Numfmt.count(users)} users`);
+
+/** @param {Pick<PredictQuestion, "prompt_tokens" | "output_tokens" | "context_depth" | "concurrency">} q */
+export function workText({ prompt_tokens = 0, output_tokens = 0, context_depth = 0, concurrency = 1 }) {
+  const depth = context_depth > 0 ? ` after ${Numfmt.count(context_depth)} cached` : "";
+  const users = `${usersText(concurrency)}${concurrency > 1 ? " at once" : ""}`;
+  return `${Numfmt.count(prompt_tokens)} tokens in${depth}, ${Numfmt.count(output_tokens)} out, ${users}`;
+}
+
+/** "2× RTX 3090", with the memory of a device that is sold in several sizes. @param {Prediction} prediction */
+export function hardwareText({ case: { device, count, memory_gb } }) {
+  const sized = device.other_memory_gb?.length || (memory_gb && memory_gb !== device.memory_gb);
+  return `${count > 1 ? `${count}× ` : ""}${device.short_name}${sized ? ` ${memory_gb} GB` : ""}`;
+}
+
+/** "Q4_K_M in llama.cpp", and how it is spread over cards and RAM. @param {Prediction} prediction */
+export function setupText({ case: c, offload }) {
+  return [
+    `${c.quantization.id} in ${c.runtime}`,
+    c.speculative && `speculation by ${c.speculative}`,
+    c.tensor_parallel > 1 && `tensor parallel ${c.tensor_parallel}`,
+    offload && "offloaded to RAM",
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
+/** The setup, as a link to the same case in Predict. @param {Prediction} prediction */
+export const setupLink = (prediction) => small(make("a", { href: predictLink(prediction) }, setupText(prediction)));
+
+/** A row's head: the hardware over its setup. @param {Prediction} prediction */
+export const hardwareHead = (prediction) => [
+  link(`hardware/${prediction.case.device.id}.html`, hardwareText(prediction)),
+  setupLink(prediction),
+];
+
+/** What a case leaves free, which is always an estimate. @param {Prediction} prediction */
+export function headroom({ fits, offload, memory: { needed_gib: needed, usable_gib: usable } }) {
+  if (offload) return make("i", {}, `~${Numfmt.round(offload.ram_gib, 2)} GiB in system RAM`);
+  if (fits === null) return "unknown";
+  if (fits && needed > usable) return "a run shows that it fits";
+  const text = `~${Numfmt.round(Math.abs(usable - needed), 2)} GiB ${fits ? "free" : "short"}`;
+  return [make("i", {}, text), small(`${Numfmt.text(needed)} of ${Numfmt.text(usable)} GiB`)];
+}
+
+export const HEADS = {
+  decode: () => term("Speed per user", "decode"),
+  prefill: () => term("Prefill", "prefill"),
+  wait: () => term("First token", "ttft"),
+  total: () => term("Whole answer", "end-to-end-latency"),
+  aggregate: () => term("All users", "aggregate-throughput"),
+  headroom: () => term("Memory headroom", "memory-headroom"),
+};
+
+/** Why a case has no figures. @param {Prediction} prediction From `ask`, which explains. */
+export function whyNot({ limit, basis, remedies, memory, case: c }) {
+  if (limit !== "capacity") return basis;
+  const short = Numfmt.round(memory.needed_gib - memory.usable_gib, 2);
+  return `As ${c.quantization.id} it is about ${short} GiB too big. It would fit with ${remedies.slice(0, 3).join(", or ")}.`;
+}
+
+/** How to read a table, with a warning if its measurements lie far apart in time. @param {Prediction[]} ranked */
+export function legend(ranked) {
+  const months = ranked.flatMap(
+    ({ decode_tps: d }) => (d?.basis === "measured" && d.dated?.match(/\d{4}-\d\d/g)) || [],
+  );
+  const mixed = mixedBuilds(
+    months.map((month) => ({ text: month, date: month, oldestBuild: month, newestBuild: month })),
+  );
+  return [
+    "Bold is measured, and leads to its run. ~Italic is estimated, with its ",
+    link("accuracy/index.html", "80% range"),
+    ". A setup opens in Predict.",
+    mixed && ` This table ${mixed}.`,
+  ];
+}
