@@ -102,7 +102,7 @@ func TestPlanJudgesATeam(t *testing.T) {
 	}
 	wantVerdict(p, "One RTX 3090 serves 8 users of Llama 3.1 8B", "35.0 tok/s")
 
-	ask(p, "plan/index.html?model=llama-3.3-70b&users=50&speed=20")
+	ask(p, "plan/index.html?model=llama-3.3-70b&users=50&speed=10&wait=")
 	wantVerdict(p, "The cheapest that")
 	p.Type("#device", "H100")
 	wantVerdict(p, "Which one")
@@ -128,7 +128,7 @@ func TestPlanJudgesByTheNewestVersion(t *testing.T) {
 	}
 	p := openSite(t, s)
 	ask(p, sweptTeam+"wait=1")
-	wantRow(t, p, "8 users", "fail", "1.97 s", "!951")
+	wantRow(t, p, "RTX 3090", "fail", "1.97 s", "!951")
 }
 
 func TestPlanBuysWithinABudgetAtEditablePrices(t *testing.T) {

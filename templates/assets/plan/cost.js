@@ -36,7 +36,8 @@ function givenOr(state, name, standIn) {
 export async function answer(known, state) {
   const { device, question: machine } = readMachine(known, state);
   const { model, job, assumptions } = await readJob(known, state);
-  const prediction = estimate(known, { ...job, ...machine });
+  const question = { ...job, ...machine, tensor_parallel: state.number("tensor_parallel") || 0 };
+  const prediction = estimate(known, question);
   const hardware = hardwareText(prediction);
   const prices = new Prices(state);
   const price = givenOr(state, "price", prices.total(prediction.case));
@@ -48,7 +49,7 @@ export async function answer(known, state) {
   const watts = givenOr(state, "watts", machine.count * device.power_limit_w);
   const throughput = givenOr(state, "throughput", prediction.aggregate_tps?.value ?? 0);
   if (!throughput) {
-    const why = whyNot((await ask({ ...job, ...machine })).prediction ?? prediction);
+    const why = whyNot((await ask(question)).prediction ?? prediction);
     throw new Unanswerable(strong(`${hardware} does not run ${model.name}, so it has no cost.`), why);
   }
   const idleWatts = state.number("idle_watts") || 0;

@@ -17,8 +17,8 @@ import * as Team from "./team.js";
 const ANSWERS = { team: Team.answer, buy: Buy.answer, machine: Machine.answer, cost: Cost.answer };
 /** What was typed for one machine or job says nothing of the next. @type {Record<string, string[]>} */
 const OUTDATES = {
-  device: ["price", "hourly", "watts", "idle_watts", "throughput", "backend"],
-  model: ["throughput", "speculative"],
+  device: ["price", "hourly", "watts", "idle_watts", "throughput", "backend", "tensor_parallel"],
+  model: ["throughput", "speculative", "tensor_parallel"],
   users: ["throughput"],
   work: ["prompt", "output", "throughput"],
   requests: ["busy"],

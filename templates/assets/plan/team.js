@@ -1,5 +1,4 @@
 /** The planner's answer to "What serves my team?" */
-import { maxUsers } from "go:physics";
 import { ask } from "../lib/estimator.js";
 import { figure } from "../lib/figure.js";
 import * as Numfmt from "../lib/numfmt.js";
@@ -24,6 +23,7 @@ import { judge, needsRun, objectiveText, readObjectives, serves } from "./object
 import { countsOf } from "./offers.js";
 import { Prices, pricedMemory } from "./prices.js";
 import { countText, readJob } from "./question.js";
+import { climb, loadsOf } from "./sizing.js";
 
 const LISTED = 10;
 /** The numbers of a named card to try, past what one machine holds. */
@@ -36,56 +36,11 @@ const TAGS = {
 };
 
 /** @typedef {import("./objectives.js").Judged} Judged */
-/** @typedef {(changes: Partial<PredictQuestion> & { device: string }) => Promise<Judged>} Trial */
 
 /** @param {Judged} judged */
 function verdictTag({ verdict, prediction: p }) {
   const why = p.queued > 0 ? `${Numfmt.count(p.queued)} must queue` : p.limit === "capacity" && "does not fit";
   return [tag(TAGS[verdict][0], TAGS[verdict][1]), ...(why ? [" ", tag(why)] : [])];
-}
-
-/**
- * Tries each number of a device in turn, up to the first that serves.
- * @param {Trial} trial
- * @param {Parameters<Trial>[0]} machine
- * @param {number[]} counts
- */
-async function climb(trial, machine, counts) {
-  const steps = [];
-  for (const count of counts) {
-    const step = await trial({ ...machine, count });
-    steps.push(step);
-    if (serves(step) || step.verdict === "unknown") break;
-  }
-  return steps;
-}
-
-/**
- * The most users that a setup serves, and a few loads around that. Its file and runtime stay as they are.
- * @param {Trial} trial
- * @param {Prediction} prediction
- */
-async function loadsOf(trial, { case: c }) {
-  const { count, memory_gb, ram_gb, ram_bandwidth_gb_s, runtime } = c;
-  const setup = {
-    device: c.device.id,
-    quantization: c.quantization.id,
-    count,
-    memory_gb,
-    ram_gb,
-    ram_bandwidth_gb_s,
-    runtime,
-  };
-  const at = (/** @type {number} */ concurrency) => trial({ ...setup, concurrency });
-  let [most, beyond] = serves(await at(c.concurrency)) ? [c.concurrency, maxUsers + 1] : [0, c.concurrency];
-  while (beyond - most > 1) {
-    const middle = Math.min(Math.floor((most + beyond) / 2), 2 * most + 1);
-    if (serves(await at(middle))) most = middle;
-    else beyond = middle;
-  }
-  const doubled = [0.125, 0.25, 0.5, 1, 2].map((share) => share * 2 ** Math.floor(Math.log2(Math.max(most, 4))));
-  const loads = new Set([1, ...doubled, most, c.concurrency].filter((users) => users >= 1 && users <= maxUsers));
-  return { most, loads: await Promise.all([...loads].sort((a, b) => a - b).map(at)) };
 }
 
 /**
@@ -96,7 +51,8 @@ async function loadsOf(trial, { case: c }) {
 function costLink(known, { case: c }) {
   const query = new URLSearchParams(location.search);
   const device = caseText(known, c);
-  for (const name of ["price", "hourly", "watts", "idle_watts", "throughput"]) query.delete(name);
+  for (const name of ["price", "hourly", "watts", "idle_watts", "throughput", "tensor_parallel"]) query.delete(name);
+  if (c.count > 1 && c.tensor_parallel) query.set("tensor_parallel", String(c.tensor_parallel));
   for (const [name, value] of Object.entries({ question: "cost", device })) query.set(name, value);
   return link(`plan/index.html?${query}`, "What would it cost?");
 }
@@ -113,7 +69,7 @@ export async function answer(known, state) {
   const { model, job, assumptions } = await readJob(known, state);
   const [prices, all] = [new Prices(state), state.checked("all")];
   const statistic = objectives.find(({ key }) => key === "ttft_ms")?.statistic;
-  /** @type {Trial} */
+  /** @type {import("./sizing.js").Trial} */
   const trial = (changes) => judge(estimate(known, { ...job, statistic, ...changes }), objectives);
 
   const climbs = await inSlices(prices.onSale(known.tables.devices), (d) =>

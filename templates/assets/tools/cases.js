@@ -48,6 +48,7 @@ export function setupText({ case: c, offload }) {
     `${c.quantization.id} in ${c.runtime}`,
     c.speculative && `speculation by ${c.speculative}`,
     c.tensor_parallel > 1 && `tensor parallel ${c.tensor_parallel}`,
+    c.tensor_parallel > 0 && c.count > c.tensor_parallel && `${c.count / c.tensor_parallel} copies`,
     offload && "offloaded to RAM",
   ]
     .filter(Boolean)
