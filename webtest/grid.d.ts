@@ -1,5 +1,36 @@
-// The shapes that internal/site/grid gives to the browser.
+// The shapes that internal/site and internal/site/grid give to the front page.
+
+/** A column of the grid, to spread into a question. */
+interface GridMachine {
+  device: string;
+  count: number;
+  memory_gb: number;
+  ram_gb: number;
+  ram_bandwidth_gb_s?: number;
+}
+
+interface GridChoice {
+  models: string[];
+  groups: { name: string; machines: GridMachine[] }[];
+  ram_gb: number;
+}
+
+type GridWork = Record<"id" | "label" | "about", string> & Record<"prompt_tokens" | "output_tokens" | "context_depth" | "concurrency", number>;
+
+interface GridMetric {
+  id: string;
+  label: string;
+  about: string;
+  field: "decode_tps" | "prefill_tps" | "ttft_ms";
+  steps: number[];
+  shades: string[];
+}
 
 declare module "go:grid" {
   export const commands: Record<string, string[]>, roomyContext: number;
+  export const works: GridWork[], metrics: GridMetric[], goodSpeeds: number[];
 }
+
+/** Defined by the files of data/sheet/. */
+declare const SheetParts: Record<string, import("../templates/assets/lib/sheet-query.js").Data>;
+declare const SheetChoices: Record<"model" | "hardware" | "quantization" | "runtime" | "age", Record<string, string>>;

@@ -33,7 +33,11 @@ func (m *markup) figureLink(root string, f *sheet.Figure) {
 // spreadText words how far a figure's runs, or a lone run's samples, lie apart.
 func spreadText(f *sheet.Figure) string {
 	if f.Runs > 1 {
-		return "median of " + strconv.Itoa(f.Runs) + " runs, " + numfmt.Text(f.Low) + "–" + numfmt.Text(f.High)
+		text := "median of " + strconv.Itoa(f.Runs) + " runs, " + numfmt.Text(f.Low) + "–" + numfmt.Text(f.High)
+		if own := f.Entry.Results[f.Result].Shown(f.Metric); own > 0 && numfmt.Text(own) != numfmt.Text(f.Value) {
+			text += "; opens the run at " + numfmt.Text(own)
+		}
+		return text
 	}
 	if stddev := f.Stddev(); stddev != nil && *stddev > 0 {
 		return "± " + numfmt.Exact(numfmt.Round(*stddev, 2))

@@ -32,20 +32,21 @@ func (b *builder) writeConfig(c *sheet.Config) error {
 	defer b.advance()
 	users, usersErr := concurrencyPlot("../", c)
 	depth, depthErr := depthPlot("../", c)
-	shown, plotErr := b.render(users, depth)
+	versions, versionsErr := versionPlot("../", c)
+	shown, plotErr := b.render(versions, users, depth)
 	lead, leadErr := b.part("config-lead", struct {
 		*sheet.Config
 		Predict string
 	}{c, predictAddress(c.Config)})
-	if err := cmp.Or(usersErr, depthErr, plotErr, leadErr); err != nil {
+	if err := cmp.Or(usersErr, depthErr, versionsErr, plotErr, leadErr); err != nil {
 		return err
 	}
 	return paged(configPath(c.Key), newestRunsFirst(c.Entries), runsPerPage, func(path string, entries []*audit.Entry, at pager) error {
 		view := configView{Config: c, Lead: lead, Runs: runTable("../", entries, false), Pager: at}
 		if at.Number == 1 && len(c.Figures) > 0 {
 			view.Differences, view.Plots = differences(c), shown
-			// A concurrency sweep has its own table, beside its charts.
-			listed := slices.DeleteFunc(slices.Clone(c.Figures), func(f *sheet.Figure) bool { return f.Concurrency > 1 && users != nil && users.drawn[f] })
+			// A sweep has its own table, beside its charts.
+			listed := slices.DeleteFunc(slices.Clone(c.Figures), func(f *sheet.Figure) bool { return users.lists(f) || depth.lists(f) })
 			if len(listed) > 0 {
 				view.Table = figureTable("../", "Figures", listed)
 			}

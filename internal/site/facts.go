@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -112,13 +111,6 @@ func deviceFacts(d *catalog.Device) []fact {
 	}
 	l.number("Rated power", "", "power_limit_w", d.PowerLimitW, "W")
 	l.text("PCIe", "", "pcie", strings.Replace(d.PCIe, "x", " ×", 1))
-	if d.Variants != nil {
-		variants := fact{Label: "Runs by GPU cores"}
-		for _, id := range d.Variants {
-			variants.Links = append(variants.Links, path.Base(devicePath(id)))
-		}
-		l.facts = append(l.facts, variants)
-	}
 	l.text("Sold in", "", "sold_in", strings.Join(d.SoldIn, ", "))
 	l.text("Released", "", "released", d.Released)
 	l.text("Price when new", "", "launch_price_usd", priceText(d))

@@ -2,6 +2,7 @@ package site
 
 import (
 	"html/template"
+	"maps"
 	"slices"
 
 	"speedsheet/internal/numfmt"
@@ -9,55 +10,123 @@ import (
 	"speedsheet/internal/site/sheet"
 )
 
-// maxWorkloads bounds a table of one configuration's figures.
+// maxWorkloads bounds the tables of one configuration's figures.
 const maxWorkloads = 200
 
-// figureTable writes a row for each workload among a configuration's figures,
-// and a column for each metric that any of them has.
-func figureTable(root, label string, figures []*sheet.Figure) template.HTML {
-	var has [len(run.Metrics)]bool
-	for _, f := range figures {
+// workloadRow is the figures of the same requests, under every statistic.
+type workloadRow []*sheet.Figure
+
+type metricSet [len(run.Metrics)]bool
+
+func (r workloadRow) metrics() (has metricSet) {
+	for _, f := range r {
 		has[f.Metric] = true
 	}
+	return has
+}
+
+// workloadRows joins a test of prefill alone to the test of decode alone at its depth and load, where there is just one of each.
+func workloadRows(figures []*sheet.Figure) (rows []workloadRow) {
+	phases := map[run.Workload]map[run.Workload]bool{}
+	setting := func(w run.Workload) run.Workload {
+		w.Prompt, w.Output = 0, 0
+		return w
+	}
+	for _, f := range figures {
+		if w := f.Requests(); w.Prompt == 0 || w.Output == 0 {
+			if phases[setting(w)] == nil {
+				phases[setting(w)] = map[run.Workload]bool{}
+			}
+			phases[setting(w)][w] = w.Prompt == 0
+		}
+	}
+	places := map[run.Workload]int{}
+	for _, f := range figures {
+		key := f.Requests()
+		if alone := slices.Collect(maps.Values(phases[setting(key)])); (key.Prompt == 0 || key.Output == 0) && len(alone) == 2 && alone[0] != alone[1] {
+			key = setting(key)
+		}
+		if _, ok := places[key]; !ok {
+			places[key], rows = len(rows), append(rows, nil)
+		}
+		rows[places[key]] = append(rows[places[key]], f)
+	}
+	return rows
+}
+
+// figureTable writes a row for each workload among a configuration's figures.
+// Rows with other metrics go in a table of their own, so that no cell is blank.
+func figureTable(root, label string, figures []*sheet.Figure) template.HTML {
+	rows := workloadRows(figures)
+	var sets []metricSet
+	bySet := map[metricSet][]workloadRow{}
+	for _, row := range rows[:min(len(rows), maxWorkloads)] {
+		has := row.metrics()
+		if bySet[has] == nil {
+			sets = append(sets, has)
+		}
+		bySet[has] = append(bySet[has], row)
+	}
 	return fragment(func(m *markup) {
-		m.put(`<div class="scroll" role="region" tabindex="0" aria-label="$"><table class="results"><thead><tr>`, label)
-		m.workloadHeads(root)
-		for _, metric := range run.Metrics {
-			if has[metric] {
-				m.metricHead(root, metric)
+		m.put(`<div class="scroll" role="region" tabindex="0" aria-label="$">`, label)
+		for _, has := range sets {
+			m.put(`<table class="results"><thead><tr>`)
+			m.workloadHeads(root)
+			for _, metric := range run.Metrics {
+				if has[metric] {
+					m.metricHead(root, metric)
+				}
 			}
-		}
-		m.put(`<th scope="col"><a href="$glossary/index.html#age">Age</a></th></tr></thead><tbody>`+"\n", root)
-		rows := 0
-		for alike := range sheet.ByWorkload(figures) {
-			if rows++; rows <= maxWorkloads {
-				m.figureRow(root, alike, has)
+			m.put(`<th scope="col"><a href="$glossary/index.html#age">Age</a></th></tr></thead><tbody>`+"\n", root)
+			for _, row := range bySet[has] {
+				m.figureRow(root, row)
 			}
+			m.put(`</tbody></table>`)
 		}
-		m.put(`</tbody></table></div>`)
-		if rows > maxWorkloads {
-			m.put(`<p class="muted">$ more are on the runs’ own pages.</p>`, numfmt.Plural(rows-maxWorkloads, "workload"))
+		m.put(`</div>`)
+		if len(rows) > maxWorkloads {
+			m.put(`<p class="muted">$ more are on the runs’ own pages.</p>`, numfmt.Plural(len(rows)-maxWorkloads, "workload"))
 		}
 	})
 }
 
-func (m *markup) figureRow(root string, figures []*sheet.Figure, has [len(run.Metrics)]bool) {
-	w := &figures[0].Workload
-	m.put(`<tr><td>$</td><td class="load">$ <small>$</small></td>`, w.Lengths(), w.Load(), w.Statistic)
+// figureRow leads each cell with the row's central statistic. Any other follows, under its own name.
+func (m *markup) figureRow(root string, row workloadRow) {
+	lead := row[max(0, slices.IndexFunc(row, func(f *sheet.Figure) bool { return f.IsCentral() }))].Workload
+	m.put(`<tr><td>`)
+	if at := slices.IndexFunc(row, func(f *sheet.Figure) bool { return f.Requests() != lead.Requests() }); at >= 0 {
+		both := lead
+		both.Prompt, both.Output = max(lead.Prompt, row[at].Prompt), max(lead.Output, row[at].Output)
+		m.put(`$ <small>each timed alone</small>`, both.Lengths())
+	} else {
+		m.text(lead.Lengths())
+	}
+	m.put(`</td><td class="load">$ <small>$</small></td>`, lead.Load(), lead.Statistic)
 	for _, metric := range run.Metrics {
-		if !has[metric] {
+		own := slices.DeleteFunc(slices.Clone(row), func(f *sheet.Figure) bool { return f.Metric != metric })
+		if len(own) == 0 {
 			continue
 		}
 		m.put(`<td class="num $">`, metricClasses[metric])
-		if at := slices.IndexFunc(figures, func(f *sheet.Figure) bool { return f.Metric == metric }); at >= 0 {
-			m.figureLink(root, figures[at])
-			if spread := spreadText(figures[at]); spread != "" {
-				m.put(` <small>$</small>`, spread)
-			}
+		if at := slices.IndexFunc(own, func(f *sheet.Figure) bool { return f.Statistic == lead.Statistic }); at >= 0 {
+			m.pooledFigure(root, own[at])
+			own = slices.Delete(own, at, at+1)
+		}
+		for _, f := range own {
+			m.put(` <small>$ `, f.Statistic)
+			m.pooledFigure(root, f)
+			m.put(`</small>`)
 		}
 		m.put(`</td>`)
 	}
-	m.put(`<td class="age">$</td></tr>`+"\n", ageNote(sheet.OriginOf(figures...)))
+	m.put(`<td class="age">$</td></tr>`+"\n", ageNote(sheet.OriginOf(row...)))
+}
+
+func (m *markup) pooledFigure(root string, f *sheet.Figure) {
+	m.figureLink(root, f)
+	if spread := spreadText(f); spread != "" {
+		m.put(` <small>$</small>`, spread)
+	}
 }
 
 func (m *markup) workloadHeads(root string) {

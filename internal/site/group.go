@@ -2,7 +2,9 @@ package site
 
 import (
 	"cmp"
+	"slices"
 
+	"speedsheet/internal/catalog"
 	"speedsheet/internal/numfmt"
 	"speedsheet/internal/parallel"
 	"speedsheet/internal/site/sheet"
@@ -14,10 +16,12 @@ const maxContests = 3
 // groupView is the data of a model's or a device's page.
 type groupView struct {
 	*sheet.Group
-	Facts []fact
-	Plots []*plot
-	Table sheetTable
-	Pager pager
+	Answers  *answers
+	Variants []*catalog.Device // of a chip, by their GPU cores
+	Facts    []fact
+	Plots    []*plot
+	Table    sheetTable
+	Pager    pager
 }
 
 func (b *builder) writeGroups() error {
@@ -46,24 +50,30 @@ func (b *builder) writeModel(g *sheet.Group) error {
 	if err != nil {
 		return err
 	}
+	view := groupView{Group: g, Answers: b.modelAnswers(g.Model), Facts: modelFacts(g.Model), Plots: shown}
 	return b.writeGroup(modelPath(g.ID), "model", g.Label+" inference speed",
-		"Prefill and decode speed of "+g.Label+" in "+numfmt.Plural(len(g.Configs), "configuration")+", each with its conditions and source.",
-		groupView{Group: g, Facts: modelFacts(g.Model), Plots: shown})
+		view.Answers.description()+"What "+g.Label+" needs and how fast it runs, with "+numfmt.Plural(len(g.Configs), "measured configuration")+".", view)
 }
 
 func (b *builder) writeDevice(g *sheet.Group) error {
+	view := groupView{Group: g, Answers: b.deviceAnswers(g.Device), Facts: deviceFacts(g.Device)}
+	for _, d := range b.Catalog.Devices {
+		if g.Device != nil && slices.Contains(g.Device.Variants, d.ID) {
+			view.Variants = append(view.Variants, d)
+		}
+	}
 	return b.writeGroup(devicePath(g.ID), "device", g.Label+" LLM speed",
-		"Prefill and decode speed on "+g.Label+" in "+numfmt.Plural(len(g.Configs), "configuration")+", each with its conditions and source.",
-		groupView{Group: g, Facts: deviceFacts(g.Device)})
+		view.Answers.description()+"What runs well on "+g.Label+", with "+numfmt.Plural(len(g.Configs), "measured configuration")+".", view)
 }
 
 func (b *builder) writeGroup(first, template, title, description string, view groupView) error {
 	return paged(first, sheet.NewestFirst(view.Configs), sheetRows, func(path string, configs []*sheet.Config, at pager) error {
 		view.Table, view.Pager = newSheetTable("../", configs), at
 		if at.Number > 1 {
-			view.Plots = nil
+			view.Answers, view.Plots = nil, nil
 		}
-		return b.page(page{Path: path, Template: template, Title: title, Description: description, Scripts: scriptsFor(view.Plots), Data: view})
+		scripts := append(slices.Clone(scriptsFor(view.Plots)), scriptOf("copy"))
+		return b.page(page{Path: path, Template: template, Title: title, Description: description, Scripts: scripts, Data: view})
 	})
 }
 

@@ -18,8 +18,11 @@ type plot struct {
 
 	HTML template.HTML // the whole, set by builder.render
 
-	drawn map[*sheet.Figure]bool
+	drawn map[run.Workload]bool // by their requests
 }
+
+// lists reports whether a sweep's table has the figure. The plot may be nil.
+func (p *plot) lists(f *sheet.Figure) bool { return p != nil && p.drawn[f.Requests()] }
 
 func toneOf(m run.Metric) chart.Tone {
 	switch m {
@@ -42,26 +45,26 @@ func chartTitle(m run.Metric) string {
 // concurrencyPlot shows a configuration under more and more users, or is nil.
 func concurrencyPlot(root string, c *sheet.Config) (*plot, error) {
 	return sweepPlot(root, c, "One user and many", chart.Axis{Name: "users", LogBase: 2},
-		[]run.Metric{run.Decode, run.Aggregate, run.DecodeAggregate, run.TTFT}, c.ByConcurrency, func(f *sheet.Figure) float64 { return float64(f.Concurrency) })
+		sheet.UnderLoad, c.ByConcurrency, func(f *sheet.Figure) float64 { return float64(f.Concurrency) })
 }
 
 // depthPlot shows one user's speeds as the context fills, or is nil.
 func depthPlot(root string, c *sheet.Config) (*plot, error) {
 	return sweepPlot(root, c, "Speed against context depth", chart.Axis{Name: "depth + prompt, tokens"},
-		[]run.Metric{run.Prefill, run.Decode}, c.ByContext, (*sheet.Figure).Context)
+		sheet.AtDepth, c.ByContext, (*sheet.Figure).Context)
 }
 
 func sweepPlot(root string, c *sheet.Config, title string, axis chart.Axis, metrics []run.Metric,
 	sweeps func(run.Metric) []sheet.Series, x func(*sheet.Figure) float64,
 ) (*plot, error) {
-	drawn := map[*sheet.Figure]bool{}
+	drawn := map[run.Workload]bool{}
 	p := &plot{Title: title, drawn: drawn}
 	for _, metric := range metrics {
 		var lines []chart.Series
 		for _, sweep := range sweeps(metric) {
 			line := chart.Series{Name: sweep.Name}
 			for _, f := range sweep.Figures {
-				line.Points, drawn[f] = append(line.Points, chart.Point{X: x(f), Y: f.Value}), true
+				line.Points, drawn[f.Requests()] = append(line.Points, chart.Point{X: x(f), Y: f.Value}), true
 				if f.Derived {
 					line.Name = sweep.Name + ", derived"
 				}
@@ -80,7 +83,7 @@ func sweepPlot(root string, c *sheet.Config, title string, axis chart.Axis, metr
 	if len(p.Charts) == 0 {
 		return nil, nil
 	}
-	p.Table = figureTable(root, title, slices.DeleteFunc(slices.Clone(c.Figures), func(f *sheet.Figure) bool { return !drawn[f] }))
+	p.Table = figureTable(root, title, slices.DeleteFunc(slices.Clone(c.Figures), func(f *sheet.Figure) bool { return !p.lists(f) }))
 	return p, nil
 }
 

@@ -3,6 +3,7 @@ package site
 import (
 	"html/template"
 	"slices"
+	"strings"
 
 	"speedsheet/internal/audit"
 	"speedsheet/internal/site/sheet"
@@ -17,7 +18,27 @@ type sheetTable struct {
 	Rows template.HTML
 }
 
-// newSheetTable writes rows as templates/assets/cheatsheet/main.js does.
+func (b *builder) writeConfigList() error {
+	return paged("configs/index.html", sheet.NewestFirst(b.sheet.Listed()), sheetRows, func(path string, configs []*sheet.Config, at pager) error {
+		return b.page(page{
+			Path: path, Template: "configs", Title: "All configurations", Description: "Prefill and decode speed of every configuration, as plain tables.",
+			Data: struct {
+				Table sheetTable
+				Pager pager
+			}{newSheetTable("../", configs), at},
+		})
+	})
+}
+
+// chartsText names the charts on a configuration's page, if it has any.
+func chartsText(c *sheet.Config) string {
+	if len(c.Sweeps) == 0 {
+		return ""
+	}
+	return "charts by " + strings.Join(c.Sweeps, ", ")
+}
+
+// newSheetTable writes rows as templates/assets/front/table-rows.js does.
 func newSheetTable(root string, configs []*sheet.Config) sheetTable {
 	return sheetTable{root, fragment(func(m *markup) {
 		for _, c := range configs {
@@ -28,9 +49,13 @@ func newSheetTable(root string, configs []*sheet.Config) sheetTable {
 
 func (m *markup) sheetRow(root string, c *sheet.Config) {
 	row := c.Row()
-	m.put(`<tr><th scope="row"><a href="$$">$</a> <small>$</small></th><td><a href="$$">$</a> <small><a href="$$">$</a></small></td>`,
+	m.put(`<tr><th scope="row"><a href="$$">$</a> <small>$</small></th><td><a href="$$">$</a> <small><a href="$$">$</a></small>`,
 		root, modelPath(c.Model.ID), c.Model.Label, c.Quantization.Label,
 		root, devicePath(c.Device.ID), c.Hardware(), root, configPath(c.Key), c.Detail())
+	if charts := chartsText(c); charts != "" {
+		m.put(` <small><a href="$$#charts">$</a></small>`, root, configPath(c.Key), charts)
+	}
+	m.put(`</td>`)
 	for column, f := range row.Figures() {
 		if f == nil {
 			m.put(`<td class="$"></td>`, metricClasses[column])

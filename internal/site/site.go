@@ -16,6 +16,7 @@ import (
 	"speedsheet/internal/audit"
 	"speedsheet/internal/catalog"
 	"speedsheet/internal/parallel"
+	"speedsheet/internal/site/grid"
 	"speedsheet/internal/site/sheet"
 )
 
@@ -47,6 +48,7 @@ type builder struct {
 	Input
 	settings Settings
 	sheet    *sheet.Sheet
+	grid     *grid.Grid
 	theme    *theme
 	out      Output
 
@@ -71,7 +73,10 @@ var stages = []func(*builder) error{
 	(*builder).writeResultTables,
 	(*builder).writeSigners,
 	(*builder).writeCorrections,
-	(*builder).writeCheatsheet,
+	(*builder).writeFront,
+	(*builder).writeGridCSV,
+	(*builder).writeLLMsText,
+	(*builder).writeConfigList,
 	(*builder).writeSheetData,
 	(*builder).writeProse,
 	(*builder).writeTools,
@@ -92,6 +97,12 @@ func Build(in Input, out Output) (Summary, error) {
 	}
 	if b.theme, err = loadTheme(in.Files); err != nil {
 		return Summary{}, err
+	}
+	if b.grid, err = grid.Load(in.Files, in.Catalog); err != nil {
+		return Summary{}, err
+	}
+	for _, name := range b.grid.Unknown {
+		b.warnf("%s: warning: %q is not in the catalog, so it is left out", grid.Path, name)
 	}
 	b.warnOfRetired()
 	b.sheet = sheet.New(in.Set, in.Catalog)

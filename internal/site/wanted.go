@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
+	"strings"
 	"time"
 
 	"speedsheet/internal/audit"
@@ -29,20 +30,15 @@ type wantedList struct {
 	Devices      []string `toml:"devices"`
 }
 
-type wantedPair struct {
-	Device  *catalog.Device
-	Why     string
-	Command string
-}
-
 type wantedModel struct {
 	*catalog.Model
-	Pairs []wantedPair
+	Devices map[string][]string // their names, by why they are wanted
 }
 
 type wantedView struct {
-	Models  []wantedModel
-	Unknown []string // names that the catalog lacks
+	Releases, Quantization string
+	Models                 []wantedModel
+	Unknown                []string // names that the catalog lacks
 }
 
 func (b *builder) writeWanted() error {
@@ -58,9 +54,13 @@ func (b *builder) writeWanted() error {
 	if err := problem.AsError(wantedPath, lines.Place(problems)); err != nil {
 		return err
 	}
+	view := b.wanted(list)
+	if view.Quantization = list.Quantization; b.settings.RepositoryURL != "" {
+		view.Releases = strings.TrimSuffix(strings.TrimRight(b.settings.RepositoryURL, "/"), ".git") + "/releases"
+	}
 	return b.page(page{
-		Path: "wanted/index.html", Template: "wanted", Title: "Wanted runs", Scripts: []string{scriptOf("wanted")}, Data: b.wanted(list),
-		Description: "Popular models and devices with no run, or only cited or old ones, each with a command to measure it.",
+		Path: "wanted/index.html", Template: "wanted", Title: "Send a run", Scripts: []string{scriptOf("copy")}, Data: view,
+		Description: "Measure your machine and share the run in two commands, and see which runs are most wanted.",
 	})
 }
 
@@ -76,7 +76,7 @@ func (b *builder) wanted(list wantedList) (view wantedView) {
 		}
 	}
 	for _, name := range list.Models {
-		model := wantedModel{Model: b.Catalog.Model(name)}
+		model := wantedModel{b.Catalog.Model(name), map[string][]string{}}
 		if model.Model == nil {
 			view.Unknown = append(view.Unknown, name)
 			continue
@@ -88,12 +88,12 @@ func (b *builder) wanted(list wantedList) (view wantedView) {
 			}
 			system := physics.System{Weights: physics.WeightsOf(model.Model, quantization, 0), Device: device, Count: 1, MemoryGB: device.MemoryGB, KVBits: 16}
 			if reason := why(model.ID, device.ID); reason != "" && !system.Memory(wantedContext, 1).Exceeded() {
-				model.Pairs = append(model.Pairs, wantedPair{device, reason, benchCommand(model.ID, quantization.ID, device.ID)})
+				model.Devices[reason] = append(model.Devices[reason], device.ShortName)
 			}
 		}
 		view.Models = append(view.Models, model)
 	}
-	view.Models = slices.DeleteFunc(view.Models, func(m wantedModel) bool { return len(m.Pairs) == 0 })
+	view.Models = slices.DeleteFunc(view.Models, func(m wantedModel) bool { return len(m.Devices) == 0 })
 	return view
 }
 
@@ -131,10 +131,4 @@ func (b *builder) wantedReasons() func(model, device string) string {
 		}
 		return ""
 	}
-}
-
-// benchCommand takes catalog ids, which hold nothing that a shell would act on.
-func benchCommand(model, quantization, device string) string {
-	return "speedsheet bench --url http://localhost:8080/v1 --model " + model + " --set model.name=" + model +
-		" --set model.quantization=" + quantization + " --set hardware.device=" + device + " --signer YOUR-ID --key ~/YOUR.key"
 }

@@ -1,7 +1,146 @@
-// Package grid asks the predictor about models on machines, for the front page and the pages that answer.
+// Package grid asks the predictor about models on machines, for the front page
+// and for the pages of models and devices. It chooses the questions and words the
+// answers; every figure is the predictor's. templates/assets/front mirrors it.
 package grid
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"slices"
+
+	"speedsheet"
+	"speedsheet/internal/catalog"
+	"speedsheet/internal/files"
+	"speedsheet/internal/problem"
+	"speedsheet/internal/tomlfile"
+)
+
+// Path is the file that chooses the rows and columns. A site without one gets the built-in choice.
+const Path = "content/grid.toml"
+
+const (
+	mostNames = 40 // models, and machines
+	fallbacks = 8  // of each, where the catalog has none of the file's
+)
+
+// Grid is the chosen models and machines.
+type Grid struct {
+	Models  []*catalog.Model
+	More    []*catalog.Model // for devices' pages
+	Groups  []Group
+	RAMGB   float64
+	Unknown []string // the names in the site's own file that its catalog lacks
+}
+
+// Group is neighbouring columns.
+type Group struct {
+	Name     string    `json:"name"`
+	Machines []Machine `json:"machines"`
+}
+
+type choice struct {
+	Models []string `toml:"models"`
+	More   []string `toml:"more_models"`
+	RAMGB  float64  `toml:"ram_gb"`
+	Groups []struct {
+		Name     string   `toml:"name"`
+		Machines []string `toml:"machines"`
+	} `toml:"group"`
+}
+
+func readChoice(site fs.FS) (c choice, err error) {
+	data, err := files.ReadRegular(site, Path, tomlfile.MaxBytes)
+	if err != nil {
+		return c, err
+	}
+	lines, problems := tomlfile.Decode(data, &c)
+	machines := 0
+	for _, group := range c.Groups {
+		machines += len(group.Machines)
+	}
+	if max(len(c.Models)+len(c.More), machines) > mostNames {
+		problems = append(problems, problem.Errorf("limit.count", "models", "more than %d models or machines, which is the limit", mostNames).Hintf("list the most popular ones"))
+	}
+	if !(c.RAMGB >= 0 && c.RAMGB <= 1e6) {
+		problems = append(problems, problem.Errorf("value.range", "ram_gb", "is no size of RAM").Hintf("give it in GB, or 0 for no offload"))
+	}
+	return c, problem.AsError(Path, lines.Place(problems))
+}
+
+// Load reads a site's grid.
+func Load(site fs.FS, cat *catalog.Catalog) (*Grid, error) {
+	c, err := readChoice(site)
+	builtin := errors.Is(err, fs.ErrNotExist)
+	if builtin {
+		c, err = readChoice(speedsheet.Builtin)
+	}
+	if err != nil {
+		return nil, err
+	}
+	g := &Grid{RAMGB: c.RAMGB}
+	g.Models = g.findModels(cat, c.Models, nil)
+	g.More = g.findModels(cat, c.More, g.Models)
+	for _, listed := range c.Groups {
+		group := Group{Name: listed.Name}
+		for _, name := range listed.Machines {
+			if found := cat.FindMachine(name); found.Device != nil {
+				group.Machines = append(group.Machines, g.machine(found))
+			} else {
+				g.Unknown = append(g.Unknown, name)
+			}
+		}
+		if group.Machines != nil {
+			g.Groups = append(g.Groups, group)
+		}
+	}
+	if builtin {
+		g.Unknown = nil
+	}
+	g.fillFrom(cat)
+	return g, nil
+}
+
+func (g *Grid) findModels(cat *catalog.Catalog, names []string, taken []*catalog.Model) (found []*catalog.Model) {
+	for _, name := range names {
+		if m := cat.Model(name); m == nil {
+			g.Unknown = append(g.Unknown, name)
+		} else if !slices.Contains(found, m) && !slices.Contains(taken, m) {
+			found = append(found, m)
+		}
+	}
+	return found
+}
+
+// fillFrom takes the catalog's first entries where the file gave no row, or no column.
+func (g *Grid) fillFrom(cat *catalog.Catalog) {
+	if g.Models == nil {
+		g.Models, g.More = bySize(cat.Models[:min(len(cat.Models), fallbacks)]), nil
+	}
+	if g.Groups == nil && len(cat.Devices) > 0 {
+		g.Groups = []Group{{Name: "Machines"}}
+		for _, d := range cat.Devices[:min(len(cat.Devices), fallbacks)] {
+			g.Groups[0].Machines = append(g.Groups[0].Machines, g.machine(catalog.MachineMatch{Device: d, Count: 1}))
+		}
+	}
+}
+
+func bySize(models []*catalog.Model) []*catalog.Model {
+	return slices.SortedStableFunc(slices.Values(models), func(a, b *catalog.Model) int { return cmp.Compare(a.TotalParamsB, b.TotalParamsB) })
+}
+
+// AllModels returns the rows and the further models, from small to large.
+func (g *Grid) AllModels() []*catalog.Model { return bySize(slices.Concat(g.Models, g.More)) }
+
+// Machines returns the columns.
+func (g *Grid) Machines() (all []Machine) {
+	for _, group := range g.Groups {
+		all = append(all, group.Machines...)
+	}
+	return all
+}
 
 // ScriptRules is the module go:grid.
 func ScriptRules() map[string]any {
-	return map[string]any{"commands": commands, "roomyContext": roomyContext}
+	return map[string]any{"commands": commands, "roomyContext": roomyContext, "works": Works, "metrics": Metrics, "goodSpeeds": goodSpeeds}
 }

@@ -49,6 +49,24 @@ func (c *Config) ByContext(m run.Metric) []Series {
 	return all[:min(len(all), maxSeries)]
 }
 
+// UnderLoad and AtDepth are the metrics that are charted by users, and by context.
+var (
+	UnderLoad = []run.Metric{run.Decode, run.Aggregate, run.DecodeAggregate, run.TTFT}
+	AtDepth   = []run.Metric{run.Prefill, run.Decode}
+)
+
+func (c *Config) nameSweeps() {
+	if slices.ContainsFunc(UnderLoad, func(m run.Metric) bool { return len(c.ByConcurrency(m)) > 0 }) {
+		c.Sweeps = append(c.Sweeps, "users")
+	}
+	if slices.ContainsFunc(AtDepth, func(m run.Metric) bool { return len(c.ByContext(m)) > 0 }) {
+		c.Sweeps = append(c.Sweeps, "context")
+	}
+	if c.Versions != nil {
+		c.Sweeps = append(c.Sweeps, "version")
+	}
+}
+
 func cacheNote(f *Figure) string {
 	if f.Cached {
 		return ", cached prompt"

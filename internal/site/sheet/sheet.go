@@ -29,9 +29,11 @@ type Sheet struct {
 // Config is a configuration with its runs and pooled figures.
 type Config struct {
 	*config.Config
-	Entries []*audit.Entry // withdrawn ones too
-	Figures []*Figure      // by workload, then metric
-	Rows    [ViewCount]*Row
+	Entries  []*audit.Entry // withdrawn ones too
+	Figures  []*Figure      // by workload, then metric
+	Rows     [ViewCount]*Row
+	Versions []Version // where its runs have several, the oldest first
+	Sweeps   []string  // what its page has charts by
 }
 
 // Group is the configurations of one model or one device.
@@ -58,6 +60,8 @@ func New(set *audit.Set, cat *catalog.Catalog) *Sheet {
 	parallel.Times(len(s.Configs), func(i int) {
 		s.Configs[i].Figures = Pool(s.Configs[i].Entries)
 		s.Configs[i].chooseRows()
+		s.Configs[i].splitVersions()
+		s.Configs[i].nameSweeps()
 	})
 	s.sortConfigs()
 	s.group(cat)

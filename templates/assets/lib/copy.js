@@ -1,6 +1,12 @@
 /** Gives each element of class "copy" a button that copies its text. */
 
-for (const block of navigator.clipboard ? document.querySelectorAll(".copy") : []) {
+/**
+ * For a block that a script makes later.
+ * @template {Element} T
+ * @param {T} block
+ */
+export function copyButton(block) {
+  if (!navigator.clipboard) return block;
   const text = block.textContent ?? "";
   const button = Object.assign(document.createElement("button"), { type: "button", textContent: "Copy" });
   button.setAttribute("aria-live", "polite");
@@ -14,4 +20,7 @@ for (const block of navigator.clipboard ? document.querySelectorAll(".copy") : [
     }, 1500);
   });
   block.append(button);
+  return block;
 }
+
+for (const block of document.querySelectorAll(".copy")) copyButton(block);

@@ -3,7 +3,7 @@ import { ROOT } from "./load.js";
 
 const NAME = "machine";
 const STORED = "speedsheet.machine";
-const USES_IT = /^((predict|plan|compare|diagnose)\/)?index\.html$|^models\/(?!index)[^/]+\.html$/;
+const USES_IT = /^((predict|plan|compare|diagnose)\/)?index\.html$/;
 
 /**
  * Browsers throw where the reader has blocked storage; the URL then does the work alone.

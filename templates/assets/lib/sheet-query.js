@@ -9,7 +9,7 @@ import * as Age from "./age.js";
  *   wait: PackedCell | 0, age: number]} PackedView
  * @typedef {[key: string, modelId: number, model: number, quantization: number, deviceId: number, device: number,
  *   deviceFullName: number, count: number, memoryGB: number, runtime: number, detail: number, standing: number,
- *   ...views: (PackedView | 0)[]]} PackedRow
+ *   charts: number, ...views: (PackedView | 0)[]]} PackedRow
  * @typedef {{ texts: string[], rows: PackedRow[], ages: PackedAge[] }} Data
  */
 
@@ -24,19 +24,45 @@ const VIEWS = ["short", "long", "many"];
 const COLUMNS = ["prefill", "decode", "aggregate", "wait"];
 export const DERIVED = 1;
 export const FLAGGED = 2;
-const UNRANKED = "Not ranked: no such figure, or a flagged one";
+export const UNCONFIRMED = 4;
+const UNRANKED = "Not ranked: no such figure, or a flagged or unconfirmed one";
 export const byName = new Intl.Collator("en", { numeric: true }).compare;
 
 /** @param {string} text */
 const fold = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}.]+/gu, "_");
 
 /**
- * Search ignores case and punctuation, so that "rtx-3090" finds "RTX 3090", but "20b" does not find "120B".
+ * A typed word starts where a word does, whatever its case and punctuation: "rtx3090" finds "RTX 3090". A number
+ * ends where one does too, so "2" is not in "27B", unless it is long and may still be being typed.
  * @param {string} word
+ * @param {boolean} last
  */
-function pattern(word) {
-  const letters = [...fold(word).replaceAll("_", "")].map((letter) => (letter === "." ? "\\." : letter));
-  return new RegExp((/\d/.test(letters[0] ?? "") ? "(?:^|[^\\d.])" : "") + letters.join("_?"));
+function pattern(word, last) {
+  const letters = fold(word).replace(/_|(?<!\d)\.|\.(?!\d)/g, "");
+  const body = letters.replace(/(?<=\D)(?=.)|(?<=.)(?=\D)/gu, "[_.]?").replace(/\?\./g, "?\\.");
+  const open = !/\d$/.test(letters) || (last && letters.length > 2);
+  const end = /^[\d.]+$/.test(letters) && letters.length < 3 ? "(?![\\p{L}\\d]|\\.\\d)" : "(?!\\d)";
+  return new RegExp(`(?:^|[_ ]|(?<=\\p{L}{2})(?=\\d))${body}${open ? "" : end}`, "u");
+}
+
+/**
+ * A word that names a model or a device is looked for only there, so "llama" is not llama.cpp.
+ * @param {string} text
+ * @param {string[]} known The names of the site's models and devices.
+ */
+function matcher(text, known) {
+  const all = known.map(fold).join(" ");
+  const words = text
+    .replace(/(\d) ?×/g, "$1x ")
+    .replace(/(\d) (b|gb)\b/gi, "$1$2")
+    .split(/\s+/)
+    .filter(Boolean);
+  const tests = words.map((word, i) => {
+    const typed = pattern(word, i === words.length - 1);
+    return { typed, isName: typed.test(all) };
+  });
+  return (/** @type {Config} */ c) =>
+    tests.every(({ typed, isName }) => typed.test(c.names) || (!isName && typed.test(c.settings)));
 }
 
 /** @param {Data} data */
@@ -56,8 +82,12 @@ export function unpack({ texts, rows }) {
       runtime: texts[runtime],
       detail: texts[detail],
       standing: texts[row[11]],
-      views: /** @type {(PackedView | 0)[]} */ (row.slice(12)),
-      words: [modelId, model, quantization, deviceId, device, fullName, detail].map((at) => folded[at]).join(" "),
+      charts: texts[row[12]],
+      views: /** @type {(PackedView | 0)[]} */ (row.slice(13)),
+      names: [`${count}x`, ...[modelId, model, quantization, deviceId, device, fullName].map((at) => folded[at])].join(
+        " ",
+      ),
+      settings: folded[detail],
     };
   });
 }
@@ -79,10 +109,11 @@ const isOfAge = ({ date }, wanted) => (wanted === "undated" ? !date : date >= wa
  * @param {Config[]} configs
  * @param {Data} data
  * @param {Query} query
+ * @param {string[]} known The names of the site's models and devices.
  */
-export function select(configs, { texts, ages: packedAges }, query) {
+export function select(configs, { texts, ages: packedAges }, query, known = []) {
   const ages = packedAges.map(Age.unpack);
-  const words = query.q.split(/\s+/).map(pattern);
+  const matches = matcher(query.q, known);
   const chosen = VIEWS.indexOf(query.workload);
   /** @type {Row[]} */
   const rows = [];
@@ -97,7 +128,7 @@ export function select(configs, { texts, ages: packedAges }, query) {
       (!query.runtime || config.runtime === query.runtime) &&
       texts[view[0]].includes(query.evidence) &&
       isOfAge(ages[view[5]], query.age) &&
-      words.every((word) => word.test(config.words))
+      matches(config)
     ) {
       rows.push({ config, view, age: ages[view[5]], band: "" });
     }
@@ -126,7 +157,7 @@ function rank(rows, texts, column, direction) {
   const unranked = [];
   for (const row of rows) {
     const cell = cellOf(row.view, column);
-    if (!cell || cell[5] & FLAGGED) {
+    if (!cell || cell[5] & (FLAGGED | UNCONFIRMED)) {
       row.band = UNRANKED;
       unranked.push(row);
       continue;

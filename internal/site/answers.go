@@ -1,0 +1,114 @@
+package site
+
+import (
+	"cmp"
+	"html/template"
+	"strconv"
+
+	"speedsheet/internal/catalog"
+	"speedsheet/internal/numfmt"
+	"speedsheet/internal/predict"
+	"speedsheet/internal/site/grid"
+)
+
+// answers opens a device's or a model's page: one answer, and a table of the rest.
+type answers struct {
+	Best        *grid.Cell // nil if nothing runs well
+	Speed       float64    // that Best reaches, on a device's page
+	Machine     grid.Machine
+	Needs       []grid.Cell // a model at each width
+	Rows        []answerRow
+	Work, Agent grid.Work
+}
+
+type answerRow struct {
+	Name, Note, Path string
+	Chat, Agent      grid.Cell
+}
+
+// mostDevices is how many of the last column's devices are tried for a model that no column holds.
+const mostDevices = 16
+
+func (b *builder) answerRow(model *catalog.Model, machine grid.Machine) answerRow {
+	ask := func(w grid.Work) grid.Cell { return grid.Ask(b.predictor(), model, machine, w, grid.Widths[0]) }
+	row := answerRow{Chat: ask(grid.Works[0])}
+	if row.Agent = row.Chat; row.Chat.Decode != nil {
+		row.Agent = ask(grid.Works[1])
+	}
+	return row
+}
+
+func (a *answers) chatCells() (cells []grid.Cell) {
+	for _, row := range a.Rows {
+		cells = append(cells, row.Chat)
+	}
+	return cells
+}
+
+func (b *builder) deviceAnswers(d *catalog.Device) *answers {
+	if d == nil {
+		return nil
+	}
+	a := &answers{Machine: b.grid.MachineOf(d), Work: grid.Works[0], Agent: grid.Works[1]}
+	for _, model := range b.grid.AllModels() {
+		row := b.answerRow(model, a.Machine)
+		row.Name, row.Note, row.Path = model.Name, grid.About(model), modelPath(model.ID)
+		a.Rows = append(a.Rows, row)
+	}
+	a.Best, a.Speed = grid.Largest(a.chatCells())
+	return a
+}
+
+func (b *builder) modelAnswers(model *catalog.Model) *answers {
+	machines := b.grid.Machines()
+	if model == nil || machines == nil {
+		return nil
+	}
+	a := &answers{Work: grid.Works[0], Agent: grid.Works[1]}
+	add := func(machine grid.Machine, row answerRow) {
+		row.Name, row.Note, row.Path = machine.Name(), machine.Size(), devicePath(machine.ID)
+		a.Rows = append(a.Rows, row)
+	}
+	for _, machine := range machines {
+		add(machine, b.answerRow(model, machine))
+	}
+	several := machines[len(machines)-1]
+	for grid.Smallest(a.chatCells()) == nil && several.Device.Kind == catalog.GPU && several.Count < mostDevices {
+		several.Count *= 2
+		if row := b.answerRow(model, several); row.Chat.Decode != nil {
+			add(several, row)
+		}
+	}
+	a.Best = grid.Smallest(a.chatCells())
+	whole := machines[0]
+	whole.RAMGB = 0
+	for _, bits := range grid.Widths {
+		if cell := grid.Ask(b.predictor(), model, whole, a.Work, bits); cell.Memory.Needed > 0 {
+			a.Needs = append(a.Needs, cell)
+		}
+	}
+	return a
+}
+
+// estimateHTML shows a figure of the one estimate as templates/assets/lib/figure.js does, one folder down.
+func estimateHTML(r *predict.Range) template.HTML {
+	return fragment(func(m *markup) {
+		switch {
+		case r == nil:
+			m.put(`<span class="figure muted">–</span>`)
+		case r.Basis == predict.Measured:
+			m.put(`<span class="figure"><a href="../$#r$"><b>$</b></a> <small>measured, $</small></span>`, runPath(r.Run), strconv.Itoa(max(r.Result, 1)), r.Text, cmp.Or(r.Dated, "undated"))
+		default:
+			m.put(`<span class="figure"><i>$</i> <small>$</small></span>`, r.Text, r.Spans)
+		}
+	})
+}
+
+// description is a page's answer in plain text, for search engines and link previews.
+func (a *answers) description() string {
+	if a == nil || a.Best == nil {
+		return ""
+	}
+	c := a.Best
+	return c.Model.Name + " writes " + c.Decode.Text + " on " + c.Machine.Name() + " (" + c.Setup() + "), in " + numfmt.Text(c.Memory.Needed) + " GiB of its memory. "
+}

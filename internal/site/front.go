@@ -1,0 +1,69 @@
+package site
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+
+	"speedsheet/internal/catalog"
+	"speedsheet/internal/site/grid"
+	"speedsheet/internal/site/sheet"
+)
+
+// frontRows is how many configurations the front page lists before its script loads the rest.
+const frontRows = 25
+
+type gridRow struct {
+	*catalog.Model
+	About string
+	Cells []grid.Cell
+}
+
+type frontView struct {
+	*grid.Grid
+	Rows    []gridRow
+	Leads   map[int]bool // the first column of each group, which a phone shows
+	Metrics []grid.Metric
+	Works   []grid.Work
+	Widths  []int
+	Choice  json.RawMessage // for the script
+
+	Table                sheetTable
+	Shown, Configs, Runs int
+}
+
+func (b *builder) writeFront() error {
+	configs := sheet.NewestFirst(b.sheet.Listed())
+	view := frontView{
+		Grid: b.grid, Leads: map[int]bool{}, Metrics: grid.Metrics, Works: grid.Works, Widths: grid.Widths,
+		Shown: min(len(configs), frontRows), Configs: len(configs), Runs: len(b.Set.Current()),
+	}
+	view.Table = newSheetTable("", configs[:view.Shown])
+	column := 0
+	for _, group := range b.grid.Groups[:min(len(b.grid.Groups), 3)] {
+		view.Leads[column] = true
+		column += len(group.Machines)
+	}
+	ids := []string{}
+	for _, model := range b.grid.Models {
+		row := gridRow{Model: model, About: grid.About(model)}
+		for _, machine := range b.grid.Machines() {
+			row.Cells = append(row.Cells, grid.Ask(b.predictor(), model, machine, grid.Works[0], grid.Widths[0]))
+		}
+		view.Rows, ids = append(view.Rows, row), append(ids, model.ID)
+	}
+	var err error
+	if view.Choice, err = json.Marshal(map[string]any{"models": ids, "groups": append([]grid.Group{}, b.grid.Groups...), "ram_gb": b.grid.RAMGB}); err != nil {
+		return err
+	}
+	return cmp.Or(
+		b.page(page{
+			Path: "index.html", Template: "front", Title: "LLM inference speed", Description: cmp.Or(b.settings.Description, b.settings.Title), Data: view,
+			Scripts: []string{scriptOf("front")},
+		}),
+		b.page(page{Path: NotFoundPath, Template: "404", Title: "Page not found", Description: "There is no page at this address."}))
+}
+
+func (b *builder) writeGridCSV() error {
+	return b.stream("data/cheatsheet.csv", func(out *bufio.Writer) error { return b.grid.WriteCSV(out, b.predictor()) })
+}

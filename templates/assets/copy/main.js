@@ -1,0 +1,2 @@
+/** For a page whose only script offers its commands for copying. */
+import "../lib/copy.js";

@@ -1,0 +1,181 @@
+/** The table of configurations: its filters, sorting and ticks. Its data is loaded when the reader first needs it. */
+import * as Age from "../lib/age.js";
+import { get, make } from "../lib/dom.js";
+import * as Form from "../lib/form.js";
+import { LoadError, script } from "../lib/load.js";
+import * as Numfmt from "../lib/numfmt.js";
+import * as SheetQuery from "../lib/sheet-query.js";
+import { tableRow } from "./table-rows.js";
+
+const FILTERS = ["q", "workload", "model", "hardware", "memory", "quantization", "runtime", "evidence", "age", "sort"];
+export const PARAMETERS = [...FILTERS, "ticked"];
+const WHOLE = "data/sheet.js";
+const PAGE = 100;
+const MEMORY_STEPS = [8, 12, 16, 24, 32, 48, 64, 96, 128, 192];
+const RISING_FIRST = ["model", "device", "wait", "age"];
+
+const table = get("sheet", HTMLTableElement);
+const form = get("filters", HTMLFormElement);
+const more = get("more", HTMLButtonElement);
+const count = get("count", HTMLElement);
+const heads = [...table.querySelectorAll("th")].filter((head) => head.dataset.sort);
+const linked = new URLSearchParams(location.search);
+const ticked = new Set(linked.get("ticked")?.split(" ").filter(Boolean));
+/** @type {Map<string, ReturnType<typeof SheetQuery.unpack>>} */
+const unpacked = new Map();
+/** @type {ReturnType<typeof Form.bind> | undefined} */
+let state;
+/** @type {string[]} */
+let otherParameters = [];
+let wanted = PAGE;
+let asked = 0;
+
+/** Ticked rows that a filter hides still go to the comparison. */
+function showTicks() {
+  const picks = /** @type {HTMLFormElement} */ (table.parentElement);
+  for (const old of picks.querySelectorAll(":scope > input")) old.remove();
+  const hidden = new Set(ticked);
+  for (const box of table.querySelectorAll("input")) box.checked = hidden.delete(box.value);
+  for (const value of hidden)
+    picks.append(make("input", { type: "checkbox", name: "with", value, checked: "", hidden: "" }));
+  Object.assign(get("untick", HTMLElement), { hidden: ticked.size === 0, textContent: `Untick ${ticked.size}` });
+  Form.remember({ ticked: [...ticked].join(" ") || null });
+}
+
+/**
+ * @param {SheetQuery.Row[]} rows
+ * @param {string[]} texts
+ */
+function showRows(rows, texts) {
+  const colspan = table.classList.contains("many") ? "8" : "7";
+  const band = (/** @type {string} */ name) =>
+    make("tr", { class: "band" }, make("th", { colspan, scope: "colgroup" }, name));
+  const made = rows
+    .slice(0, wanted)
+    .flatMap((row, i) => [
+      ...(row.band && row.band !== rows[i - 1]?.band ? [band(row.band)] : []),
+      tableRow(row, texts),
+    ]);
+  table.tBodies[0].replaceChildren(...made);
+  more.hidden = rows.length <= wanted;
+  const all = `${Numfmt.count(rows.length)} configuration${rows.length === 1 ? "" : "s"}`;
+  const ranked = rows[0]?.band ? ", ranked only among like workloads" : "";
+  count.textContent =
+    rows.length > 0 ? (more.hidden ? all : `${Numfmt.count(wanted)} of ${all}`) + ranked : "No configuration matches.";
+  showTicks();
+}
+
+/** @param {string} order */
+function showOrder(order) {
+  for (const head of heads) {
+    const sort = head.dataset.sort ?? "";
+    const rising = RISING_FIRST.includes(sort) === (order === sort);
+    if (order.replace("-", "") === sort) head.setAttribute("aria-sort", rising ? "ascending" : "descending");
+    else head.removeAttribute("aria-sort");
+  }
+}
+
+/** One model's or one device's rows are a file of their own. @param {SheetQuery.Query} query */
+function fileFor(query) {
+  const kind = /** @type {const} */ (["model", "hardware"]).find((name) => query[name]);
+  return kind && !unpacked.has(WHOLE) ? `data/sheet/${kind}/${query[kind]}.js` : WHOLE;
+}
+
+/** @param {unknown} error */
+function failed(error) {
+  if (!(error instanceof LoadError)) throw error;
+  count.textContent = "The table’s data did not load. Check the connection, and try again.";
+}
+
+/** @param {{ text: (name: string) => string }} fields */
+async function update(fields) {
+  const query = /** @type {SheetQuery.Query} */ (Object.fromEntries(FILTERS.map((name) => [name, fields.text(name)])));
+  const [file, turn] = [fileFor(query), ++asked];
+  const plain = Object.values(query).every((value) => !value);
+  get("clear", HTMLElement).hidden = plain;
+  get("table", HTMLElement).classList.toggle("filtered", !plain);
+  if (!unpacked.has(file)) {
+    table.ariaBusy = "true";
+    await script(file);
+  }
+  if (turn !== asked) return;
+  /** @type {SheetQuery.Data} */
+  // @ts-expect-error: the build writes this global to data/sheet.js
+  const data = file === WHOLE ? SheetData : SheetParts[file];
+  const configs = unpacked.get(file) ?? SheetQuery.unpack(data);
+  unpacked.set(file, configs);
+  table.classList.toggle("many", query.workload === "many" || query.sort.endsWith("aggregate"));
+  showOrder(query.sort);
+  showRows(
+    SheetQuery.select(configs, data, query, Object.values({ ...SheetChoices.model, ...SheetChoices.hardware })),
+    data.texts,
+  );
+  table.ariaBusy = null;
+}
+
+function offerChoices() {
+  for (const id of /** @type {const} */ (["model", "hardware", "quantization", "runtime"])) {
+    const sorted = Object.entries(SheetChoices[id]).sort((a, b) => SheetQuery.byName(a[1], b[1]));
+    get(id, HTMLSelectElement).append(...sorted.map(([value, label]) => new Option(label, value)));
+  }
+  get("memory", HTMLSelectElement).append(...MEMORY_STEPS.map((gb) => new Option(`up to ${gb} GB`, String(gb))));
+  const ages = Object.keys(SheetChoices.age).map((month) => Age.unpack(["", month, "", ""]));
+  get("age", HTMLSelectElement).append(
+    ...Age.halfYears(ages).map((month) => new Option(`since ${month}`, month)),
+    new Option("undated"),
+  );
+}
+
+/** Binds the filters on first use, keeping what the reader entered meanwhile. */
+async function bound() {
+  await script("data/sheet/choices.js");
+  if (state) return state;
+  const entered = [...new FormData(form)].filter(([, value]) => value).map(([name, value]) => [name, String(value)]);
+  form.reset();
+  offerChoices();
+  state = Form.bind(form, {
+    others: ["ticked", ...otherParameters],
+    change(fields, edited) {
+      if (edited) wanted = PAGE;
+      update(fields).catch(failed);
+    },
+  });
+  if (entered.length > 0) state.set(Object.fromEntries(entered));
+  return state;
+}
+
+/** @param {string[]} others The URL parameters of the grid. */
+export function start(others) {
+  otherParameters = others;
+  for (const type of ["input", "toggle"]) form.addEventListener(type, () => state ?? bound().catch(failed), true);
+  form.addEventListener("submit", (event) => event.preventDefault());
+  for (const head of heads) {
+    const sort = head.dataset.sort ?? "";
+    const button = make("button", { type: "button", class: "sort", "aria-label": `Sort by ${sort}` });
+    button.addEventListener("click", () =>
+      bound().then((s) => s.set({ sort: s.text("sort") === sort ? `-${sort}` : sort }), failed),
+    );
+    head.querySelector("small")?.before(button);
+  }
+  more.addEventListener("click", () => {
+    wanted = table.querySelectorAll("input").length + PAGE;
+    bound().then((s) => s.set({}), failed);
+  });
+  table.addEventListener("change", ({ target }) => {
+    if (!(target instanceof HTMLInputElement)) return;
+    if (target.checked) ticked.add(target.value);
+    else ticked.delete(target.value);
+    showTicks();
+  });
+  get("untick", HTMLElement).addEventListener("click", () => {
+    ticked.clear();
+    showTicks();
+  });
+  showTicks();
+  if (!FILTERS.some((name) => linked.has(name))) return;
+  get("more-filters", HTMLDetailsElement).open = FILTERS.slice(2).some((name) => linked.has(name));
+  table.ariaBusy = "true";
+  bound().catch(failed);
+  // A link that only filters the table is meant for the table.
+  if (!others.some((name) => linked.has(name))) get("table", HTMLElement).scrollIntoView();
+}

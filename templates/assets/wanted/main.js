@@ -1,2 +1,0 @@
-/** The wanted page only offers its commands for copying. */
-import "../lib/copy.js";
