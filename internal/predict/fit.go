@@ -18,7 +18,7 @@ const (
 )
 
 // voterWeight is the most that one voter counts for, in configurations.
-var voterWeight = 12.0
+const voterWeight = 12.0
 
 // design is one phase's figures as a problem to fit.
 type design struct {

@@ -136,7 +136,7 @@ func TestALargeSiteKeepsEverySetupInBoundedTables(t *testing.T) {
 	if size := len(encoded(t, p.tables)); size > 200_000 {
 		t.Errorf("the browser gets %d bytes", size)
 	}
-	if a := p.Accuracy(); len(p.series) < 9900 || a.Folds != fewFolds || a.Scores[0].Median > 6 {
+	if a := p.Accuracy(); len(p.series) < 9900 || len(a.Points) > 5*mostFitted || a.Folds != fewFolds || a.Scores[0].Median > 6 {
 		t.Errorf("%d series, %d folds, %+v", len(p.series), a.Folds, a.Scores[0])
 	}
 }

@@ -95,10 +95,11 @@ effects:
 		}
 		key = append(key[:0], f.termName(e.Term)...)
 		for _, name := range e.Traits {
-			if t[name] == "" {
+			value := t[name]
+			if value == "" {
 				continue effects
 			}
-			key = append(append(append(append(key, ' '), name...), '='), t[name]...)
+			key = append(append(append(append(key, ' '), name...), '='), value...)
 		}
 		x := 1.0
 		if e.Measure != "" {

@@ -58,7 +58,7 @@ func (t *Tables) reach(class string) [2]float64 {
 func Fit(cat *catalog.Catalog, runs []*config.Resolved) *Predictor {
 	all := gather(cat, runs)
 	p := newPredictor(cat, all)
-	established := fitShared(cat, establishedOf(all))
+	established := fitShared(cat, pooled(establishedOf(all)))
 	p.tables, p.accuracy = established.tables, established.accuracy
 	p.tables.Seen = seenIn(all)
 	p.scaleNewDevices()
