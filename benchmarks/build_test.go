@@ -86,6 +86,24 @@ func benchmarkBuild(b *testing.B, program, root string) {
 
 func BenchmarkShippedSite(b *testing.B) { benchmarkBuild(b, compile(b), testkit.Root(b)) }
 
+// BenchmarkPredictAgainstBuild asks one question of the shipped site: first with no fit kept, then with it.
+func BenchmarkPredictAgainstBuild(b *testing.B) {
+	program, root := compile(b), testkit.Root(b)
+	b.Setenv("XDG_CACHE_HOME", b.TempDir())
+	ask := func() cost {
+		return measure(b, program, "predict", "--root", root, "--model", "qwen3-8b", "--device", "rtx-4070")
+	}
+	first := ask()
+	var builds, answers []cost
+	for b.Loop() {
+		builds, answers = append(builds, coldBuild(b, program, root)), append(answers, ask())
+	}
+	first.report(b, "first-")
+	medianOf(answers).report(b, "")
+	medianOf(builds).report(b, "build-")
+	b.ReportMetric(medianOf(answers).wallS/medianOf(builds).wallS, "time-ratio")
+}
+
 func BenchmarkScale(b *testing.B) {
 	program := compile(b)
 	for _, size := range []struct {

@@ -140,4 +140,5 @@ type Catalog struct {
 	byDeviceWords           deviceNames
 	byModelWords            modelNames
 	kvTypes                 index[KVType]
+	buildDates              sync.Map // by runtime and version, since most runs share theirs
 }

@@ -90,6 +90,15 @@ var builtinRuntimes = sync.OnceValue(func() *Catalog {
 // BuildDate returns about when a version was built, as YYYY-MM-DD, or "". A
 // number between two known ones is interpolated; one outside them has no date.
 func (c *Catalog) BuildDate(runtime, version string) string {
+	key := [2]string{runtime, version}
+	date, known := c.buildDates.Load(key)
+	if !known {
+		date, _ = c.buildDates.LoadOrStore(key, c.findBuildDate(runtime, version))
+	}
+	return date.(string)
+}
+
+func (c *Catalog) findBuildDate(runtime, version string) string {
 	r := c.Runtime(runtime)
 	if r == nil || version == "" {
 		return ""

@@ -81,7 +81,7 @@ func (rs *Resolver) resolve(s stated) *Config {
 		Catalog: rs.catalog, RuntimeFacts: rs.catalog.Runtime(s.runtime),
 	}
 	if s.backend != "" {
-		c.Backend = knownName(s.backend, Backends)
+		c.Backend = knownName(s.backend, backends)
 	}
 	c.Speculative = s.speculative
 	if facts := c.ModelFacts; facts != nil {
@@ -136,11 +136,8 @@ func (rs *Resolver) resolve(s stated) *Config {
 
 func ownName(name string) Name { return Name{Slug(name), name} }
 
-// Runtimes and Backends give the usual name for each spelling, by its letters and digits.
-var (
-	Runtimes = spellings("llama.cpp|llama-server", "ik_llama.cpp", "Ollama", "vLLM", "SGLang", "MLX|mlx-lm", "TensorRT-LLM|trtllm", "LM Studio", "ExLlamaV2", "ExLlamaV3", "TGI", "mistral.rs")
-	Backends = spellings("CUDA", "ROCm|HIP", "Vulkan", "Metal|MTL", "SYCL", "CPU", "OpenCL", "OpenVINO")
-)
+// backends gives the usual name for each spelling, by its letters and digits.
+var backends = spellings("CUDA", "ROCm|HIP", "Vulkan", "Metal|MTL", "SYCL", "CPU", "OpenCL", "OpenVINO")
 
 var unpunctuated = strings.NewReplacer(".", "", "-", "")
 
@@ -180,9 +177,3 @@ func isFullWidth(kvCache string) bool {
 	}
 	return false
 }
-
-// RuntimeNamed returns the runtime that a run with that spelling would have.
-func RuntimeNamed(name string) Name { return knownName(name, Runtimes) }
-
-// BackendNamed returns the backend that a run with that spelling would have.
-func BackendNamed(name string) Name { return knownName(name, Backends) }
