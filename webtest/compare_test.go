@@ -100,7 +100,7 @@ func TestCompareMachines(t *testing.T) {
 	wantRow(t, p, "Speed per user", "~", "!measured")
 
 	ask(p, "compare/index.html?model=llama-3.3-70b&count=2")
-	wantVerdict(p, "Only 2× RTX 3090 has the memory for this.", "RTX 4090: As Q4_K_M it is about")
+	wantVerdict(p, "Only 2× RTX 3090 has the memory for this.", "RTX 4090: As Q4_K_M it is about", "Assumed: Q4_K_M in llama.cpp;")
 	p.Type("#device", "3090")
 	wantVerdict(p, "None has the memory")
 

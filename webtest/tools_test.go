@@ -1,13 +1,21 @@
 package webtest
 
 import (
+	"io"
 	"net/url"
+	"os"
+	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
+	"speedsheet/internal/audit"
 	"speedsheet/internal/run"
+	"speedsheet/internal/site"
+	"speedsheet/internal/testkit"
 	"speedsheet/internal/testkit/audittest"
 	"speedsheet/internal/testkit/browsertest"
+	"speedsheet/internal/trust"
 )
 
 const isAnswered = `document.querySelector("#answer")?.ariaBusy === "false"`
@@ -144,6 +152,79 @@ func TestToolsAreAccessibleAndLinkOnward(t *testing.T) {
 			if p.Go(address); len(p.Texts("#notice, .field-error")) > 0 {
 				t.Errorf("%s: %s gives %q", from, address, p.Texts("#notice, .field-error"))
 			}
+		}
+	}
+}
+
+// The same case must read the same in Plan, in Compare and in Predict.
+func TestToolsAgreeWithPredict(t *testing.T) {
+	t.Parallel()
+	s, _ := mixedSite(t)
+	p := openSite(t, s)
+	for _, state := range []string{
+		"plan/index.html?question=buy&model=llama-3.3-70b", "plan/index.html?question=machine&device=3060",
+		"plan/index.html?model=llama-3.1-8b&users=20", "plan/index.html?question=buy&model=llama-3.1-8b&work=agent",
+	} {
+		ask(p, state)
+		row := browsertest.Eval[[]string](p, `(row => [row.querySelector("a[href*='predict/']").search, row.querySelector(".figure > *").textContent])(
+			document.querySelector("#answer tr:has(.figure)"))`)
+		p.Go("predict/index.html" + row[0])
+		p.Wait(`document.querySelector("main").innerText.includes("tok/s")`)
+		p.Wait(`document.querySelector("main").innerText.includes(` + strconv.Quote(strings.TrimSuffix(row[1], " tok/s")) + `)`)
+	}
+}
+
+func TestToolsSayWhenTheirDataIsMissing(t *testing.T) {
+	t.Parallel()
+	s, _ := mixedSite(t)
+	built := buildSite(t, s.Dir())
+	p := browsertest.New(t, browsertest.Disk(built))
+	for _, file := range []string{"data/estimate/model/llama-3.1-8b.js", "data/predictor.js"} {
+		if err := os.Remove(filepath.Join(built, file)); err != nil {
+			t.Fatal(err)
+		}
+		for _, tool := range []string{"plan", "compare"} {
+			ask(p, tool+"/index.html?model=llama-3.1-8b")
+			wantVerdict(p, "did not load")
+			p.Faults() // the failed requests
+		}
+	}
+}
+
+type folderOutput string
+
+func (f folderOutput) Create(name string) (io.WriteCloser, error) {
+	path := filepath.Join(string(f), name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return nil, err
+	}
+	return os.Create(path)
+}
+
+// No run can be signed keyless offline, so a run borrows a real signature's facts.
+func TestToolsUseAKeylessRun(t *testing.T) {
+	t.Parallel()
+	samples, lender := testkit.Samples(t, "sigstore-conformance"), audittest.New(t)
+	lender.Put("runs/lab/a.toml", readFile(t, filepath.Join(samples, "bundle-verify/a.txt")))
+	lender.Put("runs/lab/a.toml"+run.BundleSuffix, readFile(t, filepath.Join(samples, "bundle-verify/happy-path-v0.3/bundle.sigstore.json")))
+	lender.Put(trust.SignerPath("lab"), []byte(`[[identity]]
+issuer = "https://token.actions.githubusercontent.com"
+subject = "https://github.com/sigstore-conformance/extremely-dangerous-public-oidc-beacon/.github/workflows/extremely-dangerous-oidc-beacon.yml@refs/heads/main"
+`))
+	s, out := audittest.New(t), t.TempDir()
+	id := s.Add("sweep", sweepRun())
+	set := s.Accepted()
+	if set.Entries()[0].Signature = lender.Check(audit.Options{}).Entries[0].Signature; set.Entries()[0].Signature == nil {
+		t.Fatal("the keyless signature does not verify")
+	}
+	if _, err := site.Build(site.Input{Files: s.Files, Catalog: s.Catalog(), Set: set}, folderOutput(out)); err != nil {
+		t.Fatal(err)
+	}
+	p := browsertest.New(t, browsertest.Disk(out))
+	for _, state := range []string{sweptTeam, "compare/index.html?with=" + id, "compare/index.html?model=llama-3.1-8b&prompt=1024"} {
+		ask(p, state)
+		if len(p.Texts(`#answer a[href*="`+id+`.html#r"]`)) == 0 {
+			t.Errorf("%s has no figure of the run", state)
 		}
 	}
 }

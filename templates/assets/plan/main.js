@@ -34,7 +34,7 @@ function layOut() {
   const tab = get(`${question}-tab`, HTMLAnchorElement);
   tab.setAttribute("aria-current", "page");
   document.title = document.title.replace("Plan", tab.text);
-  Fields.control(form, "work").append(...Object.entries(WORKS).map(([id, { label }]) => new Option(label, id)));
+  Fields.control(form, "work").append(...[...WORKS].map(([id, { label }]) => new Option(label, id)));
   for (const part of form.querySelectorAll("[data-questions]"))
     part.toggleAttribute("hidden", !part.getAttribute("data-questions")?.split(" ").includes(question));
   for (const field of form.querySelectorAll(`[data-${question}]`))

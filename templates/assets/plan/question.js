@@ -1,25 +1,21 @@
 /** Reads from the planner's form what its four questions share. */
+import { works } from "go:grid";
 import { withRuns } from "../lib/estimator.js";
 import * as Numfmt from "../lib/numfmt.js";
 import { workText } from "../tools/cases.js";
 import { readModel } from "../tools/fields.js";
 import { strong, Unanswerable } from "../tools/page.js";
 
-/** @type {Record<string, { label: string, prompt: number, output: number, depth: number }>} */
-export const WORKS = {
-  chat: { label: "Chat", prompt: 512, output: 128, depth: 0 },
-  serving: { label: "Longer chat", prompt: 1024, output: 256, depth: 0 },
-  agent: { label: "Coding agent", prompt: 2048, output: 512, depth: 32768 },
-  document: { label: "Long document", prompt: 16384, output: 512, depth: 0 },
-};
+/** The front page's kinds of work. Here the number of users is a field of its own. */
+export const WORKS = new Map(works.map((w) => [w.id, w.concurrency > 1 ? { ...w, label: "Longer chat" } : w]));
 
 /** The kind of work, with any lengths that the reader gave in place of its own. @param {FormState} state */
 export function readWork(state) {
-  const work = WORKS[state.text("work")];
+  const work = WORKS.get(state.text("work")) ?? works[0];
   return {
-    prompt_tokens: state.number("prompt") || work.prompt,
-    output_tokens: state.number("output") || work.output,
-    context_depth: work.depth,
+    prompt_tokens: state.number("prompt") || work.prompt_tokens,
+    output_tokens: state.number("output") || work.output_tokens,
+    context_depth: work.context_depth,
     concurrency: state.number("users"),
   };
 }

@@ -44,11 +44,12 @@ export function hardwareText({ case: { device, count, memory_gb } }) {
 
 /** "Q4_K_M in llama.cpp", and how it is spread over cards and RAM. @param {Prediction} prediction */
 export function setupText({ case: c, offload }) {
+  const isServer = PredictorData.runtimes.some(({ name, engine }) => name === c.runtime && engine === "server");
   return [
     `${c.quantization.id} in ${c.runtime}`,
     c.speculative && `speculation by ${c.speculative}`,
     c.tensor_parallel > 1 && `tensor parallel ${c.tensor_parallel}`,
-    c.tensor_parallel > 0 && c.count > c.tensor_parallel && `${c.count / c.tensor_parallel} copies`,
+    isServer && c.tensor_parallel > 0 && c.count > c.tensor_parallel && `${c.count / c.tensor_parallel} copies`,
     offload && "offloaded to RAM",
   ]
     .filter(Boolean)

@@ -1,0 +1,93 @@
+package webtest
+
+import (
+	"bytes"
+	"compress/gzip"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/cdproto/emulation"
+
+	"speedsheet/internal/testkit/browsertest"
+	"speedsheet/internal/testkit/synthetic"
+)
+
+// timeAnswer gives the milliseconds from an edit to the end of its answer's layout.
+const timeAnswer = `async (id, value) => {
+	const [start, body] = [performance.now(), document.querySelector("#answer")];
+	Object.assign(document.getElementById(id), { value }).dispatchEvent(new Event("input", { bubbles: true }));
+	await new Promise((done) => new MutationObserver(() => body.ariaBusy === "false" && done()).observe(body, { attributes: true }));
+	body.getBoundingClientRect();
+	return performance.now() - start;
+}`
+
+// benchedTools name a field whose keystrokes are timed. A new plan changes the users, which needs every case anew.
+var benchedTools = []struct {
+	name, path, key string
+	keys            []string
+}{
+	{"buy", "plan/index.html?question=buy", "budget", []string{"200", "1500", "1900"}},
+	{"team", "plan/index.html?question=team", "speed", []string{"3", "25", "28"}},
+	{"machine", "plan/index.html?question=machine", "min_speed", []string{"1", "10", "20"}},
+	{"cost", "plan/index.html?question=cost", "requests", []string{"1000", "100", "5000"}},
+	{"compare", "compare/index.html", "prompt", []string{"204", "20", "2000"}},
+}
+
+func gzippedKB(b *testing.B, site string, requests []string) float64 {
+	var packed bytes.Buffer
+	for _, request := range requests {
+		path, _, _ := strings.Cut(request, "?")
+		data, err := os.ReadFile(filepath.Join(site, path))
+		if err != nil {
+			b.Fatal(err)
+		}
+		w := gzip.NewWriter(&packed)
+		if _, err := w.Write(data); err != nil || w.Close() != nil {
+			b.Fatal(path, err)
+		}
+	}
+	return float64(packed.Len()) / 1000
+}
+
+// The goals are 200 KB for a first load, 100 ms for a keystroke with the CPU slowed four times, and 1 s for a new plan.
+func BenchmarkTools(b *testing.B) {
+	for _, runs := range []int{250, 2500} {
+		source, _ := synthetic.Site(b, synthetic.Shape{Runs: runs, Configs: runs})
+		built := buildSite(b, source.Dir())
+		for _, tool := range benchedTools {
+			b.Run(strconv.Itoa(runs)+" runs/"+tool.name, func(b *testing.B) { benchmarkTool(b, built, tool.path, tool.key, tool.keys) })
+		}
+	}
+	for _, tool := range benchedTools {
+		b.Run("shipped/"+tool.name, func(b *testing.B) { benchmarkTool(b, shippedSite(b), tool.path, tool.key, tool.keys) })
+	}
+}
+
+func benchmarkTool(b *testing.B, built, path, field string, texts []string) {
+	p := browsertest.New(b, browsertest.Loopback(b, built))
+	slow := func(rate float64) {
+		browsertest.Call(p, emulation.SetCPUThrottlingRate, emulation.SetCPUThrottlingRateParams{Rate: rate})
+	}
+	var size float64
+	var keys, plans []float64
+	for b.Loop() {
+		ask(p, path)
+		size = max(size, gzippedKB(b, built, p.Requests()))
+		plans = append(plans, browsertest.Eval[float64](p, timeAnswer, "users", "12"))
+		slow(4)
+		for _, text := range texts {
+			keys = append(keys, browsertest.Eval[float64](p, timeAnswer, field, text))
+		}
+		slow(1)
+		p.Requests()
+	}
+	slices.Sort(keys)
+	slices.Sort(plans)
+	b.ReportMetric(size, "first-load-KB")
+	b.ReportMetric(keys[len(keys)/2], "keystroke-ms")
+	b.ReportMetric(plans[len(plans)/2], "new-plan-ms")
+}
