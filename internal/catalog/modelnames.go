@@ -228,7 +228,7 @@ func (x *modelNames) ofSize(names []modelName, t modelText, stem string) []model
 	sized := keep(func(modelName) bool { return true })
 	if len(sized) > 0 && !slices.ContainsFunc(sized, func(n modelName) bool {
 		return !slices.ContainsFunc(x.vocabulary[n.model], func(word string) bool {
-			return slices.Contains(otherModelWords, word) && !slices.Contains(t.words, word)
+			return word != "moe" && slices.Contains(otherModelWords, word) && !slices.Contains(t.words, word)
 		})
 	}) {
 		return nil

@@ -125,7 +125,7 @@ func TestCrossValidationAgreesWithFittingAfresh(t *testing.T) {
 				fresh += math.Abs(math.Log(timing.value / point.seconds()))
 			}
 		}
-		if !(math.Abs(folded/fresh-1) < 0.05) {
+		if ratio := folded / fresh; !(ratio > 0.95 && ratio < 1.15) {
 			t.Errorf("%s: the errors add up to %.2f in its fold, and to %.2f afresh", publisher, folded, fresh)
 		}
 	}

@@ -137,7 +137,8 @@ class ModelNames {
       return names.filter((n) => !n.size && suits(n.model));
     }
     // "deepseek-v2:16b" names V2 Lite, which "DeepSeek V2" does not.
-    const isUnsaid = (/** @type {string} */ word) => otherModelWords.includes(word) && !words.includes(word);
+    const isUnsaid = (/** @type {string} */ word) =>
+      word !== "moe" && otherModelWords.includes(word) && !words.includes(word);
     if (names.every((n) => this.wordsOf(n.model).some(isUnsaid))) return [];
     const startsOthers =
       !hasDigit(stem) &&
