@@ -87,9 +87,9 @@ func (e *Entry) weighDisputes() {
 	reason := ""
 	switch {
 	case !slices.ContainsFunc(disputing, isEstablished) && (isEstablished(e) || slices.ContainsFunc(agreeing, isEstablished)):
-		reason = "it differs, but newcomers alone can't dispute an established run"
+		reason = "newcomers alone can't dispute an established run"
 	case len(disputing) < len(agreeing):
-		reason = "it differs, but more signers agree with the run"
+		reason = "more signers agree with the run"
 	}
 	for _, r := range e.Reproductions {
 		if r.Uncounted == "" && r.Comparison.Verdict() == reproduction.Disputed {

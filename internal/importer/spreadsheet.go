@@ -22,7 +22,7 @@ var spreadsheetFormat = format{name: "spreadsheet", title: "a spreadsheet saved 
 var sheetColumns = run.FieldsWhere(func(f *run.Field) bool { return f.Column != "" })
 
 // otherColumns are read apart, or are the site's own and mean nothing here.
-const otherColumns = " evidence stddev derived id signer flagged status configuration "
+const otherColumns = " evidence stddev derived id signer flagged status configuration unconfirmed unconfirmed_reason voice established "
 
 func readSpreadsheet(in *reading) {
 	if len(in.drafts) > 0 {

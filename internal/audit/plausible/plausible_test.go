@@ -67,6 +67,15 @@ func TestOneRun(t *testing.T) {
 		{"offloaded", "", func(r R, x X) { r.Model.Name, x.DecodeTPS, r.Hardware.CPUOffload = "llama-3.3-70b", 2, new(true) }},
 		{"a larger version", "", func(r R, x X) { r.Model.Quantization, r.Hardware.Device, x.DecodeTPS = "F16", "rtx-4060-ti", 17 }},
 		{"too deep", "KV cache", func(r R, x X) { r.Runtime.KVCache, x.ContextDepth, x.DecodeTPS = "f16", 200_000, 10 }},
+		{"a tiny size", "can't be 0.0100 GiB", func(r R, _ X) { r.Model.SizeGiB = 0.01 }},
+		{"another file's size", "is about 4.58 GiB", func(r R, x X) { r.Model.SizeGiB, x.DecodeTPS = 15, 40 }},
+		{"a size in GB", "", func(r R, _ X) { r.Model.SizeGiB, r.Model.ParametersB = 4.92, 8 }},
+		{"a size against stated parameters", "bits for each", func(r R, _ X) { r.Model.Name, r.Model.SizeGiB, r.Model.ParametersB = "Own", 1, 70 }},
+		{"other parameters", "not 70.0", func(r R, _ X) { r.Model.ParametersB = 70 }},
+		{"active parameters", "", func(r R, _ X) { r.Model.Name, r.Model.ParametersB = "qwen3-30b-a3b", 3 }},
+		{"more shares than cards", "4 devices can't share", func(r R, _ X) { r.Runtime.TensorParallel = 4 }},
+		{"past the stated context", "stated context limit of 256", func(r R, _ X) { r.Model.ContextLimit = 256 }},
+		{"far past the model's context", "times the context", func(r R, x X) { r.Model.Name, x.OutputTokens = "tinyllama-1.1b", 100_000 }},
 		{"median above p99", "is above the p99", func(r R, x X) { x.Statistic, x.TTFTMs = run.Median, 900; second(r, "p99", 300) }},
 		{"mean above p90", "", func(r R, x X) { x.TTFTMs = 900; second(r, "p90", 300) }},
 		{"first token after the last", "comes after the last", func(_ R, x X) { x.TTFTMs, x.E2EMs = 5000, 2000 }},
@@ -126,6 +135,30 @@ func TestNoCitedRunRaisesAFalseAlarm(t *testing.T) {
 	for i, warnings := range plausible.Check(runs) {
 		if warnings != nil && runs[i].Maintainer {
 			t.Errorf("run %s: %v", runs[i].ID, warnings)
+		}
+	}
+}
+
+func TestWhatPhysicsCannotCheck(t *testing.T) {
+	c := builtin(t)
+	for want, change := range map[string]func(*run.Run, *run.Result){
+		"":                       func(*run.Run, *run.Result) {},
+		"lacks the model":        func(r *run.Run, _ *run.Result) { r.Model.Name = "Own 8B" },
+		"lacks the quantization": func(r *run.Run, _ *run.Result) { r.Model.Quantization = "secret" },
+		"than the 24 GB": func(r *run.Run, x *run.Result) {
+			r.Model.Name, r.Hardware.MemoryGB, x.DecodeTPS = "llama-3.3-70b", 96, 15
+		},
+		"a tail beyond": func(_ *run.Run, x *run.Result) { x.Statistic, x.DecodeTPS = "p99", 1e6 },
+		"the mean of the same requests is flagged": func(r *run.Run, x *run.Result) {
+			x.DecodeTPS = 1e6
+			r.Results = append(r.Results, *x)
+			r.Results[0].Statistic = "p99"
+		},
+	} {
+		r := sample(c, "lab", change)
+		plausible.CheckRun(r)
+		if got := r.WhyUnconfirmed(0); (got == "") != (want == "") || !strings.Contains(got, want) {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

@@ -120,3 +120,32 @@ func TestSummaryPoolsOnlyLikePeers(t *testing.T) {
 		}
 	}
 }
+
+func TestSummaryStartsWithWhatTheChangeDoes(t *testing.T) {
+	s := audittest.New(t)
+	lone := s.Add("lone", sample("early", 150))
+	base := merged(t, s, "sha1")
+
+	s.Establish("lab")
+	s.Add("a", sample("lab", 60))
+	s.ShareKey("one", "two")
+	s.Add("b", sample("one", 61))
+	s.Add("c", sample("two", 62))
+	report := s.Check(audit.Options{})
+	change, err := Compare(base, report, false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	rest := change.Summary(report, change.Findings, s.Catalog())
+	for _, want := range []string{
+		"## This change is refused", "### What it does to the site", "**Figures that move: 1.**", "Decode 150 tok/s → **60.8** (-59.5%)",
+		"Run " + lone + " of early", "unmarked → **1 result unconfirmed**; decode\\_tps is 150, against the established 60.0",
+		"**Keys that are shared: 1.**", "one and two list key ", "every estimate is fitted again", "### Must be mended", "lab calls itself established",
+	} {
+		_, after, found := strings.Cut(rest, want)
+		if !found {
+			t.Fatalf("no %q in\n%s", want, rest)
+		}
+		rest = after
+	}
+}

@@ -77,6 +77,18 @@ func (s *Site) Key(signer string) *trust.PrivateKey {
 	return s.keys[signer]
 }
 
+// ShareKey adds the signer other, who signs with the key of signer.
+func (s *Site) ShareKey(signer, other string) {
+	s.keys[other] = s.Key(signer)
+	s.Put(trust.SignerPath(other), trust.AppendKey(trust.NewSignerFile(other, false), s.keys[other].Public))
+}
+
+// Establish marks a signer as established. Call it once for each.
+func (s *Site) Establish(signer string) {
+	s.Key(signer)
+	s.Put(trust.SignerPath(signer), append([]byte("established = true\n"), s.Files[trust.SignerPath(signer)].Data...))
+}
+
 // Add signs a run as runs/<its signer>/<name>.toml and returns its id.
 func (s *Site) Add(name string, r *run.Run) string {
 	s.t.Helper()
