@@ -38,6 +38,7 @@ interface CatalogModel {
   total_params_b: number;
   active_params_b: number;
   text_params_b: number;
+  table_params_b?: number;
   layers: number;
   hidden_size: number;
   vocab_size: number;

@@ -61,8 +61,9 @@ type Model struct {
 	Aliases       []string `json:"aliases,omitempty"`
 	FineTunes     []string `json:"fine_tunes,omitempty"` // names of other weights of this shape
 	TotalParamsB  float64  `json:"total_params_b" column:"required"`
-	ActiveParamsB float64  `json:"active_params_b"` // TotalParamsB where the file gives none
-	TextParamsB   float64  `json:"text_params_b"`   // where the total counts parts that text never runs
+	ActiveParamsB float64  `json:"active_params_b"`          // TotalParamsB where the file gives none
+	TextParamsB   float64  `json:"text_params_b"`            // where the total counts parts that text never runs
+	TableParamsB  float64  `json:"table_params_b,omitempty"` // beyond those: held in memory, but only looked up
 	Layers        int      `json:"layers" column:"required"`
 	HiddenSize    int      `json:"hidden_size"`
 	VocabSize     int      `json:"vocab_size"`

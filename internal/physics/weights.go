@@ -54,7 +54,7 @@ func WeightsOf(m *catalog.Model, q *catalog.Quantization, sizeGiB float64) Weigh
 	w.SharedBytes = w.SharedParams * sharedBits / 8
 	w.ExpertBytes = w.ExpertParams * cmp.Or(m.ExpertBits, q.BitsPerWeight) / 8
 	w.OutputBytes = w.OutputParams * math.Max(sharedBits, q.OutputBits) / 8
-	w.LookupBytes = lookup * lookupBits / 8
+	w.LookupBytes = (lookup + m.TableParamsB*1e9) * lookupBits / 8
 	if sizeGiB > 0 {
 		w.scaleTo(sizeGiB * GiB)
 	}

@@ -48,6 +48,7 @@ class Weights {
       lookup += this.outputParams;
       this.sharedParams -= this.outputParams;
     }
+    lookup += (m.table_params_b ?? 0) * 1e9;
     const sharedBits = Math.max(q.bits_per_weight, isMoE(m) ? q.shared_bits : 0);
     this.sharedBytes = (this.sharedParams * sharedBits) / 8;
     this.expertBytes = (this.expertParams * (m.expert_bits || q.bits_per_weight)) / 8;
