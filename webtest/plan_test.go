@@ -213,6 +213,8 @@ func TestPlanSaysWhatRunsOnYourMachine(t *testing.T) {
 	wantVerdict(p, "2× RTX 3090 4 GB")
 	p.Type("#device", "4090")
 	wantVerdict(p, "On RTX 4090, run")
+	p.Type("#device", "ddr5-6000-2ch")
+	wantVerdict(p, "How much memory")
 	p.Type("#device", "a toaster")
 	wantVerdict(p, "“a toaster” is not in the catalog")
 }

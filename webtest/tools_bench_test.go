@@ -10,7 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/performance"
 
 	"speedsheet/internal/testkit/browsertest"
 	"speedsheet/internal/testkit/synthetic"
@@ -30,11 +32,11 @@ var benchedTools = []struct {
 	name, path, key string
 	keys            []string
 }{
-	{"buy", "plan/index.html?question=buy", "budget", []string{"200", "1500", "1900"}},
-	{"team", "plan/index.html?question=team", "speed", []string{"3", "25", "28"}},
-	{"machine", "plan/index.html?question=machine", "min_speed", []string{"1", "10", "20"}},
-	{"cost", "plan/index.html?question=cost", "requests", []string{"1000", "100", "5000"}},
-	{"compare", "compare/index.html", "prompt", []string{"204", "20", "2000"}},
+	{"buy", "plan/index.html?question=buy", "budget", []string{"200", "1500", "1900", "300", "1400", "1800"}},
+	{"team", "plan/index.html?question=team", "speed", []string{"3", "25", "28", "4", "24", "27"}},
+	{"machine", "plan/index.html?question=machine", "min_speed", []string{"1", "10", "20", "2", "11", "21"}},
+	{"cost", "plan/index.html?question=cost", "requests", []string{"1000", "100", "5000", "2000", "200", "6000"}},
+	{"compare", "compare/index.html", "prompt", []string{"204", "20", "2000", "205", "21", "2100"}},
 }
 
 func gzippedKB(b *testing.B, site string, requests []string) float64 {
@@ -51,6 +53,12 @@ func gzippedKB(b *testing.B, site string, requests []string) float64 {
 		}
 	}
 	return float64(packed.Len()) / 1000
+}
+
+// busyMs is the page's processor time so far, which other work on the machine does not inflate.
+func busyMs(p *browsertest.Page) float64 {
+	metrics := browsertest.Call(p, performance.GetMetrics, cdp.Empty{}).Metrics
+	return 1000 * metrics[slices.IndexFunc(metrics, func(m *performance.Metric) bool { return m.Name == "TaskDuration" })].Value
 }
 
 // The goals are 200 KB for a first load, 100 ms for a keystroke with the CPU slowed four times, and 1 s for a new plan.
@@ -73,21 +81,30 @@ func benchmarkTool(b *testing.B, built, path, field string, texts []string) {
 		browsertest.Call(p, emulation.SetCPUThrottlingRate, emulation.SetCPUThrottlingRateParams{Rate: rate})
 	}
 	var size float64
-	var keys, plans []float64
+	var keys, cpu, plans []float64
 	for b.Loop() {
 		ask(p, path)
 		size = max(size, gzippedKB(b, built, p.Requests()))
 		plans = append(plans, browsertest.Eval[float64](p, timeAnswer, "users", "12"))
+		browsertest.Call(p, performance.Enable, performance.EnableParams{TimeDomain: "threadTicks"})
+		for _, text := range texts[:3] {
+			before := busyMs(p)
+			p.Do(timeAnswer, field, text)
+			cpu = append(cpu, busyMs(p)-before)
+		}
+		browsertest.Call(p, performance.Disable, cdp.Empty{})
 		slow(4)
-		for _, text := range texts {
+		for _, text := range texts[3:] {
 			keys = append(keys, browsertest.Eval[float64](p, timeAnswer, field, text))
 		}
 		slow(1)
 		p.Requests()
 	}
 	slices.Sort(keys)
+	slices.Sort(cpu)
 	slices.Sort(plans)
 	b.ReportMetric(size, "first-load-KB")
-	b.ReportMetric(keys[len(keys)/2], "keystroke-ms")
+	b.ReportMetric(keys[len(keys)/2], "slowed-keystroke-ms")
+	b.ReportMetric(cpu[len(cpu)/2], "keystroke-cpu-ms")
 	b.ReportMetric(plans[len(plans)/2], "new-plan-ms")
 }

@@ -3,7 +3,7 @@ import { figure } from "../lib/figure.js";
 import { estimate, HEADS, hardwareHead, hardwareText, legend, setupText } from "../tools/cases.js";
 import { caseText } from "../tools/fields.js";
 import { address, assumed, button, link, links, note, strong, table } from "../tools/page.js";
-import { byPrice, rank, worthwhile } from "./offers.js";
+import { byPrice, justOver, rank, worthwhile } from "./offers.js";
 import { dollars, Prices } from "./prices.js";
 import { countText, ORDERS, readJob } from "./question.js";
 import { oneOrSeveral, speedAgainstPrice } from "./tradeoffs.js";
@@ -47,8 +47,11 @@ export async function answer(known, state) {
   const within = worthwhile(affordable);
   const [best] = within;
   // An edited price must stay in reach, wherever it now ranks.
-  const dearer = all || !best ? onSale : onSale.filter((d) => prices.own.has(d.id));
-  const over = byPrice(worthwhile(await rank(known, need, dearer)).filter(({ price }) => price > budget));
+  const repriced = onSale.filter((d) => prices.own.has(d.id));
+  const nearest = all || best ? [] : await justOver(known, need, onSale, budget);
+  const dearer = await rank(known, need, all ? onSale : repriced);
+  const unlisted = dearer.filter((offer) => !nearest.some(({ prediction }) => prediction === offer.prediction));
+  const over = byPrice(worthwhile([...nearest, ...unlisted]).filter(({ price }) => price > budget));
   const rest = all || within.length + over.length === 0 ? ofKind.filter((d) => !onSale.includes(d)) : [];
   const others = worthwhile(await rank(known, need, rest));
 

@@ -14,8 +14,7 @@ const RENT_HOURS = 10000;
 const WAYS = /** @type {const} */ (["owned", "rented", "api"]);
 const NAMES = { owned: "owning", rented: "renting", api: "the API" };
 
-const rough = (/** @type {number} */ value) =>
-  Numfmt.round(value, 2).toLocaleString("en-US", { maximumFractionDigits: 12 });
+const { format: rough } = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 2 });
 
 /**
  * The reader's figure, or else the one that stands in for it, which the blank field then shows.

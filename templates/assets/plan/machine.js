@@ -4,7 +4,7 @@ import { withRuns } from "../lib/estimator.js";
 import { commandFor, figure } from "../lib/figure.js";
 import { estimate, HEADS, hardwareText, headroom, legend, setupLink, setupText, workText } from "../tools/cases.js";
 import { readMachine } from "../tools/fields.js";
-import { assumed, button, inSlices, link, links, listText, note, strong, table } from "../tools/page.js";
+import { assumed, button, inSlices, link, links, listText, note, strong, table, Unanswerable } from "../tools/page.js";
 import { countText, isTooLong, ORDERS, readWork, recent, runs } from "./question.js";
 
 const LISTED = 8;
@@ -30,6 +30,11 @@ export async function answer(known, state) {
   const job = { ...machine, ...work, quantization: state.text("quantization"), runtime: state.text("runtime") };
   // Left open, the estimate would answer each model for whichever size of this device holds it.
   job.memory_gb ||= device.memory_gb;
+  if (!job.memory_gb)
+    throw new Unanswerable(
+      strong(`How much memory has your ${device.short_name}?`),
+      "Add it to the machine, as in “64 GB”.",
+    );
   await withRuns({ devices: [device.id] });
 
   const models = all ? known.tables.models : current(known.tables.models);

@@ -56,5 +56,23 @@ export async function rank(known, need, devices, budget = Infinity) {
   return offers.flat().sort((a, b) => need.score(a.prediction) - need.score(b.prediction) || a.price - b.price);
 }
 
+/**
+ * The offers just past a budget. The search widens only until it finds some.
+ * @param {Knowledge} known
+ * @param {Need} need
+ * @param {CatalogDevice[]} devices
+ * @param {number} budget
+ */
+export async function justOver(known, need, devices, budget) {
+  const dearest = Math.max(
+    ...devices.map((device) => need.prices.total({ device, count: need.cards || Math.max(...countsOf(device)) })),
+  );
+  for (let reach = budget; reach < dearest; reach *= 2) {
+    const offers = await rank(known, need, devices, 2 * reach);
+    if (offers.length > 0) return offers;
+  }
+  return [];
+}
+
 export const byPrice = (/** @type {Offer[]} */ offers) => offers.toSorted((a, b) => a.price - b.price);
 export const worthwhile = (/** @type {Offer[]} */ offers) => offers.filter(({ needless }) => !needless);

@@ -8,13 +8,15 @@ import { recent } from "./question.js";
 
 /** An older device's first price says nothing of what it costs. */
 const ON_SALE_MONTHS = 76;
-const CENTS = { minimumFractionDigits: 2, maximumFractionDigits: 2 };
+const CENTS = new Intl.NumberFormat("en-US", { minimumFractionDigits: 2, maximumFractionDigits: 2 });
+const DIGITS = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 });
+const EXACT = new Intl.NumberFormat("en-US", { maximumFractionDigits: 2 });
 const LIMITS = { min: 1, max: 1e7 };
 
 /** $1,999 or $0.40 or $0.000376. @param {number} amount */
 export function dollars(amount) {
   if (amount >= 100) return `$${Numfmt.count(amount)}`;
-  return `$${amount.toLocaleString("en-US", amount >= 0.1 ? CENTS : { maximumSignificantDigits: 3 })}`;
+  return `$${(amount >= 0.1 ? CENTS : DIGITS).format(amount)}`;
 }
 
 /** The address holds them as "rtx-3090:700,gb10:3000". @param {string} text */
@@ -89,7 +91,7 @@ export class Prices {
       class: "price",
       inputmode: "decimal",
       "aria-label": `Price of one ${device.short_name}, $`,
-      value: each ? each.toLocaleString("en-US") : "",
+      value: each ? EXACT.format(each) : "",
     });
     const message = make("small", { class: "field-error", role: "alert", hidden: "" });
     box.addEventListener("change", () => {

@@ -43,7 +43,7 @@ export function hardwareText({ case: { device, count, memory_gb } }) {
 }
 
 /** "Q4_K_M in llama.cpp", and how it is spread over cards and RAM. @param {Prediction} prediction */
-export function setupText({ case: c, offload }) {
+export function setupText({ case: c, offload, fits }) {
   const isServer = PredictorData.runtimes.some(({ name, engine }) => name === c.runtime && engine === "server");
   return [
     `${c.quantization.id} in ${c.runtime}`,
@@ -51,6 +51,7 @@ export function setupText({ case: c, offload }) {
     c.tensor_parallel > 1 && `tensor parallel ${c.tensor_parallel}`,
     isServer && c.tensor_parallel > 0 && c.count > c.tensor_parallel && `${c.count / c.tensor_parallel} copies`,
     offload && "offloaded to RAM",
+    fits === null && "if it has the memory",
   ]
     .filter(Boolean)
     .join(", ");

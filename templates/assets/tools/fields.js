@@ -9,6 +9,24 @@ import { index } from "./records.js";
 
 const OFFERED = 6;
 
+/**
+ * Keeps a lookup's results, since most keystrokes leave the names as they were.
+ * @template T
+ * @param {(names: CatalogNames, text: string) => T} find
+ */
+function remembered(find) {
+  /** @type {Map<string, T>} */
+  const found = new Map();
+  return (/** @type {CatalogNames} */ names, /** @type {string} */ text) =>
+    /** @type {T} */ ((found.has(text) ? found : found.set(text, find(names, text))).get(text));
+}
+
+const findModel = remembered((names, text) => names.findModel(text));
+const findMachine = remembered((names, text) => ({
+  ...names.findMachine(text),
+  question: machineQuestion(names, text),
+}));
+
 /** @param {HTMLFormElement} form @param {string} name */
 export const control = (form, name) =>
   /** @type {HTMLInputElement | HTMLSelectElement} */ (form.elements.namedItem(name));
@@ -52,7 +70,7 @@ export function machineText({ names }, device, count = 1, memory = 0) {
     `${count > 1 ? `${count}× ` : ""}${name}${memory ? ` ${memory} GB` : ""}`;
   const spellings = [device.short_name, device.name, ...(device.aliases ?? []), device.id].map(spelt);
   const exact = spellings.find((text) => {
-    const read = names.findMachine(text);
+    const read = findMachine(names, text);
     return read.device === device && read.count === count && (!memory || read.memoryGB === memory);
   });
   return exact ?? spellings[0];
@@ -148,7 +166,7 @@ function unknown(state, field, folder, offers) {
  * @param {FormState} state
  */
 export function readModel({ names }, state) {
-  const { model, quantization, candidates, fineTune } = names.findModel(state.text("model"));
+  const { model, quantization, candidates, fineTune } = findModel(names, state.text("model"));
   const offers = candidates.map(({ name }) => name);
   if (!model) throw unknown(state, "model", "models", offers);
   return {
@@ -168,8 +186,7 @@ export function readModel({ names }, state) {
  * @param {FormState} state
  */
 export function readMachine(known, state, field = "device") {
-  const { device, candidates, count, memoryGB, ramGB } = known.names.findMachine(state.text(field));
-  const question = machineQuestion(known.names, state.text(field));
+  const { device, candidates, count, memoryGB, ramGB, question } = findMachine(known.names, state.text(field));
   if (device && question) return { device, question };
   const offers = candidates.map((d) => machineText(known, d, count, memoryGB) + (ramGB ? `, ${ramGB} GB RAM` : ""));
   throw unknown(state, field, "hardware", offers);
