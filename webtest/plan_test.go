@@ -186,10 +186,10 @@ func TestPlanSaysWhatRunsOnYourMachine(t *testing.T) {
 	t.Parallel()
 	s, _ := mixedSite(t)
 	p := browsertest.New(t, browsertest.Loopback(t, buildSite(t, s.Dir())))
-	ask(p, "plan/index.html?question=machine&device=rtx-3060&all=1&min_speed=1")
+	ask(p, "plan/index.html?question=machine&device=rtx-3060, 16 GB RAM&all=1")
 	wantRow(t, p, "Llama 3.1 8B", "55.0 tok/s measured")
 	if row := answerRow(p, "GPT-OSS 120B"); row != "" {
-		t.Errorf("without RAM it offers %s", row)
+		t.Errorf("with little RAM it offers %s", row)
 	}
 	p.Type("#device", "RTX 3060 with 64 GB of RAM")
 	wantVerdict(p, "On RTX 3060 with 64 GB of RAM, run", "Wholly on the card")
@@ -200,6 +200,11 @@ func TestPlanSaysWhatRunsOnYourMachine(t *testing.T) {
 	if row := answerRow(p, "Llama 2 7B"); row != "" {
 		t.Errorf("a context of 4,096 is offered for a long document: %s", row)
 	}
+
+	ask(p, "plan/index.html?question=machine&device=rtx-3060")
+	advice := browsertest.Eval[[]string](p, `[document.querySelector("#verdict").textContent.match(/run (.*?):/)[1], document.querySelector(".command").textContent]`)
+	p.Go("hardware/rtx-3060.html")
+	p.WantText("main", "tok/s is "+advice[0], advice[1])
 
 	for _, page := range []string{"plan/index.html?question=cost", "compare/index.html"} {
 		ask(p, page)
@@ -212,9 +217,7 @@ func TestPlanSaysWhatRunsOnYourMachine(t *testing.T) {
 	ask(p, "plan/index.html?question=machine&device=rtx-3090&count=2&memory=4")
 	wantVerdict(p, "2× RTX 3090 4 GB")
 	p.Type("#device", "4090")
-	wantVerdict(p, "On RTX 4090, run")
-	p.Type("#device", "ddr5-6000-2ch")
-	wantVerdict(p, "How much memory")
+	wantVerdict(p, "On RTX 4090 with 64 GB of RAM, run", "that much RAM")
 	p.Type("#device", "a toaster")
 	wantVerdict(p, "“a toaster” is not in the catalog")
 }

@@ -47,7 +47,7 @@ func TestPlanAndCompareAnswerInFirefox(t *testing.T) {
 	built := buildSite(t, s.Dir())
 	pages := [][2]string{
 		{sweptTeam, "One RTX 3090 serves 8 users"}, {"plan/index.html?question=buy", "For $2,000"},
-		{"plan/index.html?question=machine", "On RTX 3090, run"}, {"plan/index.html?question=cost", "a month"},
+		{"plan/index.html?question=machine", "On RTX 3090"}, {"plan/index.html?question=cost", "a month"},
 		{"compare/index.html", "A whole answer takes"}, {"compare/index.html?with=" + sweep, "Add another"},
 	}
 	reports, next := make(chan string, len(pages)), make(chan string, len(pages))

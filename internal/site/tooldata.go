@@ -147,6 +147,8 @@ func roundRobin(configs []*sheet.Config, partner func(*sheet.Config) string) []*
 type toolIndex struct {
 	Shards     int               `json:"shards"`
 	Conditions []*run.Field      `json:"conditions"`
+	Current    []string          `json:"current"`    // the models that a device's page answers for
+	RAMGB      float64           `json:"ramGB"`      // assumed beside a card
 	PriceNotes map[string]string `json:"priceNotes"` // by device, what its price is the price of
 	Models     []toolGroup       `json:"models"`
 	Devices    []toolGroup       `json:"devices"`
@@ -179,5 +181,9 @@ func (b *builder) toolIndex() toolIndex {
 			notes[d.ID] = strings.TrimSuffix(note, ")")
 		}
 	}
-	return toolIndex{b.toolShards(), conditions, notes, list(b.sheet.Models), list(b.sheet.Devices)}
+	current := []string{}
+	for _, m := range b.grid.AllModels() {
+		current = append(current, m.ID)
+	}
+	return toolIndex{b.toolShards(), conditions, current, b.grid.RAMGB, notes, list(b.sheet.Models), list(b.sheet.Devices)}
 }

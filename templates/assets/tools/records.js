@@ -5,7 +5,7 @@ import * as Measured from "./measured.js";
 /** @typedef {{ id: string, label: string, configs: number, loaded: number }} Group */
 /** @typedef {Omit<Subject, "figures"> & { figures: PackedFigure[], ages: PackedAge[], same?: string }} Packed */
 
-/** @type {{ shards: number, conditions: Condition[], priceNotes: Record<string, string>, models: Group[], devices: Group[] }} */
+/** @type {{ shards: number, conditions: Condition[], current: string[], ramGB: number, priceNotes: Record<string, string>, models: Group[], devices: Group[] }} */
 export const index = Dom.data("tool-index");
 /** @type {Map<string, Promise<void>>} */
 const loading = new Map();
