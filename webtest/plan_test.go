@@ -229,7 +229,7 @@ func TestPlanSetsOwnedRentedAndAPISideBySide(t *testing.T) {
 	const own = "plan/index.html?question=cost&throughput=1000&prompt=2000&output=1000&price=8766&years=1&hourly=2&watts=1000&electricity=0.5&success=50"
 	ask(p, own+"&busy=50&api_input=0.25&api_output=0.5&api_success=80")
 	wantVerdict(p, "the API is cheapest for 21,600 requests a day: about $822 a month, against $913 owned and $1,461 rented")
-	wantRow(t, p, "Per million output", "$0.69 $1.11 $1.00")
+	wantRow(t, p, "Per million output", "$0.69 $1.11 $1")
 	wantRow(t, p, "Per useful request", "$0.00139 $0.00222 $0.00125")
 	wantRow(t, p, "Beats the API", "from 25,000 requests a day from 38,000")
 	wantRow(t, p, "Beats renting", "after 6.9 months")

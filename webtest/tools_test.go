@@ -66,8 +66,8 @@ func wantSoundAnswer(t *testing.T, p *browsertest.Page) {
 	if browsertest.Eval[bool](p, `!!document.querySelector("#injected")`) {
 		t.Errorf("%s turned a run's text into markup", p.Path())
 	}
-	if browsertest.Eval[bool](p, `[...document.querySelectorAll("#answer :is(td, td *)")].some(e => e.getBoundingClientRect().right > innerWidth)`) {
-		t.Errorf("%s has a column off screen", p.Path())
+	if browsertest.Eval[bool](p, `[...document.querySelectorAll("#answer :is(td, td *)")].some(e => e.getBoundingClientRect().right > innerWidth || (e.matches("td") && e.offsetWidth < 70))`) {
+		t.Errorf("%s has a column off screen, or squeezed", p.Path())
 	}
 	wantNoSidewaysScroll(t, p)
 }

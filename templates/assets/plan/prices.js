@@ -15,7 +15,7 @@ const LIMITS = { min: 1, max: 1e7 };
 
 /** $1,999 or $0.40 or $0.000376. @param {number} amount */
 export function dollars(amount) {
-  if (amount >= 100) return `$${Numfmt.count(amount)}`;
+  if (amount >= 100 || Number.isInteger(amount)) return `$${Numfmt.count(amount)}`;
   return `$${(amount >= 0.1 ? CENTS : DIGITS).format(amount)}`;
 }
 

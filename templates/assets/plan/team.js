@@ -27,7 +27,7 @@ import { climb, loadsOf } from "./sizing.js";
 
 const LISTED = 10;
 /** The numbers of a named card to try, past what one machine holds. */
-const COUNTS = [1, 2, 3, 4, 6, 8, 16, 32, 64];
+const COUNTS = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64];
 const TAGS = {
   pass: ["pass", "good"],
   likely: ["likely", "warn"],
