@@ -41,6 +41,7 @@ async function search(words, chosen) {
     age: "",
     sort: "",
   };
+  const names = [...new Set(configs.flatMap((c) => [c.model, c.hardware]))];
   const [first] = chosen;
   /** @param {(typeof configs)[number]} c */
   const likeness = (c) =>
@@ -50,7 +51,7 @@ async function search(words, chosen) {
         Number(c.detail === first.detail) +
         Number(c.deviceId === first.device)
       : 0;
-  return SheetQuery.select(configs, data, { ...blank, q: words })
+  return SheetQuery.select(configs, data, { ...blank, q: words }, names)
     .map(({ config }) => config)
     .filter((c) => !chosen.some((s) => s.id === c.key))
     .sort((a, b) => likeness(b) - likeness(a));
