@@ -53,7 +53,7 @@ func TestNewcomersBearAlikeInThePageAndInGo(t *testing.T) {
 	}
 	// The newcomers share a vote; one beside the workload displaces nothing; one far from it counts.
 	for i, want := range map[int]float64{0: 117, 2: 117, 4: 80, 8: 90} {
-		if got := answers[i]["decode"].(map[string]any)["value"]; got != want {
+		if got := answers[i]["decode_tps"].(map[string]any)["value"]; got != want {
 			t.Errorf("%v: decode is %v, want %v", questions[i], got, want)
 		}
 	}

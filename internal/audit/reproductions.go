@@ -115,12 +115,12 @@ func (r *Reproduction) whyUncounted(original *Entry) string {
 	case r.Comparison.Verdict() == reproduction.Incomparable:
 		return "it shares no workload and metric"
 	}
-	// An unconfirmed figure may agree, but only one that counts may dispute.
+	// An unconfirmed figure may agree, but may dispute only another that does not count.
 	disputes, mark := r.Comparison.Verdict() == reproduction.Disputed, ""
 	for _, f := range r.Comparison.Figures {
 		switch repeat := r.Repeat; {
 		case disputes && f.Agrees:
-		case repeat.Counts(f.RepeatResult), !disputes && !repeat.IsFlagged(f.RepeatResult):
+		case repeat.Counts(f.RepeatResult), repeat.IsUnconfirmed(f.RepeatResult) && (!disputes || !original.Counts(f.Result)):
 			return ""
 		default:
 			mark = repeat.Mark(f.RepeatResult)
