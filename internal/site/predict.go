@@ -46,9 +46,9 @@ var modelFactFields = struct{ Facts, RareFacts []factField }{
 
 func (b *builder) writePredict() error {
 	return b.page(page{
-		Path: "predict/index.html", Template: "predict", Title: "Predict speed and fit", Data: modelFactFields,
+		Path: "predict/index.html", Template: "prediction", Title: "Predict speed and fit", Data: modelFactFields,
 		Description: "Prefill, decode, first-token wait and memory fit for any model on any device, with honest ranges.",
-		Styles:      []string{"assets/predict.css"},
+		Styles:      []string{checkStyles, "assets/predict.css"},
 		Scripts:     []string{predictorDataPath, scriptOf("predict")},
 	})
 }

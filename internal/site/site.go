@@ -81,6 +81,7 @@ var stages = []func(*builder) error{
 	(*builder).writeProse,
 	(*builder).writeTools,
 	(*builder).writePredict,
+	(*builder).writeChecks,
 	(*builder).writePredictorData,
 	(*builder).writeSimulator,
 	(*builder).writeVerifyPage,

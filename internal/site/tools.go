@@ -16,8 +16,6 @@ type tool struct {
 var tools = []tool{
 	{"compare", "Compare", "Set two to four devices or measured runs side by side, and see whether the comparison is fair."},
 	{"plan", "Plan", "Will it serve my team, what should I buy, what runs on my machine, and what does it cost?"},
-	{"diagnose", "Why is mine slower?", "See whether your tokens per second are normal for your setup, and the likely causes if not."},
-	{"claim", "Check a claim", "Set a speed claim from elsewhere against physics and measured runs, and see what it leaves out."},
 }
 
 var toolTemplates = map[string]string{"plan": "planner", "compare": "comparison"}

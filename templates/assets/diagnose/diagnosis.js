@@ -1,61 +1,12 @@
-/** Decides whether a reader's figures are normal for a setup, and orders the likely causes if not. No DOM. */
+/** Orders the likely causes of a figure that is slower than normal. No DOM. */
 import * as Numfmt from "../lib/numfmt.js";
-import * as Outlook from "../tools/outlook.js";
 
-/** How far another machine's run of the same setup may fall from the runs here and still be normal. */
+/** How near a figure must come to the whole request's rate to be taken for it. */
 const MARGIN = 0.15;
-/** One normal figure in five falls outside an 80% range, so that is widened too. */
-const SLACK = 0.1;
-const ROOMY_GB = 1e6;
-const RANGES = /** @type {const} */ ({ decode: "decode_tps", prefill: "prefill_tps", ttft: "ttft_ms" });
 
-/** @typedef {keyof typeof RANGES} Metric */
-/** @typedef {{ subject: Subject, known: Known }} Peer */
-/** @typedef {{ metric: Metric, value: number, low: number, high: number, peers: Peer[], standing: string }} Finding */
+/** @typedef {import("../check/expectation.js").Finding} Finding */
+/** @typedef {{ known: Knowledge, question: PredictQuestion, prediction: Prediction, findings: Finding[] }} Examination */
 /** @typedef {{ weight: number, title: string, term: string, text: string }} Cause */
-
-/**
- * Normal is the runs' range with a margin, or else the predicted range of the setup with room to run.
- * @param {Asked} asked
- * @param {Subject[]} subjects
- * @param {Record<Metric, number>} figures NaN where not given.
- */
-export function examine(asked, subjects, figures) {
-  const prediction = Outlook.predict(asked);
-  const roomy = prediction?.fits === false ? Outlook.predict({ ...asked, memory: ROOMY_GB }) : prediction;
-  const measured = Outlook.matching(asked, subjects).map((subject) => ({
-    subject,
-    speeds: Outlook.measured(subject, asked),
-  }));
-  const system = prediction && Outlook.systemOf(prediction.case);
-  const ceilings = { decode: system?.decodeCeiling(0, asked.users), prefill: system?.prefillCeiling(), ttft: 0 };
-
-  /** @type {Finding[]} */
-  const findings = /** @type {Metric[]} */ (["decode", "prefill", "ttft"]).flatMap((metric) => {
-    const peers = measured.flatMap(({ subject, speeds }) => {
-      const known = speeds[metric];
-      return known ? { subject, known } : [];
-    });
-    const guess = roomy?.[RANGES[metric]];
-    const range =
-      peers.length > 0
-        ? {
-            low: (1 - MARGIN) * Math.min(...peers.map((p) => p.known.value)),
-            high: (1 + MARGIN) * Math.max(...peers.map((p) => p.known.value)),
-          }
-        : guess && { low: (1 - SLACK) * guess.low, high: (1 + SLACK) * guess.high };
-    if (!range) return [];
-    const value = figures[metric];
-    let standing = Number.isNaN(value) ? "" : "normal";
-    if (value < range.low) standing = metric === "ttft" ? "fast" : "slow";
-    if (value > range.high) standing = metric === "ttft" ? "slow" : "fast";
-    if (standing === "fast" && value > (ceilings[metric] || Infinity)) standing = "impossible";
-    return { metric, value, low: range.low, high: range.high, peers, standing };
-  });
-  return { asked, prediction, roomy, findings, ceilings };
-}
-
-/** @typedef {ReturnType<typeof examine>} Examination */
 
 /** @type {(weight: number, title: string, term: string, text: string) => Cause} */
 const cause = (weight, title, term, text) => ({ weight, title, term, text });
@@ -64,13 +15,16 @@ const cause = (weight, title, term, text) => ({ weight, title, term, text });
  * @param {Examination} x
  * @param {Finding} worst
  */
-function offload({ prediction, asked }, worst) {
+function offload({ prediction }, worst) {
   const advice = "Check in the runtime's log, or with “ollama ps”, that every layer is on the GPU.";
   const made = (/** @type {number} */ weight, /** @type {string} */ text) =>
     cause(weight, "Part of the model is running on the CPU", "cpu-offload", `${text} ${advice}`.trim());
-  if (prediction?.fits === false) return [made(100, prediction.basis)];
-  if (prediction?.case.device.kind === "cpu") return [];
-  const { needed_gib: needed = 0, usable_gib: usable = 0 } = prediction?.memory ?? {};
+  if (prediction.offload) {
+    const text = `The model does not fit, so its speed hangs on the split and on the RAM. Try ${prediction.offload.flag}, and check that every memory channel is filled.`;
+    return [cause(100, "Too much of the model is in RAM", "cpu-offload", text)];
+  }
+  if (prediction.case.device.kind === "cpu") return [];
+  const { needed_gib: needed, usable_gib: usable } = prediction.memory;
   if (usable > 0 && needed > 0.85 * usable) {
     return [
       made(
@@ -80,7 +34,7 @@ function offload({ prediction, asked }, worst) {
     ];
   }
   const share = worst.metric === "ttft" ? worst.high / worst.value : worst.value / worst.low;
-  if (share > 0.5 || asked.users > 1) return [made(30, "")];
+  if (share > 0.5 || prediction.case.concurrency > 1) return [made(30, "")];
   return [
     made(
       75,
@@ -94,21 +48,23 @@ function offload({ prediction, asked }, worst) {
  * @param {Examination} x
  * @param {Finding} found
  */
-function slowStream({ asked, roomy }, { value, peers, low, high }) {
+function slowStream({ known, question, prediction }, { value, low, range: usual }) {
+  const c = prediction.case;
   const explains = (/** @type {Partial<PredictQuestion>} */ changes) => {
-    const range = Outlook.predict(asked, undefined, changes)?.decode_tps;
+    const range = known.figures({ ...question, ...changes }).prediction?.decode_tps;
     return range && range.low <= value && range.value < low;
   };
-  const limit = roomy?.case.model.max_context || Infinity;
+  const limit = c.model.max_context || Infinity;
   const depth = [4096, 8192, 16384, 32768, 65536, 131072].find(
-    (d) => d + asked.depth + asked.prompt <= limit && explains({ context_depth: asked.depth + d }),
+    (d) => d + c.context_depth + c.prompt_tokens <= limit && explains({ context_depth: c.context_depth + d }),
   );
   const wider = ["Q8_0", "F16"].find((quantization) => explains({ quantization }));
-  const middle = (low + high) / 2;
-  const wholeRate = roomy?.ttft_ms && asked.output / (roomy.ttft_ms.value / 1000 + asked.output / middle);
+  const middle = usual?.value ?? low;
+  const wholeRate =
+    prediction.ttft_ms && c.output_tokens / (prediction.ttft_ms.value / 1000 + c.output_tokens / middle);
   const clocked = wholeRate && wholeRate < low && Math.abs(value / wholeRate - 1) <= MARGIN;
-  const speeds = peers.map((p) => p.known.value);
-  const spread = peers.length > 1 && Math.max(...speeds) > 1.2 * Math.min(...speeds);
+  const speeds = prediction.measured.flatMap((run) => run.decode?.tps ?? []);
+  const spread = speeds.length > 1 && Math.max(...speeds) > 1.2 * Math.min(...speeds);
   return [
     cause(
       clocked ? 80 : 10,
@@ -152,7 +108,7 @@ function slowStream({ asked, roomy }, { value, peers, low, high }) {
  * @param {Finding | undefined} wait
  * @param {Finding | undefined} prefill
  */
-function longWait({ asked }, wait, prefill) {
+function longWait({ prediction }, wait, prefill) {
   const computeSlow = prefill?.standing === "slow";
   const compute = cause(
     computeSlow ? 70 : 35,
@@ -174,7 +130,7 @@ function longWait({ asked }, wait, prefill) {
   const excess = wait.value - wait.high;
   return [
     cause(
-      asked.users > 1 ? 72 : 28,
+      prediction.case.concurrency > 1 ? 72 : 28,
       "Requests are queueing",
       "queue-time",
       "Check that the server has a slot for each user, and that nobody else is using it.",
@@ -213,10 +169,10 @@ export function causes(x, symptoms) {
   const list = [];
   if (worst) {
     // Offloaded layers slow the stream too, so a normal one clears them.
-    if (decode?.standing !== "normal" || x.prediction?.fits === false) list.push(...offload(x, worst));
+    if (decode?.standing !== "normal" || x.prediction.fits === false) list.push(...offload(x, worst));
     if (decode?.standing === "slow") list.push(...slowStream(x, decode));
     if (prefill?.standing === "slow" || wait?.standing === "slow") list.push(...longWait(x, wait, prefill));
-    if (x.asked.count > 1)
+    if (x.prediction.case.count > 1)
       list.push(
         cause(
           65,
@@ -225,7 +181,7 @@ export function causes(x, symptoms) {
           "Devices wait for each other at each split. Try one device if the model fits, another way to split it, or faster slots.",
         ),
       );
-    if (x.asked.users > 1)
+    if (x.prediction.case.concurrency > 1)
       list.push(
         cause(
           62,

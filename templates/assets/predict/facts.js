@@ -75,17 +75,39 @@ export function model(facts) {
 }
 
 /**
- * A device with the architecture of another.
+ * A device with the architecture of another, and none of its memory.
  * @param {CatalogDevice} like
  * @param {number} bandwidth GB/s
  * @param {number} tflops 0 if unknown
  * @returns {CatalogDevice}
  */
 export function device(like, bandwidth, tflops) {
-  const d = { ...like, id: "", name: "", short_name: "", other_memory_gb: undefined, unverified: undefined };
+  const d = {
+    ...like,
+    id: "",
+    name: "",
+    short_name: "",
+    memory_gb: 0,
+    other_memory_gb: undefined,
+    unverified: undefined,
+  };
   if (tflops !== like.fp16_dense_tflops) {
     d.vector_fp32_tflops = like.fp16_dense_tflops && (like.vector_fp32_tflops * tflops) / like.fp16_dense_tflops;
     d.power_limit_w = 0;
   }
   return { ...d, bandwidth_gb_s: bandwidth, fp16_dense_tflops: tflops };
+}
+
+/**
+ * The facts that only repeat what the others imply. Left in the form, they would overrule an edit of those.
+ * @param {Record<string, number>} m
+ */
+export function redundant(m) {
+  const implied = {
+    active_params_b: m.total_params_b,
+    full_kv_heads: m.kv_heads,
+    full_head_dim: m.head_dim,
+    full_attention_layers: m.layers - m.sliding_layers - m.linear_layers,
+  };
+  return Object.entries(implied).flatMap(([name, value]) => (m[name] && m[name] === value ? name : []));
 }

@@ -1,133 +1,182 @@
-/** The predictor's page: turns its form into a case. */
-
+/** The predictor's page: turns its form into a question. */
+import { works } from "go:grid";
 import { backends } from "go:predict";
+import * as Answer from "../check/answer.js";
 import * as ModelConfig from "../estimate/hfconfig.js";
-import * as CatalogNames from "../estimate/names.js";
-import { Predictor } from "../estimate/predictor.js";
-import * as Dom from "../lib/dom.js";
+import { get } from "../lib/dom.js";
 import { ask } from "../lib/estimator.js";
 import * as Form from "../lib/form.js";
+import { rememberMachine, yourMachine } from "../lib/machine.js";
 import * as PredictAnswer from "./answer.js";
 import * as Described from "./facts.js";
-import * as CatalogOptions from "./options.js";
-
-const OTHER = "other";
-/** The fields whose names differ from the case's. */
-const FIELDS = new Map(Object.entries({ prompt_tokens: "prompt", output_tokens: "output", context_depth: "depth" }));
-const predictor = new Predictor(PredictorData).names;
-const select = (/** @type {string} */ id) => Dom.get(id, HTMLSelectElement);
-const modelBox = Dom.get("other-model", HTMLElement);
-const factNames = [...modelBox.querySelectorAll("input")].map((input) => input.name);
 
 /** @typedef {ReturnType<typeof Form.bind>} State */
 
-function fillSelects() {
-  CatalogOptions.models(select("model"));
-  CatalogOptions.quantizations(select("quantization"));
-  CatalogOptions.devices(select("device"));
-  CatalogOptions.devices(select("like"));
-  const offer = (/** @type {string} */ id, /** @type {string[]} */ names) =>
-    select(id).append(...[...new Set(names)].map((name) => Dom.make("option", {}, name)));
-  offer(
-    "runtime",
-    PredictorData.runtimes.map((r) => r.name),
-  );
-  offer("backend", backends);
-}
+const OTHER = "other";
+/** The form's fields for a kind of work, by their names in a question. */
+const LENGTHS = Object.entries({
+  prompt_tokens: "prompt",
+  output_tokens: "output",
+  context_depth: "depth",
+  concurrency: "concurrency",
+});
+const TEXTS = [
+  "quantization",
+  "runtime",
+  "backend",
+  "kv_cache",
+  "flash_attention",
+  "load",
+  "speculative",
+  "interconnect",
+];
+const NUMBERS = [
+  "bits",
+  "count",
+  "memory_gb",
+  "size_gib",
+  "ubatch",
+  "ram_gb",
+  "ram_bandwidth_gb_s",
+  "gpu_layers",
+  "cpu_moe_layers",
+  "tensor_parallel",
+];
+const SPLIT = ["gpu_layers", "cpu_moe_layers"];
+/** What was typed about one device, model or file says nothing of the next. @type {Record<string, string[]>} */
+const OUTDATED_BY = {
+  device: [
+    "count",
+    "memory_gb",
+    "ram_gb",
+    "ram_bandwidth_gb_s",
+    "tensor_parallel",
+    "interconnect",
+    "backend",
+    ...SPLIT,
+  ],
+  model: ["size_gib", ...SPLIT],
+  config: ["size_gib", ...SPLIT],
+  quantization: ["size_gib", "bits", ...SPLIT],
+  bits: ["size_gib", "quantization", ...SPLIT],
+};
 
-/** Lets a link spell a name as a run could, and offers near matches for one that is unknown. */
-function readNames() {
-  const names = CatalogNames.from(PredictorData);
-  const query = new URLSearchParams(location.search);
-  const { memoryGB } = names.deviceWithMemory(query.get("device") ?? "");
-  if (memoryGB && !query.has("memory_gb")) Form.remember({ memory_gb: String(memoryGB) });
-  const kinds = /** @type {const} */ ([
-    ["model", names.model, names.nearModels],
-    ["quantization", names.quantization, names.nearQuantizations],
-    ["device", names.device, names.nearDevices],
-  ]);
-  for (const [field, find, near] of kinds) {
-    const name = query.get(field);
-    if (!name || name === OTHER) continue;
-    const found = find(name);
-    Form.remember({ [field]: found?.id ?? null });
-    if (found) continue;
-    const matches = near(name).map((entry) => ("name" in entry ? entry.name : entry.id));
-    const offer = matches.length > 0 ? ` Did you mean ${matches.join(" or ")}?` : "";
-    Form.notice(`The catalog has no ${field} “${name.slice(0, 60)}”, so the default stands in for it.${offer}`);
-  }
-}
+const form = get("case", HTMLFormElement);
+const input = (/** @type {string} */ id) => get(id, HTMLInputElement);
+const factNames = [...get("other-model", HTMLElement).querySelectorAll("input")].map(({ name }) => name);
+const blank = (/** @type {string[]} */ names) => Object.fromEntries(names.map((name) => [name, ""]));
+const factsOf = (/** @type {State} */ state) =>
+  Object.fromEntries(factNames.map((name) => [name, state.number(name) || 0]));
+const lengthsOf = (/** @type {object} */ work) =>
+  Object.fromEntries(LENGTHS.map(([key, name]) => [name, Reflect.get(work, key)]));
 
-/**
- * @param {State} state
- * @param {PredictProblem[]} problems
- */
+/** @param {State} state @param {PredictProblem[]} problems */
 function blame(state, problems) {
   for (const { field, message } of problems) {
-    state.fail(FIELDS.get(field) ?? field, `${message.startsWith("a ") ? `A${message.slice(1)}` : `This ${message}`}.`);
+    const name = LENGTHS.find(([key]) => key === field)?.[1] ?? field;
+    state.fail(name, `${message.startsWith("a ") ? `A${message.slice(1)}` : `This ${message}`}.`);
   }
 }
 
-/** @param {State} state */
-function modelOf(state) {
-  if (state.text("model") !== OTHER) return state.text("model");
-  const facts = Object.fromEntries(factNames.map((name) => [name, state.number(name) || 0]));
-  const { model, problems } = Described.model({ ...facts, tied_embeddings: state.checked("tied_embeddings") });
-  blame(state, problems);
-  return model;
+/** @param {Knowledge} known @param {State} state @returns {PredictQuestion} */
+function questionOf(known, state) {
+  const given = NUMBERS.filter((name) => state.text(name)).map((name) => [name, state.number(name)]);
+  /** @type {PredictQuestion} */
+  const question = {
+    model: state.text("model"),
+    device: state.text("device"),
+    ...Object.fromEntries([
+      ...given,
+      ...TEXTS.map((name) => [name, state.text(name)]),
+      ...LENGTHS.map(([key, name]) => [key, state.number(name)]),
+    ]),
+  };
+  if (question.model === OTHER) {
+    const { model, problems } = Described.model({
+      ...factsOf(state),
+      tied_embeddings: state.checked("tied_embeddings"),
+    });
+    blame(state, problems);
+    question.model = model;
+  }
+  if (question.device === OTHER) {
+    const like = known.names.findMachine(state.text("like")).device;
+    if (like) question.device = Described.device(like, state.number("bandwidth_gb_s"), state.number("tflops") || 0);
+    else state.fail("like", "Name one device of the catalog.");
+  }
+  return question;
+}
+
+/** @param {Knowledge} known @param {State} state */
+async function reply(known, state) {
+  const question = state.valid && questionOf(known, state);
+  if (question && state.valid) {
+    const { prediction, problems, system } = await ask(question);
+    if (prediction) return PredictAnswer.reply(prediction, system);
+    const unknown = problems.find((problem) => problem.candidates);
+    if (unknown)
+      return Answer.whichOne(known, unknown, state.text(unknown.field), (name) => state.set({ [unknown.field]: name }));
+    blame(state, problems);
+  }
+  unfold("[aria-invalid=true]");
+  return Answer.MEND;
+}
+
+/** Opens the folded parts that hold such a field. @param {string} selector */
+function unfold(selector) {
+  for (const field of form.querySelectorAll(selector)) field.closest("details")?.setAttribute("open", "");
 }
 
 /** @param {State} state */
-function deviceOf(state) {
-  if (state.text("device") !== OTHER) return predictor.device(state.text("device"));
-  const like = predictor.device(state.text("like"));
-  return like && Described.device(like, state.number("bandwidth_gb_s"), state.number("tflops") || 0);
-}
-
-/** @param {State} state */
-async function answer(state) {
-  const model = modelOf(state);
-  const device = deviceOf(state);
-  if (!device) state.fail("device", "This site’s catalog has no devices.");
-  if (!state.valid || !device) return null;
-  Dom.get("memory_gb", HTMLInputElement).placeholder = device.memory_gb ? String(device.memory_gb) : "not known";
-  const texts = ["runtime", "backend", "kv_cache", "flash_attention", "load"].map((name) => [name, state.text(name)]);
-  const numbers = ["count", "memory_gb", "size_gib", "ubatch", "concurrency", ...FIELDS.keys()].map((name) => [
-    name,
-    state.number(FIELDS.get(name) ?? name) || 0,
-  ]);
-  const answered = await ask({
-    model,
-    device,
-    quantization: state.text("quantization"),
-    ...Object.fromEntries([...texts, ...numbers]),
-  });
-  blame(state, answered.problems);
-  return answered;
-}
-
-/**
- * @param {State} state
- * @param {string} edited
- */
-function change(state, edited) {
-  const boxes = ["model", "device"].map((name) => ({
-    box: Dom.get(`other-${name}`, HTMLElement),
-    hidden: state.text(name) !== OTHER,
-  }));
-  const facts = edited === "config" && ModelConfig.parse(state.text("config")).facts;
-  if (facts) {
+function takeConfig(state) {
+  const { facts, warning } = ModelConfig.parse(state.text("config"));
+  Object.assign(get("config-warning", HTMLElement), { textContent: warning ?? "", hidden: !warning });
+  if (facts)
     state.set(Object.fromEntries(Object.entries(facts).map(([name, value]) => [name, value === 0 ? "" : value])));
-  } else if (boxes.some(({ box, hidden }) => box.hidden !== hidden)) {
-    for (const { box, hidden } of boxes) box.hidden = hidden;
-    state.set({}); // hidden fields were not checked
-  } else {
-    Promise.resolve(state.valid ? answer(state) : null).then((a) =>
-      PredictAnswer.show(a?.prediction ?? null, a?.system),
-    );
-    for (const field of document.querySelectorAll("details [aria-invalid=true]"))
-      field.closest("details")?.setAttribute("open", "");
-  }
+  tidyFacts(state);
+}
+
+/** @param {State} state */
+function tidyFacts(state) {
+  state.set(blank(Described.redundant(factsOf(state))));
+  const rare = get("rare", HTMLDetailsElement);
+  rare.open ||= [...rare.querySelectorAll("input")].some(({ value }) => value);
+}
+
+/** Shows the fields for a model or device outside the catalog, and says whether that changed any. @param {State} state */
+function showOthers(state) {
+  const changed = ["model", "device"].filter(
+    (name) => get(`other-${name}`, HTMLElement).hidden === (state.text(name) === OTHER),
+  );
+  for (const name of changed) get(`other-${name}`, HTMLElement).toggleAttribute("hidden");
+  const memory = /** @type {HTMLElement} */ (input("memory_gb").parentElement);
+  if (changed.includes("device"))
+    get(state.text("device") === OTHER ? "device-facts" : "placement-fields", HTMLElement).prepend(memory);
+  return changed.length > 0;
+}
+
+/** @param {Knowledge} known @param {State} state @param {string} edited */
+function change(known, state, edited) {
+  const outdated = (OUTDATED_BY[edited] ?? []).filter((name) => state.text(name));
+  const work = edited === "work" && works.find(({ id }) => id === state.text("work"));
+  if (edited === "work" && !work) return unfold("#prompt");
+  if (outdated.length > 0) state.set(blank(outdated));
+  if (edited === "config") return takeConfig(state);
+  if (work) return state.set(lengthsOf(work));
+  if (showOthers(state)) return state.set({}); // hidden fields were not checked
+  const isAsked = (/** @type {object} */ w) =>
+    Object.entries(lengthsOf(w)).every(([name, value]) => state.number(name) === value);
+  get("work", HTMLSelectElement).value = works.find(isAsked)?.id ?? "";
+  Answer.show(() => reply(known, state));
+}
+
+/** Spells a link's ids as names, where the name means just the same. @param {Knowledge} known @param {State} state */
+function spellNames({ names, models, devices }, state) {
+  const [model, device] = [models.get(state.text("model")), devices.get(state.text("device"))];
+  const [asModel, asMachine] = [names.findModel(model?.name ?? ""), names.findMachine(device?.short_name ?? "")];
+  if (model && asModel.model === model && !asModel.quantization) input("model").value = model.name;
+  if (device && asMachine.device === device && !asMachine.memoryGB && asMachine.count === 1)
+    input("device").value = device.short_name;
 }
 
 /** @param {string} text */
@@ -136,10 +185,27 @@ function configFault(text) {
   return fault ? `This can’t be read: ${fault}.` : "";
 }
 
-fillSelects();
-readNames();
-Form.bind(Dom.get("case", HTMLFormElement), { change, checks: { config: configFault } });
-const linked = new URLSearchParams(location.search);
-for (const details of document.querySelectorAll("details")) {
-  if ([...details.querySelectorAll("[name]")].some(({ id }) => linked.has(id))) details.open = true;
-}
+Answer.start((known) => {
+  get("backend", HTMLSelectElement).append(...backends.map((name) => new Option(name)));
+  get("work", HTMLSelectElement).prepend(...works.map(({ id, label }) => new Option(label, id)));
+  const linked = new URLSearchParams(location.search);
+  if (yourMachine()) {
+    input("device").value = yourMachine();
+    Form.remember({ machine: yourMachine() });
+  }
+  const state = Form.bind(form, {
+    change: (state, edited) => change(known, state, edited),
+    checks: { config: configFault },
+    others: ["machine"],
+  });
+  spellNames(known, state);
+  if (state.text("model") === OTHER) tidyFacts(state);
+  for (const name of [...TEXTS, ...NUMBERS]) if (linked.has(name)) unfold(`#${name}`);
+  input("device").addEventListener("change", () => {
+    if (!yourMachine() && known.names.findMachine(state.text("device")).device) rememberMachine(state.text("device"));
+  });
+  for (const button of form.querySelectorAll("[data-other]")) {
+    const name = button.getAttribute("data-other") ?? "";
+    button.addEventListener("click", () => state.set({ ...blank(OUTDATED_BY[name]), [name]: OTHER }));
+  }
+});

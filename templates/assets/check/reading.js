@@ -1,0 +1,132 @@
+/** Ties a sentence to the fields that it fills, keeps the reader's corrections, and shows what was read. */
+import * as Amount from "../lib/amount.js";
+import { get, make } from "../lib/dom.js";
+import * as Form from "../lib/form.js";
+import * as Answer from "./answer.js";
+import * as Sentence from "./sentence.js";
+
+/** @typedef {Record<string, string>} Stated The fields as typed; "" where not stated. */
+/** @typedef {ReturnType<typeof Form.bind>} State */
+
+/** @type {Record<string, string>} */
+const WORDING = {
+  ...{
+    speed: "speed # tok/s",
+    decode: "decode # tok/s",
+    prefill: "prefill # tok/s",
+    aggregate: "total # tok/s",
+    wait: "first token # s",
+  },
+  ...{
+    model: "model #",
+    quantization: "quantization #",
+    device: "device #",
+    count: "devices #",
+    memory: "memory # GB",
+    ram: "RAM # GB",
+  },
+  ...{
+    runtime: "runtime #",
+    prompt: "prompt #",
+    output: "answer #",
+    depth: "context #",
+    users: "users #",
+    kv_cache: "KV cache #",
+  },
+  ...{
+    cache: "cache #",
+    sampling: "sampling #",
+    warmup: "warm-up #",
+    statistic: "statistic #",
+    samples: "samples #",
+    speculative: "speculation #",
+  },
+};
+
+/** @param {string} field @param {string} value */
+function worded(field, value) {
+  const shown = field === "speculative" && value ? ["off", "on"][Number(value)] : value || "not stated";
+  const [before, after] = WORDING[field].split("#");
+  return before + shown + (value ? after : "");
+}
+
+/**
+ * @param {Knowledge} known
+ * @param {HTMLFormElement} form Its textarea holds the sentence.
+ * @param {(stated: Stated, state: State) => Answer.Reply | Promise<Answer.Reply>} reply
+ */
+export function bind(known, form, reply) {
+  const box = /** @type {HTMLTextAreaElement} */ (form.querySelector("textarea"));
+  const fields = Object.keys(WORDING).filter((name) => form.elements.namedItem(name));
+  const read = Sentence.reader(known);
+  const query = new URLSearchParams(location.search);
+
+  /** @param {string} text */
+  function readFields(text) {
+    const found = text ? read(text) : { stated: {}, ambiguous: [], unread: [] };
+    /** @type {Stated} */
+    const stated = { ...found.stated };
+    if (!fields.includes("speed")) [stated.decode, stated.speed] = [stated.decode ?? stated.speed, ""];
+    const unused = Object.keys(stated).filter((name) => stated[name] && !fields.includes(name));
+    return {
+      values: Object.fromEntries(fields.map((name) => [name, Amount.unambiguous(stated[name] ?? "")])),
+      left: [
+        ...found.ambiguous.map(({ field, values }) => `${worded(field, values.join(" or "))} (which?)`),
+        ...unused.map((name) => worded(name, stated[name])),
+        ...found.unread.map((text) => `“${text.slice(0, 40)}”`),
+      ],
+    };
+  }
+
+  let reading = readFields(query.get(box.name)?.trim().slice(0, box.maxLength) ?? "");
+  const isCorrected = (/** @type {State} */ state, /** @type {string} */ name) =>
+    state.text(name) !== reading.values[name];
+
+  /** A correction stays until the text says something new about its field, or is emptied. @param {State} state */
+  function reread(state) {
+    const next = readFields(state.text(box.name));
+    const isNew = (/** @type {string} */ name) => next.values[name] && next.values[name] !== reading.values[name];
+    const filled = fields.filter((name) => !state.text(box.name) || !isCorrected(state, name) || isNew(name));
+    reading = next;
+    state.set(Object.fromEntries(filled.map((name) => [name, next.values[name]])));
+  }
+
+  /** @param {State} state */
+  function showReading(state) {
+    const hasText = state.text(box.name) !== "";
+    const items = fields.flatMap((name) => {
+      const yours = hasText && isCorrected(state, name);
+      return state.text(name) || yours
+        ? [" ", make("span", { class: "tag" }, worded(name, state.text(name)), yours ? " (your correction)" : "")]
+        : [];
+    });
+    const undo = Answer.button("Drop my corrections", () => {
+      state.set(reading.values);
+      box.focus();
+    });
+    get("read", HTMLElement).replaceChildren(
+      ...(items.length > 0 ? ["Read:", ...items] : []),
+      ...(hasText && fields.some((name) => isCorrected(state, name)) ? [" ", undo] : []),
+    );
+    get("unread", HTMLElement).textContent =
+      reading.left.length > 0 ? `Not used: ${reading.left.slice(0, 12).join(", ")}.` : "";
+  }
+
+  const state = Form.bind(form, {
+    others: ["machine"],
+    change(state, edited) {
+      if (edited === box.name) return reread(state);
+      showReading(state);
+      if (!state.valid) get("fields", HTMLDetailsElement).open = true;
+      const stated = Object.fromEntries(
+        Object.keys(WORDING).map((name) => [name, fields.includes(name) ? state.text(name) : ""]),
+      );
+      Answer.show(() => (state.valid ? reply(stated, state) : Answer.MEND));
+    },
+  });
+  if (!fields.some((name) => query.has(name))) state.set(reading.values);
+  get("example", HTMLButtonElement).addEventListener("click", () => {
+    reading = readFields(box.placeholder);
+    state.set({ [box.name]: box.placeholder, ...reading.values });
+  });
+}
