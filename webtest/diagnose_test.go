@@ -1,41 +1,86 @@
 package webtest
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
+	"speedsheet/internal/run"
 	"speedsheet/internal/testkit/audittest"
+	"speedsheet/internal/testkit/browsertest"
 )
 
-func TestDiagnosisOrdersCausesBySymptom(t *testing.T) {
-	t.Parallel()
+// siteWithDoubts has a sound run of the sample setup at 120 tok/s, beside a flagged and a withdrawn
+// one, and a Qwen3-8B run that a second signer disputes.
+func siteWithDoubts(t *testing.T) *audittest.Site {
+	t.Helper()
 	s := audittest.New(t)
 	s.Add("usual", audittest.Sample("lab", 120))
 	s.Add("flagged", audittest.Sample("other", 9000))
 	s.Withdraw("lab", s.Add("gone", audittest.Sample("lab", 11)), "", "offloaded")
-	p := openSite(t, s)
+	disputed := s.Add("disputed", sampleWith("lab", 118, func(r *run.Run) { r.Model.Name = "Qwen3-8B" }))
+	s.Add("repeat", sampleWith("second", 80, func(r *run.Run) { r.Model.Name, r.Reproduces = "Qwen3-8B", disputed }))
+	return s
+}
+
+func TestDiagnosisOrdersCausesBySymptom(t *testing.T) {
+	t.Parallel()
+	p := openSite(t, siteWithDoubts(t))
 	for _, c := range []struct{ query, verdict, cause string }{
-		{"", "is normally 102 to 138 tok/s", ""},
-		{"decode=105", "is normal.", ""},
-		{"decode=150", "faster than normal", ""},
-		{"decode=4000", "beyond the physical ceiling", ""},
+		{"", "gives 120 tok/s measured", ""},
+		{"decode=115", "is normal.", ""},
+		{"decode=185", "faster than normal", ""},
+		{"decode=9000", "beyond the physical ceiling", ""},
 		{"decode=11", "slower than normal", "Part of the model is running on the CPU"},
-		{"decode=85", "slower than normal", "The context is deeper"},
-		{"decode=4&model=llama-3.3-70b", "here it does not", "Part of the model is running on the CPU"},
-		{"decode=30&prompt=8000&output=100", "slower than normal", "The clock includes the wait"},
-		{"decode=120&wait=9", "Your 9.00 s is slower", "The model was still loading"},
+		{"decode=70", "slower than normal", "The context is deeper"},
+		{"decode=0.2&model=llama-3.3-70b", "does not fit", "Too much of the model is in RAM"},
+		{"decode=120&wait=9", "Your 9.00 s to the first token is slower", "The model was still loading"},
 		{"decode=120&wait=0.4", "slower than normal", "The prompt is longer"},
-		{"decode=120&prefill=1500", "Your 1,500 tok/s is slower", "Prefill lacks compute"},
-		{"decode=70&count=2", "slower than normal", "The link between the devices"},
+		{"decode=120&prefill=1500", "Your 1,500 tok/s prefill is slower", "Prefill lacks compute"},
+		{"decode=55&count=2&runtime=llama.cpp&quantization=Q4_K_M", "slower than normal", "The link between the devices"},
 		{"wait=30&users=8", "slower than normal", "Requests are queueing"},
-		{"decode=120&tail=1", "is normal.", "Bursts"},
+		{"decode=120&tail=1&memory=24&prompt=512&output=128&depth=0", "is normal.", "Bursts"},
 		{"start=1", "Enter your speed", "Cold starts"},
 	} {
-		t.Log(c.query)
 		ask(p, "diagnose/index.html?device=rtx-3090&"+c.query)
 		wantVerdict(p, c.verdict)
-		if causes := strings.Join(p.Texts("#causes strong"), "; "); !strings.HasPrefix(causes, c.cause) || (causes == "") != (c.cause == "") {
+		if causes := strings.Join(p.Texts("#notice, #causes strong"), "; "); !strings.HasPrefix(causes, c.cause) || (causes == "") != (c.cause == "") {
 			t.Errorf("%s: the causes are %q, want %q first", c.query, causes, c.cause)
+		}
+	}
+
+	ask(p, "diagnose/index.html?machine=RTX+4090")
+	p.Type("#text", "I get 20 tok/s with a 70B")
+	wantVerdict(p, "Which model is “70B”?")
+	p.Type("#text", "I get 20 tok/s with Llama 3.3 70B")
+	wantVerdict(p, "faster than normal", "on RTX 4090 does not fit")
+	p.Type("#text", "I get 20 tok/s with Llama 3.1 8B on my 3090")
+	wantVerdict(p, "slower than normal", "on RTX 3090")
+	p.Click("#fields summary")
+	p.Type("#decode", "120 tok/s")
+	wantVerdict(p, "is normal.")
+	p.SetView(browsertest.View{Width: 375})
+	wantSoundAnswer(t, p)
+	wantAccessible(t, p)
+}
+
+func TestChecksSayWhenTheirDataIsMissing(t *testing.T) {
+	t.Parallel()
+	dir := buildSite(t, siteWithDoubts(t).Dir())
+	p := browsertest.New(t, browsertest.Disk(dir))
+	for _, lost := range []string{"data/estimate", "data/predictor.js"} {
+		if err := os.RemoveAll(filepath.Join(dir, lost)); err != nil {
+			t.Fatal(err)
+		}
+		for _, path := range []string{"predict/index.html", "diagnose/index.html", "claim/index.html?claim=Qwen3-8B+on+a+3090,+99+tok/s"} {
+			ask(p, path)
+			wantVerdict(p, "did not load")
+		}
+	}
+	for _, fault := range p.Faults() {
+		if strings.HasPrefix(fault, "script error") {
+			t.Error(fault)
 		}
 	}
 }

@@ -10,30 +10,42 @@ import (
 )
 
 func TestPredictorPageAnswersAndKeepsItsState(t *testing.T) {
-	p := openShipped(t, "predict/index.html?model=llama2:7b&quantization=q4_0&device=GeForce+RTX+3090")
-	p.WantText("#measured", "162 tok/s at 0 in, 128 out")
-	p.WantText("#decode-limit", "limited by memory bandwidth")
-	p.WantText("#fit", "Fits")
-
-	p.Choose("#model", "llama-3.3-70b")
-	p.WantText("#refusal", "does not fit", "2 of these devices")
-	if !browsertest.Eval[bool](p, `document.getElementById("speeds").hidden`) {
-		t.Error("a setup that does not fit shows a speed")
+	t.Parallel()
+	p := openSite(t, siteWithDoubts(t))
+	ask(p, "predict/index.html?model=llama3.1:8b&quantization=q4_k_m&device=GeForce+RTX+3090")
+	wantVerdict(p, "writes 120 tok/s", "measured")
+	if runs := p.Texts("#measured li"); len(runs) != 1 {
+		t.Errorf("the flagged or the withdrawn run is listed: %q", runs)
 	}
-	p.Type("#count", "2")
-	p.WantText("#caveats", "Several devices")
-	decode := p.Text("#decode_tps")
+	p.WantText("#decode-limit", "limited by memory bandwidth")
+	p.Type("#model", "llama 3.3 70b")
+	wantVerdict(p, "does not fit", "2 of these devices")
+	p.Type("#device", "3090 with 64 GB of RAM")
+	wantVerdict(p, "in system RAM, with -ngl")
+	p.Type("#device", "2x 3090")
+	p.Choose("#work", "team")
+	wantVerdict(p, "on 2× RTX 3090", "for each user", "16 users")
+	verdict := p.Text("#verdict")
 	p.Reload()
-	p.WantText("#decode_tps", decode)
-
-	p.Type("#prompt", "-5")
-	p.WantText("#prompt-error", "whole number")
+	wantVerdict(p, verdict)
+	p.Click("#lengths summary")
 	p.Type("#prompt", "0")
 	p.Type("#output", "0")
+	wantVerdict(p, "Correct the marked field")
 	p.WantText("#prompt-error", "at least one token")
 
-	p.Go("predict/index.html?device=M4+Max")
-	p.WantText("#notice", "M4 Max (32-core GPU) or M4 Max (40-core GPU)")
+	// What was typed about one device or file does not outlive it.
+	ask(p, "predict/index.html?model=llama-3.3-70b&device=m4-max-40c&memory_gb=128")
+	p.Type("#device", "RTX 3060")
+	wantVerdict(p, "on RTX 3060 does not fit")
+	ask(p, "predict/index.html?device=rtx-3060&size_gib=9")
+	p.Type("#model", "Llama 3.3 70B")
+	wantVerdict(p, "does not fit")
+
+	ask(p, "predict/index.html?machine=M4+Max")
+	wantVerdict(p, "Which machine", "M4 Max (40-core)")
+	p.Click("#verdict button")
+	wantVerdict(p, "on M4 Max", "writes about")
 }
 
 func TestPredictorPageTakesAPastedConfigAndATypedDevice(t *testing.T) {
@@ -41,15 +53,22 @@ func TestPredictorPageTakesAPastedConfigAndATypedDevice(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p := openShipped(t, "predict/index.html?model=other&device=other&memory_gb=16&quantization=MXFP4")
+	p := openSite(t, siteWithDoubts(t))
+	ask(p, "predict/index.html?model=other&device=other&quantization=MXFP4&depth=30000")
+	wantVerdict(p, "Your model", "your device")
+	p.WantText("#caveats", "the fit was not checked")
+	p.Type("#memory_gb", "16")
 	p.Type("#config", "{nonsense")
 	p.WantText("#config-error", "not a JSON object")
 	p.Type("#config", string(config[:len(config)-1]))
-	p.WantText("#fit", "Fits: 11.")
-	p.WantText("#caveats", "judged by its shape", "others of its architecture")
-	decode := p.Text("#decode_tps")
+	p.Wait(isAnswered)
+	p.WantText("#fit", "Fits: ")
+	verdict := p.Text("#verdict")
 	p.Reload()
-	p.WantText("#decode_tps", decode)
+	wantVerdict(p, verdict)
+	p.Type("#kv_heads", "64")
+	wantVerdict(p, "does not fit")
+	p.SetView(browsertest.View{Width: 375})
 	wantNoSidewaysScroll(t, p)
 	wantAccessible(t, p)
 }

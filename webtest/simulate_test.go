@@ -33,7 +33,7 @@ func TestSimulatorWorkedValues(t *testing.T) {
 	p.WantText(shown("", "estimate"), "4.63 s")
 	p.Go(simulator + "?decode=135&prefill=3300&prompt=10000")
 	p.WantText(shown("", "wait"), "3.03 s")
-	p.WantText("#tasks", "Chat answer 200 150 ≈1.17 s", "E-mail", "Report", "30,000 300 ≈11.3 s 9.09 s waiting")
+	p.WantText("#tasks", "Chat answer 200 in, 150 out ≈1.17 s", "E-mail", "Report", "30,000 in, 300 out ≈11.3 s 9.09 s waiting")
 }
 
 func TestSimulatorConvertsBothWays(t *testing.T) {
@@ -226,4 +226,20 @@ func TestSimulatorSaysWhatALinkLeavesOut(t *testing.T) {
 	if lanes := p.Texts(".lane"); len(lanes) != 1 || !strings.Contains(lanes[0], "30.0 tok/s") {
 		t.Errorf("a mangled link gives the lanes %q", lanes)
 	}
+}
+
+// wantOnScreen checks that no cell of a table lies beyond a phone's screen.
+func wantOnScreen(t *testing.T, p *browsertest.Page, table string) {
+	t.Helper()
+	p.SetView(browsertest.View{Width: 375})
+	const fits = `s => { const cells = [...document.querySelectorAll(s + " td")]; return cells.length > 0 && cells.every(e => e.getBoundingClientRect().right <= innerWidth) }`
+	if !browsertest.Eval[bool](p, fits, table) {
+		t.Errorf("%s has a column off screen", table)
+	}
+}
+
+func TestSimulatorTasksFitAPhone(t *testing.T) {
+	p := openSite(t, siteWithDoubts(t))
+	p.Go("simulate/index.html?decode=50&prefill=900&label=Llama+3.1+8B+Q4_K_M+on+RTX+3090&decode2=9&label2=Llama+3.3+70B+on+M4+Max&decode3=200")
+	wantOnScreen(t, p, "#tasks")
 }

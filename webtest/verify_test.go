@@ -195,7 +195,8 @@ func TestVerifyPageJudgesFiles(t *testing.T) {
 		{[]string{good[0], foreignBundle, file("key.pub", []byte(outsider.Public.PEM))}, []string{"Passed", "a key that you gave"}},
 		{append(good, file("robbed.toml", s.Files[trust.SignerPath("robbed")].Data)), []string{"Failed", "not signed with a key that you gave"}},
 		{pair("runs/robbed/b.toml"), []string{"Failed", "revoked: <b>Stolen.</b>"}},
-		{pair("runs/lab/c.toml"), []string{"Passed", "lists the run as withdrawn"}},
+		{pair("runs/lab/c.toml"), []string{"Passed", "lists the run as withdrawn: A mistake."}},
+		{[]string{good[0], good[1], file("copy.toml", bytes.Replace(signed, []byte("135"), []byte("185"), 1))}, []string{"Failed", "differs from a.toml", "Passed"}},
 		{[]string{good[0], bundleWith("keyless.json", `"publicKey":{"hint"`, `"certificate":{"rawBytes"`)}, []string{"Not checked", "command line"}},
 		{[]string{good[0], bundleWith("cut.json", "}}\n", "")}, []string{"Failed", "cut short"}},
 		{[]string{file("deep.toml", []byte("a = "+strings.Repeat("[", 100_000)))}, []string{"Failed", "not TOML: line 1"}},
@@ -219,6 +220,7 @@ func TestVerifyPageJudgesFiles(t *testing.T) {
 			}`, filepath.Base(path), string(readFile(t, path)))
 		}
 		p.Wait(`document.querySelector("#outcome .good") !== null`)
+		wantOnScreen(t, p, "#outcome")
 	})
 }
 

@@ -13,6 +13,7 @@ import (
 type siteTrust struct {
 	Signers   map[string]signerKeys   `json:"signers"`
 	Corrected map[string]audit.Status `json:"corrected"` // by run id
+	Reasons   map[string]string       `json:"reasons"`   // of the latest note, by run id
 	// Relabelled holds, by run id, the results whose aggregate_tps is a decode total.
 	Relabelled map[string][]int `json:"relabelled"`
 }
@@ -29,7 +30,7 @@ type keyState struct {
 }
 
 func (b *builder) writeVerifyPage() error {
-	data := siteTrust{Signers: map[string]signerKeys{}, Corrected: map[string]audit.Status{}, Relabelled: map[string][]int{}}
+	data := siteTrust{Signers: map[string]signerKeys{}, Corrected: map[string]audit.Status{}, Reasons: map[string]string{}, Relabelled: map[string][]int{}}
 	for _, signer := range b.Set.Signers() {
 		keys := []keyState{}
 		for _, c := range signer.Credentials {
@@ -42,6 +43,9 @@ func (b *builder) writeVerifyPage() error {
 	for _, e := range b.Set.Entries() {
 		if status := e.Status(); status != audit.Current {
 			data.Corrected[e.ID] = status
+		}
+		for _, note := range e.Corrections {
+			data.Reasons[e.ID] = note.Reason
 		}
 		if indexes := e.Relabelled(); indexes != nil {
 			data.Relabelled[e.ID] = indexes

@@ -51,7 +51,7 @@ function provenance(lane, prompt) {
 
 /** @param {Lane[]} lanes */
 function showTasks(lanes) {
-  const head = ["Prompt", "Answer", ...lanes.map((lane) => lane.name)];
+  const head = lanes.map((lane) => lane.name);
   const cell = (/** @type {(Node | string)[]} */ ...parts) => make("td", { class: "num" }, ...parts);
   const rows = TASKS.map(({ name, prompt, output }) => {
     const times = lanes.map((lane) => {
@@ -59,8 +59,8 @@ function showTasks(lanes) {
       const wait = Number.isNaN(Pace.wait(lane, prompt)) ? "plus the wait" : `${Numfmt.duration(start)} waiting`;
       return cell(`≈${Numfmt.duration(end)}`, make("small", {}, wait));
     });
-    const lengths = [prompt, output].map((tokens) => cell(Numfmt.count(tokens)));
-    return make("tr", {}, make("th", { scope: "row" }, name), ...lengths, ...times);
+    const lengths = make("small", {}, `${Numfmt.count(prompt)} in, ${Numfmt.count(output)} out`);
+    return make("tr", {}, make("th", { scope: "row" }, name, lengths), ...times);
   });
   const heads = head.map((text) => make("th", { scope: "col", class: "num" }, text));
   get("tasks", HTMLTableElement).replaceChildren(

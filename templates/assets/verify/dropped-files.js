@@ -7,7 +7,7 @@ import * as Toml from "./toml.js";
 /** @typedef {{ pem: string, revoked?: string, kept?: string[] }} Key */
 /**
  * @typedef {{ signers: Record<string, { name: string, keys: Key[] }>, corrected: Record<string, string>,
- *   relabelled?: Record<string, number[]> }} Site
+ *   reasons?: Record<string, string>, relabelled?: Record<string, number[]> }} Site
  */
 /** @typedef {{ state: "good" | "bad" | "warn", text: string }} Finding */
 /** @typedef {Awaited<ReturnType<typeof identify>>} Identified */
@@ -60,6 +60,22 @@ function authority(signer, files, site) {
   };
 }
 
+/**
+ * A run among the files whose bundle is there, and with which this one shares most lines.
+ * @param {Identified} file
+ * @param {Identified[]} files
+ */
+function signedTwin(file, files) {
+  const signed = files.filter(({ kind }) => kind === "bundle").map(({ text }) => Signature.readBundle(text).digest);
+  const linesOf = (/** @type {string} */ text) => text.split("\n").map((line) => line.trim());
+  const lines = linesOf(file.text).filter(Boolean);
+  return files.find((other) => {
+    if (other.kind !== "run" || !signed.includes(other.digest)) return false;
+    const theirs = new Set(linesOf(other.text));
+    return lines.filter((line) => theirs.has(line)).length > lines.length / 2;
+  });
+}
+
 /** @param {Identified} file @param {string} signer @param {Identified[]} files @param {Site} site */
 async function judgeSignature(file, signer, files, site) {
   const bundles = files.filter((other) => other.kind === "bundle");
@@ -67,6 +83,11 @@ async function judgeSignature(file, signer, files, site) {
   const bundle =
     bundles.find((other) => Signature.readBundle(other.text).digest === file.digest) ??
     bundles.find((other) => isOnlyRun || other.name.startsWith(file.name));
+  const original = bundle ? undefined : signedTwin(file, files);
+  if (original) {
+    const text = `No bundle here signs these bytes. It differs from ${original.name}, so it is an altered copy, unless it has a bundle of its own.`;
+    return finding("bad", `Failed. ${text}`);
+  }
   if (!bundle) return finding("warn", "Not checked yet: add its bundle, the file that ends in .sigstore.json.");
 
   const { keys, whose } = authority(signer, files, site);
@@ -104,7 +125,13 @@ async function judgeRun(file, files, site) {
   const findings = [await judgeSignature(file, run.signer, files, site)];
   if (findings[0].state !== "good") return { name: file.name, id, findings };
 
-  if (site.corrected[id]) findings.push(finding("warn", `This site lists the run as ${site.corrected[id]}.`));
+  if (site.corrected[id])
+    findings.push(
+      finding(
+        "warn",
+        `This site lists the run as ${site.corrected[id]}${site.reasons?.[id] ? `: ${site.reasons[id]}` : "."}`,
+      ),
+    );
   const relabelled = site.relabelled?.[id] ?? [];
   for (const index of relabelled) {
     const { aggregate_tps: total, ...rest } = run.results[index];

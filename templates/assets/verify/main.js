@@ -22,19 +22,26 @@ const notice = (state, text) => Dom.make("p", { class: `notice ${state}` }, text
 /** @param {ReturnType<typeof SignedRun.read>} run */
 function signedFigures({ names, results }) {
   const metrics = Object.entries(SignedRun.METRICS).filter(([key]) => results.some((result) => result[key]));
-  const columns = [
-    ["prompt_tokens", "Prompt"],
-    ["output_tokens", "Output"],
-    ["context_depth", "Depth"],
-    ["concurrency", "Concurrency"],
-    ["statistic", "Statistic"],
-    ...metrics,
-  ];
-  const head = Dom.make("tr", {}, ...columns.map(([, label]) => Dom.make("th", { scope: "col", class: "num" }, label)));
-  const rows = results.map((result) =>
-    Dom.make("tr", {}, ...columns.map(([key]) => Dom.make("td", { class: "num" }, result[key] ?? ""))),
+  const head = Dom.make(
+    "tr",
+    {},
+    Dom.make("th", { scope: "col" }, "Workload"),
+    Dom.make("th", { scope: "col" }, "Figures"),
   );
-  const table = Dom.make("table", { class: "results" }, Dom.make("thead", {}, head), Dom.make("tbody", {}, ...rows));
+  const rows = results.map((r) => {
+    const depth = r.context_depth === "0" ? "" : `, depth ${r.context_depth}`;
+    const load = Dom.make("small", {}, `concurrency ${r.concurrency}, ${r.statistic}`);
+    const figures = metrics
+      .filter(([key]) => r[key])
+      .map(([key, label]) => Dom.make("div", {}, `${label}: `, Dom.make("b", {}, r[key])));
+    return Dom.make(
+      "tr",
+      {},
+      Dom.make("th", { scope: "row" }, `${r.prompt_tokens} in, ${r.output_tokens} out${depth}`, load),
+      Dom.make("td", {}, ...figures),
+    );
+  });
+  const table = Dom.make("table", {}, Dom.make("thead", {}, head), Dom.make("tbody", {}, ...rows));
   const setup = `${names["model.name"]} ${names["model.quantization"]} on ${names["hardware.device"]}, ${names["runtime.name"]}`;
   return [
     Dom.make("p", {}, `The signed figures, for ${setup}:`),
@@ -52,6 +59,9 @@ async function show(unread) {
   const { notes, runs } = await DroppedFiles.judge(dropped, SiteTrust);
   Dom.get("held", HTMLElement).textContent = files.size > 0 ? `Held: ${[...files.keys()].join(", ")}` : "";
   clear.hidden = files.size === 0;
+  // A failure comes first, so that it is not missed beneath another file's pass.
+  const failed = (/** @type {(typeof runs)[number]} */ { findings }) => Number(findings[0].state === "bad");
+  runs.sort((a, b) => failed(b) - failed(a));
   outcome.replaceChildren(
     ...[...unread, ...notes].map((note) => notice("warn", note)),
     ...runs.flatMap(({ name, id, findings, run }) => [
@@ -79,9 +89,10 @@ function add(list) {
   queue = queue.then(() => take(added));
 }
 
-if (Signature.unavailable) {
+const obstacle = typeof SiteTrust === "undefined" ? "The site's keys did not load." : Signature.unavailable;
+if (obstacle) {
   input.disabled = true;
-  outcome.append(notice("warn", `${Signature.unavailable} Use the command line.`));
+  outcome.append(notice("warn", `${obstacle} Use the command line.`));
 }
 input.addEventListener("change", () => {
   add(input.files);
