@@ -32,8 +32,6 @@ var modelFactFields = struct{ Facts, RareFacts []factField }{
 		countField("experts", "Experts", ""),
 		countField("experts_per_token", "Experts per token", ""),
 		countField("expert_layers", "Layers with experts", ""),
-		countField("expert_ffn", "An expert’s width", ""),
-		countField("shared_expert_ffn", "Shared experts’ width", ""),
 		billionsField("expert_params_b", "In experts, billions", ""),
 		{Name: "expert_bits", Label: "Experts’ fixed bits", Least: 1, Most: 32, Decimal: true},
 		countField("sliding_layers", "Sliding-window layers", ""),

@@ -13,7 +13,8 @@ const FILE = /^(ud-)?(i?q\d\w*|[bm]?x?f(p|loat)?\d+|nvfp4|int\d|awq|gptq|w\da\d+
 const INTRODUCED =
   /(^|[,;:(\n|@\0]|\b(an?|my|the|on|with|and|or|vs\.?|\d ?[x×]?|single|one|dual|two|three|quad|four|eight)) ?$/i;
 const LABELLED = /\b(prefill|decode|generation|processing|rate|pp\d*|tg\d*|prompt|context|output):? ?$/i;
-const SMALL_WORDS = /^(a|and|at|for|in|is|it|my|of|on|per|the|to|with|x|total|single|dual|quad)$/;
+const SMALL_WORDS =
+  /^(a|and|at|for|in|is|it|my|of|on|per|the|to|with|x|total|single|one|two|three|four|six|eight|dual|triple|quad)$/;
 const COUNT_WORDS = new Map(
   Object.entries({ dual: 2, two: 2, pair: 2, three: 3, triple: 3, quad: 4, four: 4, six: 6, eight: 8 }),
 );
