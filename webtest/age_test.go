@@ -34,11 +34,13 @@ func TestAgeIsShownFilteredAndSorted(t *testing.T) {
 	}
 	const newest, copied, old, undated = "2026-08-01 cited", "≈2026-03 cited, second-hand", "2024-02-10 cited", "undated cited"
 	wantRows(newest, copied, old, undated)
+	openFilters(p)
 	p.Choose("#sort", "-age")
 	wantRows(old, copied, newest, undated)
 	p.Choose("#sort", "decode")
 	p.WantText("#sheet .band", "mixes old and new builds, 2024-02 to 2026-08")
 	p.Go("index.html?sort=decode&age=2026-01")
+	waitForTable(p)
 	if band := p.Texts("#sheet .band"); len(band) != 1 || strings.Contains(band[0], "mixes") {
 		t.Errorf("the ranking of 2026 says %q", band)
 	}

@@ -23,6 +23,7 @@ func BenchmarkCheatsheetAt10000Runs(b *testing.B) {
 	source, _ := synthetic.Site(b, synthetic.Shape{Runs: 10_000, Configs: 10_000})
 	site := buildSite(b, source.Dir())
 	p := browsertest.Open(b, browsertest.Loopback(b, site), "index.html")
+	openFilters(p)
 	var times []float64
 	for b.Loop() {
 		times = append(times, browsertest.Eval[[]float64](p, timeEdits)...)

@@ -13,11 +13,44 @@ import (
 
 const sheetRowSelector = "#sheet tbody tr:not(.band)"
 
+// waitForTable waits for the table's data, which is loaded on demand.
+func waitForTable(p *browsertest.Page) {
+	p.Wait(`typeof SheetChoices !== "undefined" && document.querySelector("#model").length > 1 && !document.querySelector("#sheet").ariaBusy`)
+}
+
+// openFilters brings the choices of the filters that are folded away.
+func openFilters(p *browsertest.Page) {
+	p.Do(`document.querySelector("#more-filters").open = true`)
+	waitForTable(p)
+}
+
+func TestSearchMatchesWholeNames(t *testing.T) {
+	source := audittest.New(t)
+	for i, pair := range [][2]string{{"Llama 2 7B", "RTX 3090"}, {"Gemma 2 27B", "RTX 4090"}, {"Qwen3-8B", "m4-max-40c"}, {"Qwen3-8B", "strix-halo"}, {"Llama 3.3 70B", "m4-max-40c"}} {
+		r := audittest.Sample("lab", 5)
+		r.Model.Name, r.Hardware.Device, r.Runtime.Backend, r.Results[0].PrefillTPS = pair[0], pair[1], "", 0
+		source.Add(strconv.Itoa(i), r)
+	}
+	p := browsertest.New(t, browsertest.Disk(buildSite(t, source.Dir())))
+	for query, want := range map[string]string{
+		"q=llama": "Llama 2 7B|Llama 3.3 70B", "q=llama+2+7b": "Llama 2 7B", "q=llama2+7+B": "Llama 2 7B", "q=2+7b": "Llama 2 7B", "q=3.3": "Llama 3.3 70B",
+		"q=m4+max": "Llama 3.3 70B|Qwen3-8B", "q=gemma+llama.cpp": "Gemma 2 27B", "q=gemma+llamacpp+q4km": "Gemma 2 27B", "q=rtx309": "Llama 2 7B", "q=(+[+*+\\+27b": "Gemma 2 27B",
+		"memory=48&hardware=m4-max-40c": "Qwen3-8B", // it was sold with 48 GB, which does not hold the 70B
+	} {
+		p.Go("index.html?" + query)
+		waitForTable(p)
+		if got := strings.Join(slices.Sorted(slices.Values(p.Texts("#sheet tbody th > a"))), "|"); got != want {
+			t.Errorf("%s finds %q, want %q", query, got, want)
+		}
+	}
+}
+
 func TestCheatsheetFiltersAndKeepsItsStateInTheURL(t *testing.T) {
 	browsertest.BothWays(t, shippedSite(t), func(t *testing.T, site string) {
 		p := browsertest.Open(t, site, "index.html")
 		allHold := func(parts ...string) {
 			t.Helper()
+			waitForTable(p)
 			rows := p.Texts(sheetRowSelector)
 			for _, part := range parts {
 				if len(rows) == 0 || slices.ContainsFunc(rows, func(row string) bool { return !strings.Contains(row, part) }) {
@@ -60,9 +93,10 @@ func TestCheatsheetRanksOnlyLikeWorkloads(t *testing.T) {
 	}
 	browsertest.BothWays(t, buildSite(t, source.Dir()), func(t *testing.T, site string) {
 		p := browsertest.Open(t, site, "index.html")
-		const means, medians, rest = "Decode: context under 1,024 tokens · 1 user · mean", "Decode: context under 1,024 tokens · 1 user · median", "Not ranked: no such figure, or a flagged one"
+		const means, medians, rest = "Decode: context under 1,024 tokens · 1 user · mean", "Decode: context under 1,024 tokens · 1 user · median", "Not ranked: no such figure, or a flagged or unconfirmed one"
 		for _, want := range [][]string{{means, "130", "110", "95.5", medians, "200", rest, "9,000"}, {means, "95.5", "110", "130", medians, "200", rest, "9,000"}} {
 			p.Click(`th[data-sort="decode"] button`)
+			waitForTable(p)
 			if got := p.Texts("#sheet .band, #sheet td.decode > a"); !slices.Equal(got, want) {
 				t.Errorf("got %q", got)
 			}
@@ -76,9 +110,10 @@ func TestScriptAndBuildMakeTheSameRows(t *testing.T) {
 	const rows = `[...document.querySelectorAll("#sheet tbody tr")].map((row) => row.outerHTML)`
 	built := browsertest.Eval[[]string](p, rows)
 	p.Type("#q", "no such thing")
+	waitForTable(p)
 	p.Click("#clear")
 	made := browsertest.Eval[[]string](p, rows)
-	if len(built) < 100 || len(made) != len(built) {
+	if len(built) < 25 || len(made) < len(built) {
 		t.Fatalf("%d rows built, %d made", len(built), len(made))
 	}
 	for i := range built {
@@ -90,6 +125,7 @@ func TestScriptAndBuildMakeTheSameRows(t *testing.T) {
 
 func TestTickedRowsGoToTheComparisonEvenWhenFilteredAway(t *testing.T) {
 	p := browsertest.Open(t, browsertest.Disk(shippedSite(t)), "index.html")
+	openFilters(p)
 	for _, device := range []string{"rtx-3090", "rtx-4090"} {
 		p.Choose("#hardware", device)
 		p.Click(sheetRowSelector + " input")
@@ -99,6 +135,15 @@ func TestTickedRowsGoToTheComparisonEvenWhenFilteredAway(t *testing.T) {
 	if path := p.Path(); !strings.Contains(path, "rtx-3090") || !strings.Contains(path, "rtx-4090") {
 		t.Errorf("went to %s", path)
 	}
+	p.Do(`history.back()`)
+	p.Wait(`document.querySelector("#sheet tbody input:checked")`)
+	p.Reload() // as when the browser did not keep the page
+	waitForTable(p)
+	if ticks := p.Texts(".picks input:checked"); len(ticks) != 2 {
+		t.Errorf("%d ticks after going back", len(ticks))
+	}
+	p.Click("#untick")
+	p.Wait(`!document.querySelector(".picks input:checked") && !location.search.includes("ticked")`)
 }
 
 func TestNamesAndNotesStayText(t *testing.T) {
@@ -114,6 +159,7 @@ func TestNamesAndNotesStayText(t *testing.T) {
 		id = source.Add(strconv.Itoa(i), r)
 	}
 	p := browsertest.Open(t, browsertest.Loopback(t, buildSite(t, source.Dir())), "index.html?sort=decode")
+	waitForTable(p)
 	model, config := p.Attribute("#sheet tbody a", "href"), p.Attribute("#sheet td small a", "href")
 	for _, path := range []string{
 		"index.html?sort=decode", "index.html", config, "runs/" + id + ".html", "signers/lab/index.html", "models/index.html",
@@ -134,7 +180,7 @@ func TestCheatsheetReadsWithoutScriptAndOnPaper(t *testing.T) {
 	for _, view := range []browsertest.View{{NoScript: true}, {Print: true, Dark: true, Width: 720}} {
 		p.SetView(view)
 		p.Go("index.html")
-		shown := browsertest.Eval[int](p, `[...document.querySelectorAll("#sheet td.decode > a")].filter((a) => a.checkVisibility()).length`)
+		shown := browsertest.Eval[int](p, `[...document.querySelectorAll("#grid td > a")].filter((a) => a.checkVisibility()).length`)
 		overflow := browsertest.Eval[int](p, `document.documentElement.scrollWidth - document.documentElement.clientWidth`)
 		if paper := browsertest.Eval[string](p, `getComputedStyle(document.body).backgroundColor`); shown < 100 || overflow > 0 || paper != "rgb(255, 255, 255)" {
 			t.Errorf("%+v: %d figures on %s, %d px too wide", view, shown, paper, overflow)

@@ -28,6 +28,7 @@ interface GridMetric {
 
 declare module "go:grid" {
   export const commands: Record<string, string[]>, roomyContext: number;
+  export const filesAddress: string;
   export const works: GridWork[], metrics: GridMetric[], goodSpeeds: number[];
 }
 

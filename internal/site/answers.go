@@ -3,6 +3,7 @@ package site
 import (
 	"cmp"
 	"html/template"
+	"slices"
 	"strconv"
 
 	"speedsheet/internal/catalog"
@@ -13,8 +14,10 @@ import (
 
 // answers opens a device's or a model's page: one answer, and a table of the rest.
 type answers struct {
-	Best        *grid.Cell // nil if nothing runs well
-	Speed       float64    // that Best reaches, on a device's page
+	Best        *grid.Cell  // nil if nothing runs well
+	Advice      grid.Advice // on a device's page
+	RAMGB       float64
+	TooBig      []answerRow // left out of Rows
 	Machine     grid.Machine
 	Needs       []grid.Cell // a model at each width
 	Rows        []answerRow
@@ -55,8 +58,9 @@ func (b *builder) deviceAnswers(d *catalog.Device) *answers {
 		row.Name, row.Note, row.Path = model.Name, grid.About(model), modelPath(model.ID)
 		a.Rows = append(a.Rows, row)
 	}
-	a.Best, a.Speed = grid.Largest(a.chatCells())
-	return a
+	a.Advice, a.RAMGB = grid.Advise(a.chatCells()), a.Machine.RAMGB
+	a.Best = cmp.Or(a.Advice.Whole, a.Advice.WithRAM)
+	return a.withoutTooBig()
 }
 
 func (b *builder) modelAnswers(model *catalog.Model) *answers {
@@ -64,7 +68,7 @@ func (b *builder) modelAnswers(model *catalog.Model) *answers {
 	if model == nil || machines == nil {
 		return nil
 	}
-	a := &answers{Work: grid.Works[0], Agent: grid.Works[1]}
+	a := &answers{RAMGB: b.grid.RAMGB, Work: grid.Works[0], Agent: grid.Works[1]}
 	add := func(machine grid.Machine, row answerRow) {
 		row.Name, row.Note, row.Path = machine.Name(), machine.Size(), devicePath(machine.ID)
 		a.Rows = append(a.Rows, row)
@@ -87,6 +91,16 @@ func (b *builder) modelAnswers(model *catalog.Model) *answers {
 			a.Needs = append(a.Needs, cell)
 		}
 	}
+	return a.withoutTooBig()
+}
+
+func (a *answers) withoutTooBig() *answers {
+	a.Rows = slices.DeleteFunc(a.Rows, func(row answerRow) bool {
+		if row.Chat.Limit == predict.Capacity {
+			a.TooBig = append(a.TooBig, row)
+		}
+		return row.Chat.Limit == predict.Capacity
+	})
 	return a
 }
 

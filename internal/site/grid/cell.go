@@ -1,6 +1,7 @@
 package grid
 
 import (
+	"cmp"
 	"net/url"
 	"regexp"
 	"strconv"
@@ -97,6 +98,14 @@ func (c Cell) Setup() string {
 // Command serves the cell's case.
 func (c Cell) Command() string { return Command(c.Prediction) }
 
+// Files leads to the model's published files.
+func (c Cell) Files() string {
+	if c.Model.HFRepo == "" {
+		return ""
+	}
+	return filesAddress + url.QueryEscape(c.Model.HFRepo)
+}
+
 // About is such as "MoE, 3B active".
 func About(m *catalog.Model) string {
 	if m.IsMoE() {
@@ -105,19 +114,31 @@ func About(m *catalog.Model) string {
 	return "dense"
 }
 
-// Largest returns the largest model at a good speed, and that speed. It is nil if none reaches one.
-func Largest(cells []Cell) (best *Cell, speed float64) {
-	for _, speed = range goodSpeeds {
-		for i, c := range cells {
-			if c.Decode != nil && c.Decode.Value >= speed && (best == nil || c.Model.TotalParamsB > best.Model.TotalParamsB) {
-				best = &cells[i]
+// Advice is what to run on a machine.
+type Advice struct {
+	Speed   float64 // the best of goodSpeeds that any model reaches
+	Whole   *Cell   // the largest that reaches it in the machine's own memory, or nil
+	WithRAM *Cell   // a still larger one that reaches it with offload, or nil
+}
+
+// Advise picks among one machine's cells.
+func Advise(cells []Cell) (a Advice) {
+	for _, a.Speed = range goodSpeeds {
+		largest := func(offloaded bool, over *Cell) (best *Cell) {
+			for i := range cells {
+				c, least := &cells[i], cmp.Or(best, over)
+				if c.Decode != nil && c.Decode.Value >= a.Speed && (c.Offload != nil) == offloaded && (least == nil || c.Model.TotalParamsB > least.Model.TotalParamsB) {
+					best = c
+				}
 			}
+			return best
 		}
-		if best != nil {
+		a.Whole = largest(false, nil)
+		if a.WithRAM = largest(true, a.Whole); a.Whole != nil || a.WithRAM != nil {
 			break
 		}
 	}
-	return best, speed
+	return a
 }
 
 // Smallest returns the machine with the least memory that holds the model wholly, or nil.

@@ -17,6 +17,9 @@ var commands = map[string][]string{
 	"MLX":       {"mlx_lm.server --model {checkpoint}"},
 }
 
+// filesAddress lists the quantized copies of the repository that follows it.
+const filesAddress = "https://huggingface.co/models?other=base_model:quantized:"
+
 // roomyContext is what a command gives each user where memory allows, since a conversation outgrows its first prompt.
 const roomyContext = 8192
 

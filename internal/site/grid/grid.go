@@ -142,5 +142,5 @@ func (g *Grid) Machines() (all []Machine) {
 
 // ScriptRules is the module go:grid.
 func ScriptRules() map[string]any {
-	return map[string]any{"commands": commands, "roomyContext": roomyContext, "works": Works, "metrics": Metrics, "goodSpeeds": goodSpeeds}
+	return map[string]any{"commands": commands, "roomyContext": roomyContext, "filesAddress": filesAddress, "works": Works, "metrics": Metrics, "goodSpeeds": goodSpeeds}
 }

@@ -1,4 +1,5 @@
 /** Words a cell's answer: in one sentence above the grid, and in full when the cell is opened. */
+import { filesAddress } from "go:grid";
 import { copyButton } from "../lib/copy.js";
 import { make } from "../lib/dom.js";
 import { commandFor, figure, runLink } from "../lib/figure.js";
@@ -47,13 +48,20 @@ export function sentenceOn(predictor, { model, machine, question, prediction }) 
   return [`${model.name} on your ${name}: ${whyNot(predictor.predict(question).prediction)}`];
 }
 
-/** @param {ReturnType<typeof import("./cell.js").largest>} best */
-export function sentenceOnLargest(best) {
-  if (!best?.cell.prediction)
-    return ["None of these models reaches a readable speed on your machine. Try fewer bits, or name a smaller one."];
+/** @param {ReturnType<typeof import("./cell.js").advise>} advice */
+export function sentenceOnAdvice(advice) {
+  if (!advice)
+    return ["None of these models reaches a readable speed on your machine for this work. Try a smaller one."];
+  const { speed, whole, withRAM } = advice;
   return [
-    `The largest of these that reaches ${best.speed} tok/s on your machine is ${best.cell.model.name}: `,
-    ...howItRuns(best.cell.prediction),
+    ...(whole
+      ? [
+          `The largest of these that fits your machine and reaches ${speed} tok/s is ${whole.case.model.name}: `,
+          ...howItRuns(whole),
+          " ",
+        ]
+      : []),
+    ...(withRAM?.decode_tps ? phrase`With RAM, ${withRAM.case.model.name} reaches ${brief(withRAM.decode_tps)}.` : []),
   ];
 }
 
@@ -63,7 +71,7 @@ export function sentenceOnLargest(best) {
  */
 function runs(heading, list) {
   const reading = (/** @type {string} */ phase, /** @type {PredictReading | null} */ r) =>
-    r ? [make("a", { href: runLink(r) }, `${phase} ${r.text}`), " "] : [];
+    r ? [make("a", { href: runLink(r) }, `${phase} ${r.text}`), ". "] : [];
   const items = list.map((e) =>
     make(
       "li",
@@ -86,6 +94,11 @@ function details(p) {
   const inRAM = p.offload ? `, and ${Numfmt.text(p.offload.ram_gib)} GiB in RAM` : "";
   const room = memory.usable_gib ? ` of ${Numfmt.text(memory.usable_gib)} usable` : "";
   const line = commandFor(p);
+  const weights = make(
+    "a",
+    { href: filesAddress + encodeURIComponent(c.model.hf_repo ?? "") },
+    `get the ${c.quantization.id} weights`,
+  );
   return [
     make(
       "dl",
@@ -101,6 +114,9 @@ function details(p) {
       ...fact("Memory", `${Numfmt.text(memory.needed_gib)} GiB${room}${inRAM}`),
     ),
     ...(line ? [copyButton(make("pre", { class: "copy" }, make("code", {}, line)))] : []),
+    ...(line && c.model.hf_repo
+      ? [make("p", { class: "muted" }, ...phrase`First ${weights}, and put their path in the command.`)]
+      : []),
     make("p", { class: "muted" }, p.basis),
     ...runs("Its runs, which the figures above pool and adjust to this work", p.measured),
     ...runs("Older runs", p.older),

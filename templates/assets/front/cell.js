@@ -75,14 +75,17 @@ export const about = (model) =>
   model.experts > 1 ? `MoE, ${Numfmt.count(Math.max(model.active_params_b, 1))}B active` : "dense";
 
 /**
- * The largest model at a good speed, and that speed.
+ * What to run on a machine: the largest model at a good speed in its own memory, and any larger one with offload.
  * @param {Cell[]} cells
  */
-export function largest(cells) {
-  const bySize = cells.toSorted((a, b) => b.model.total_params_b - a.model.total_params_b);
+export function advise(cells) {
+  const bySize = cells
+    .toSorted((a, b) => b.model.total_params_b - a.model.total_params_b)
+    .flatMap(({ prediction }) => prediction ?? []);
   for (const speed of goodSpeeds) {
-    const cell = bySize.find(({ prediction }) => (prediction?.decode_tps?.value ?? 0) >= speed && !prediction?.queued);
-    if (cell) return { cell, speed };
+    const fast = bySize.filter(({ decode_tps, queued }) => (decode_tps?.value ?? 0) >= speed && !queued);
+    if (fast.length > 0)
+      return { speed, whole: fast.find(({ offload }) => !offload), withRAM: fast[0].offload ? fast[0] : undefined };
   }
   return undefined;
 }

@@ -6,8 +6,8 @@ import * as Form from "../lib/form.js";
 import { LoadError } from "../lib/load.js";
 import { rememberMachine, yourMachine } from "../lib/machine.js";
 import { downloadButton } from "../lib/picture.js";
-import { opened, sentenceOn, sentenceOnLargest } from "./answer.js";
-import { cellOf, largest } from "./cell.js";
+import { opened, sentenceOn, sentenceOnAdvice } from "./answer.js";
+import { advise, cellOf } from "./cell.js";
 import { showGrid } from "./grid.js";
 import { ledBy, readMachine } from "./machines.js";
 import { pictureOf } from "./picture.js";
@@ -121,7 +121,7 @@ async function update(fields) {
   layout = { view, groups, hasYours: Boolean(machine), rows };
   showGrid(predictor, layout);
   const own = rows.map(({ cells }) => cells[0]);
-  said.replaceChildren(...(machine ? (model ? sentenceOn(predictor, own[0]) : sentenceOnLargest(largest(own))) : []));
+  said.replaceChildren(...(machine ? (model ? sentenceOn(predictor, own[0]) : sentenceOnAdvice(advise(own))) : []));
   table.ariaBusy = null;
 }
 

@@ -1,0 +1,256 @@
+package webtest
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/csv"
+	"image/png"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/cdproto/page"
+
+	"speedsheet/internal/run"
+	"speedsheet/internal/testkit/audittest"
+	"speedsheet/internal/testkit/browsertest"
+)
+
+const gridCells = `[...document.querySelectorAll("#grid tr")].map((row) => row.outerHTML.replaceAll("\n", ""))`
+
+// openFront opens the front page as a new reader, since all tabs share their storage.
+func openFront(t *testing.T, dir, query string) *browsertest.Page {
+	t.Helper()
+	return browsertest.Open(t, browsertest.Loopback(t, dir), "index.html"+query)
+}
+
+func waitForGrid(p *browsertest.Page) { p.Wait(`!document.querySelector("#grid").ariaBusy`) }
+
+func switchGrid(p *browsertest.Page, name, value string) {
+	p.Click(`#ask [name="` + name + `"][value="` + value + `"]`)
+	waitForGrid(p)
+}
+
+func TestScriptAndBuildMakeTheSameGrid(t *testing.T) {
+	p := openFront(t, shippedSite(t), "")
+	built := browsertest.Eval[[]string](p, gridCells)
+	if requests := strings.Join(p.Requests(), " "); strings.Contains(requests, "data/") {
+		t.Errorf("the default view loads %s", requests)
+	}
+	switchGrid(p, "bits", "8")
+	if slices.Equal(built, browsertest.Eval[[]string](p, gridCells)) || !strings.Contains(p.Path(), "bits=8") {
+		t.Errorf("8 bits changed nothing at %s", p.Path())
+	}
+	switchGrid(p, "bits", "4")
+	for i, made := range browsertest.Eval[[]string](p, gridCells) {
+		if made != built[i] {
+			t.Fatalf("built %s\nmade  %s", built[i], made)
+		}
+	}
+}
+
+func TestEveryViewOfTheGridIsInItsCSV(t *testing.T) {
+	rows, err := csv.NewReader(bytes.NewReader(readFile(t, filepath.Join(shippedSite(t), "data", "cheatsheet.csv")))).ReadAll()
+	if err != nil {
+		t.Fatal(err)
+	}
+	field := func(row []string, name string) string { return row[slices.Index(rows[0], name)] }
+	p := openFront(t, shippedSite(t), "")
+	cells := len(p.Texts("#grid tbody td"))
+	for view := range slices.Chunk(rows[1:], cells) {
+		switchGrid(p, "work", field(view[0], "work"))
+		switchGrid(p, "bits", field(view[0], "bits"))
+		for i, face := range p.Texts("#grid tbody td") {
+			number, _, _ := strings.Cut(strings.NewReplacer("~", "", ",", "", "\n", " ").Replace(face), " ")
+			shown, _ := strconv.ParseFloat(number, 64)
+			listed, _ := strconv.ParseFloat(field(view[i], "decode_tps"), 64)
+			basis := field(view[i], "basis")
+			if shown < 0.95*listed || shown > 1.05*listed || (basis == "offload") != strings.Contains(face, "RAM") || basis == "estimated" && face[0] != '~' || face == "no figure" {
+				t.Fatalf("the cell says %q, and the file %v", face, view[i])
+			}
+		}
+	}
+}
+
+func TestACellItsPagesAndPredictGiveOneFigure(t *testing.T) {
+	p := openFront(t, shippedSite(t), "")
+	for _, kind := range []string{".measured", ".estimated:not(.offload)", ".offload"} {
+		p.Go("index.html")
+		cell := "#grid tbody a" + kind
+		address := p.Attribute(cell, "href")
+		figure := browsertest.Eval[string](p, `selector => document.querySelector(selector).firstChild.data.trim() + " tok/s"`, cell)
+		p.Click(cell)
+		p.WantText("#opened", figure)
+		command := p.Text("#opened code")
+		p.Reload()
+		p.WantText("#opened", figure, command)
+		p.Press("\x1b")
+		p.Wait(`!location.search && document.activeElement.matches("#grid a")`)
+
+		p.Go(address)
+		p.WantText("main", figure)
+		model, rest, _ := strings.Cut(strings.TrimPrefix(address, "predict/index.html?model="), "&device=")
+		device, _, _ := strings.Cut(rest, "&")
+		for _, path := range []string{"hardware/" + device + ".html", "models/" + model + ".html"} {
+			p.Go(path)
+			p.WantText(`.answers tr:has(a[href="../`+address+`"])`, figure)
+		}
+	}
+}
+
+func TestBuildAndScriptGiveTheSameAdviceAndCommand(t *testing.T) {
+	p := openFront(t, shippedSite(t), "")
+	for _, path := range []string{"hardware/rtx-3060.html", "hardware/m4-pro-20c.html", "hardware/h100-sxm.html", "models/deepseek-v3.html", "models/gpt-oss-120b.html"} {
+		p.Go(path)
+		expose(t, p, "Asker", "lib/estimator.js")
+		expose(t, p, "Figure", "lib/figure.js")
+		made := browsertest.Eval[[]string](p, `Promise.all([...document.querySelectorAll(".answers td:last-child a")].map(async (a) => {
+			const question = [...new URL(a.href).searchParams].map(([name, value]) => [name, Number(value) || value]);
+			return Figure.commandFor((await Asker.ask(Object.fromEntries(question))).prediction);
+		}))`)
+		built := p.Texts(".copy code")
+		if len(built) == 0 || slices.ContainsFunc(built, func(command string) bool { return !slices.Contains(made, command) }) {
+			t.Errorf("%s gives %q, and the script %q", path, built, made)
+		}
+	}
+}
+
+func TestYourMachineLeadsTheGridAndIsRemembered(t *testing.T) {
+	p := openFront(t, shippedSite(t), "")
+	p.Type("#machine", "2x 3090, 32 GB RAM")
+	p.WantText("#grid th.yours", "2× RTX 3090", "24 GB each", "32 RAM")
+	p.WantText("#said", "The largest of these")
+	p.Type("#row", "qwen")
+	p.WantText("#row-read", "Which one?")
+	p.Type("#row", "Mistral-7B-Instruct-v0.3.Q8_0.gguf")
+	p.WantText("#said", "On your 2× RTX 3090, Mistral 7B", "Q8_0")
+	p.Type("#row", "deepseek v3")
+	p.WantText("#grid .picked .yours", "too big")
+	p.Wait(`location.search.includes("machine=2x")`)
+	p.Click(`.questions a[href*="question=team"]`)
+	p.Wait(`location.pathname.includes("plan/") && document.readyState === "complete"`)
+	if !strings.Contains(p.Path(), "3090") {
+		t.Errorf("the machine was not carried to %s", p.Path())
+	}
+
+	p.SetView(browsertest.View{Width: 375})
+	p.Go("index.html")
+	p.WantText("#grid th.yours", "2× RTX 3090")
+	if shown := browsertest.Eval[[]string](p, `[...document.querySelector("#grid tbody tr").querySelectorAll("td")].filter((c) => c.checkVisibility()).map((c) => c.className)`); !slices.Equal(shown, []string{"kept yours"}) {
+		t.Errorf("a phone shows the columns %q", shown)
+	}
+	wantNoSidewaysScroll(t, p)
+	p.Click("#grid td.yours a")
+	p.WantText("#opened", "2× RTX 3090")
+	wantAccessible(t, p)
+
+	p.Go("index.html?machine=m4+pro+48gb")
+	p.WantText("#machine-read", "M4 Pro, 48 GB.")
+	p.Type("#machine", "<b>toaster")
+	p.WantText("#machine-read", "no such machine")
+	p.Type("#machine", "")
+	p.Wait(`!location.search && !document.querySelector("#grid .yours")`)
+	p.Reload()
+	if machine := p.Value("#machine"); machine != "" {
+		t.Errorf("%q was not forgotten", machine)
+	}
+}
+
+func TestGridSaysWhenItsDataDoesNotLoad(t *testing.T) {
+	p := openFront(t, shippedSite(t), "")
+	p.Do(`document.head.append = (script) => script.onerror()`)
+	switchGrid(p, "work", "agent")
+	p.WantText("#said", "did not load")
+	p.Do(`delete document.head.append`)
+	switchGrid(p, "work", "document")
+	p.WantText("#grid caption", "16,384")
+}
+
+func TestOnlyRunsThatCountReachTheGrid(t *testing.T) {
+	source := audittest.New(t)
+	source.Put("content/grid.toml", []byte("models = ['Llama 3.1 8B']\n[[group]]\nname = 'Cards'\nmachines = ['3060', '3080', '3090', '4090']\n"))
+	add := func(name, signer, device string, decode float64, reproduces string) string {
+		r := audittest.Sample(signer, decode)
+		r.Model.Name, r.Hardware.Device, r.Results[0].PrefillTPS, r.Reproduces = "Llama 3.1 8B", device, 0, reproduces
+		return source.Add(name, r)
+	}
+	add("flagged", "maintainers", "RTX 3060", 9000, "")
+	source.Withdraw("maintainers", add("withdrawn", "maintainers", "RTX 3080", 111, ""), "", "a slip")
+	add("sound", "maintainers", "RTX 3090", 123, "")
+	add("second", "lab", "RTX 4090", 100, add("disputed", "maintainers", "RTX 4090", 150, ""))
+	p := openFront(t, buildSite(t, source.Dir()), "")
+	for range 2 { // as built, and as the script makes it
+		faces := p.Texts("#grid tbody td")
+		if len(faces) != 4 || faces[0][0] != '~' || faces[1][0] != '~' || !strings.HasPrefix(faces[2], "123") {
+			t.Errorf("the cells are %q", faces)
+		}
+		switchGrid(p, "metric", "wait")
+		switchGrid(p, "metric", "decode")
+	}
+	p.Click("#grid tbody td:last-child a")
+	p.WantText("#opened", "150 tok/s", "100 tok/s")
+	p.WantText("#sheet", "flagged", "disputed", "opens the run at")
+	if strings.Contains(p.Text("#sheet"), "RTX 3080") {
+		t.Error("a withdrawn run is listed")
+	}
+}
+
+func TestVersionsAreShownApart(t *testing.T) {
+	source := audittest.New(t)
+	for i, version := range []string{"b9000", "b10000", "b9500"} {
+		r := audittest.Sample("maintainers", []float64{100, 80, 110}[i])
+		r.Runtime.Version = version
+		r.Results = []run.Result{
+			{PromptTokens: 512, Concurrency: 1, Statistic: run.Mean, PrefillTPS: 3000},
+			{OutputTokens: 128, Concurrency: 1, Statistic: run.Mean, DecodeTPS: r.Results[0].DecodeTPS},
+			{PromptTokens: 100, OutputTokens: 10, Concurrency: 3, Statistic: run.Mean, TTFTMs: 300},
+			{PromptTokens: 100, OutputTokens: 10, Concurrency: 3, Statistic: "p99", TTFTMs: 700},
+		}
+		source.Add(version, r)
+	}
+	p := openFront(t, buildSite(t, source.Dir()), "")
+	p.Go(p.Attribute(`#sheet a[href$="#charts"]`, "href"))
+	if got := p.Texts(".versions td.decode > a"); !slices.Equal(got, []string{"100", "110", "80.0"}) || len(p.Texts(".plot canvas")) != 2 {
+		t.Errorf("the versions decode at %q", got)
+	}
+	if rows := p.Texts(".results:not(.versions) tbody tr"); len(rows) != 2 || slices.Contains(p.Texts(".results td"), "") {
+		t.Errorf("the workloads are %q", rows)
+	}
+}
+
+func TestTheGridAndChartsDownloadAsImages(t *testing.T) {
+	p := browsertest.New(t, browsertest.Disk(shippedSite(t)))
+	for path, parts := range map[string][]string{
+		"index.html":             {"512 tokens in and 128 out", "4-bit", "RTX 3060", "Source: Speedsheet"},
+		"models/llama-2-7b.html": {"Prefill, tok/s", "Llama 2 7B", "1 user", "Source: Speedsheet"},
+	} {
+		p.Go(path)
+		p.Do(`{
+			const pen = CanvasRenderingContext2D.prototype, fillText = pen.fillText;
+			window.written = "";
+			pen.fillText = function (text, ...at) { written += text + " "; fillText.call(this, text, ...at) };
+			HTMLAnchorElement.prototype.click = function () { window.saved = this.href };
+		}`)
+		p.Click("button.download")
+		data, _ := base64.StdEncoding.DecodeString(strings.TrimPrefix(browsertest.Eval[string](p, "saved"), "data:image/png;base64,"))
+		if picture, err := png.DecodeConfig(bytes.NewReader(data)); err != nil || picture.Width < 1000 {
+			t.Errorf("%s saves %+v: %v", path, picture, err)
+		}
+		os.WriteFile("/tmp/home-dl-"+path[:1]+".png", data, 0o644) // TEMP
+		written := browsertest.Eval[string](p, "written")
+		if slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(written, part) }) || strings.Contains(written, "file:") {
+			t.Errorf("the image of %s says %q", path, written)
+		}
+	}
+}
+
+func TestTheGridPrintsOnOneSheet(t *testing.T) {
+	pdf := browsertest.Call(openFront(t, shippedSite(t), ""), page.PrintToPDF, page.PrintToPDFParams{}).Data
+	os.WriteFile("/tmp/home-print.pdf", pdf, 0o644) // TEMP
+	if sheets := bytes.Count(pdf, []byte("/Type /Page\n")); sheets != 1 {
+		t.Errorf("it takes %d sheets", sheets)
+	}
+}
