@@ -139,7 +139,7 @@ func TestTickedRowsGoToTheComparisonEvenWhenFilteredAway(t *testing.T) {
 	p.Wait(`document.querySelector("#sheet tbody input:checked")`)
 	p.Reload() // as when the browser did not keep the page
 	waitForTable(p)
-	if ticks := p.Texts(".picks input:checked"); len(ticks) != 2 {
+	if ticks := browsertest.Eval[[]string](p, `new FormData(document.querySelector(".picks")).getAll("with")`); len(ticks) != 2 {
 		t.Errorf("%d ticks after going back", len(ticks))
 	}
 	p.Click("#untick")
@@ -149,6 +149,7 @@ func TestTickedRowsGoToTheComparisonEvenWhenFilteredAway(t *testing.T) {
 func TestNamesAndNotesStayText(t *testing.T) {
 	const hostile = `</script></title><img src=x onerror=alert(1)>"'__f__alert(2)__f__{a|b}$(id)`
 	source := audittest.New(t)
+	establish(source, "lab")
 	var id string
 	for i, device := range []string{hostile, "RTX 3090"} {
 		r := audittest.Sample("lab", 100)
@@ -171,6 +172,7 @@ func TestNamesAndNotesStayText(t *testing.T) {
 			t.Errorf("%s: a run's text became markup", path)
 		}
 	}
+	p.Wait(`document.querySelectorAll(".chart canvas").length >= 2`)
 	p.Do(`for (const dataIndex of [0, 1]) echarts.getInstanceByDom(document.querySelectorAll(".chart")[dataIndex]).dispatchAction({type: "showTip", seriesIndex: 0, dataIndex})`)
 	p.Wait(`[...document.querySelectorAll(".chart")].every((chart) => chart.textContent.includes("<img src=x onerror") && !chart.querySelector("img"))`)
 }

@@ -169,13 +169,11 @@ func TestPolicyStopsInjectedCode(t *testing.T) {
 	})
 }
 
-func TestCheatsheetFirstLoadIsSmall(t *testing.T) {
-	const budget = 100_000
-	p := openShipped(t, "index.html")
+func gzippedSize(t testing.TB, site string, requests []string) int {
+	t.Helper()
 	var packed bytes.Buffer
-	requests := p.Requests()
 	for _, request := range requests {
-		data, err := os.ReadFile(filepath.Join(shippedSite(t), strings.Split(request, "?")[0]))
+		data, err := os.ReadFile(filepath.Join(site, strings.Split(request, "?")[0]))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -185,8 +183,13 @@ func TestCheatsheetFirstLoadIsSmall(t *testing.T) {
 		}
 		w.Close()
 	}
-	t.Logf("%d bytes gzipped: %v", packed.Len(), requests)
-	if len(requests) < 2 || packed.Len() >= budget {
-		t.Errorf("the first load is %d bytes gzipped, over %d: %v", packed.Len(), budget, requests)
+	return packed.Len()
+}
+
+func TestCheatsheetFirstLoadIsSmall(t *testing.T) {
+	const budget = 100_000
+	requests := openShipped(t, "index.html").Requests()
+	if size := gzippedSize(t, shippedSite(t), requests); len(requests) < 2 || size >= budget {
+		t.Errorf("the first load is %d bytes gzipped, over %d: %v", size, budget, requests)
 	}
 }

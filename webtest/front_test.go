@@ -5,18 +5,22 @@ import (
 	"encoding/base64"
 	"encoding/csv"
 	"image/png"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/page"
 
 	"speedsheet/internal/run"
+	"speedsheet/internal/site"
 	"speedsheet/internal/testkit/audittest"
 	"speedsheet/internal/testkit/browsertest"
+	"speedsheet/internal/trust"
 )
 
 const gridCells = `[...document.querySelectorAll("#grid tr")].map((row) => row.outerHTML.replaceAll("\n", ""))`
@@ -28,6 +32,48 @@ func openFront(t *testing.T, dir, query string) *browsertest.Page {
 }
 
 func waitForGrid(p *browsertest.Page) { p.Wait(`!document.querySelector("#grid").ariaBusy`) }
+
+// openCell clicks a cell, and waits for its runs to load.
+func openCell(p *browsertest.Page, selector string) {
+	p.Click(selector)
+	p.Wait(`document.querySelector("#opened").open`)
+}
+
+func typeAbove(p *browsertest.Page, selector, text string) {
+	p.Type(selector, text)
+	waitForGrid(p)
+}
+
+// establish lets a signer's runs count as the maintainers' do.
+func establish(s *audittest.Site, signer string) {
+	s.Key(signer)
+	s.Put(trust.SignerPath(signer), append([]byte("established = true\n"), s.Files[trust.SignerPath(signer)].Data...))
+}
+
+type folder string
+
+func (f folder) Create(name string) (io.WriteCloser, error) {
+	path := filepath.Join(string(f), name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return nil, err
+	}
+	return os.Create(path)
+}
+
+// buildWithKeyless builds a site in which one run has an identity's signature, since none can be made offline.
+func buildWithKeyless(t *testing.T, s *audittest.Site, id string) string {
+	t.Helper()
+	set, out := s.Accepted(), t.TempDir()
+	for _, e := range set.Entries() {
+		if e.ID == id {
+			e.Signature = &trust.Signature{Credential: &trust.Credential{Issuer: "https://issuer.example", Subject: "lab@example.org"}, Time: time.Unix(1_800_000_000, 0)}
+		}
+	}
+	if _, err := site.Build(site.Input{Files: s.Files, Catalog: s.Catalog(), Set: set}, folder(out)); err != nil {
+		t.Fatal(err)
+	}
+	return out
+}
 
 func switchGrid(p *browsertest.Page, name, value string) {
 	p.Click(`#ask [name="` + name + `"][value="` + value + `"]`)
@@ -82,16 +128,17 @@ func TestACellItsPagesAndPredictGiveOneFigure(t *testing.T) {
 		cell := "#grid tbody a" + kind
 		address := p.Attribute(cell, "href")
 		figure := browsertest.Eval[string](p, `selector => document.querySelector(selector).firstChild.data.trim() + " tok/s"`, cell)
-		p.Click(cell)
+		openCell(p, cell)
 		p.WantText("#opened", figure)
 		command := p.Text("#opened code")
 		p.Reload()
+		p.Wait(`document.querySelector("#opened").open`)
 		p.WantText("#opened", figure, command)
 		p.Press("\x1b")
 		p.Wait(`!location.search && document.activeElement.matches("#grid a")`)
 
 		p.Go(address)
-		p.WantText("main", figure)
+		p.Wait(`document.querySelector("main").textContent.includes("` + figure + `")`)
 		model, rest, _ := strings.Cut(strings.TrimPrefix(address, "predict/index.html?model="), "&device=")
 		device, _, _ := strings.Cut(rest, "&")
 		for _, path := range []string{"hardware/" + device + ".html", "models/" + model + ".html"} {
@@ -120,14 +167,14 @@ func TestBuildAndScriptGiveTheSameAdviceAndCommand(t *testing.T) {
 
 func TestYourMachineLeadsTheGridAndIsRemembered(t *testing.T) {
 	p := openFront(t, shippedSite(t), "")
-	p.Type("#machine", "2x 3090, 32 GB RAM")
+	typeAbove(p, "#machine", "2x 3090, 32 GB RAM")
 	p.WantText("#grid th.yours", "2× RTX 3090", "24 GB each", "32 RAM")
 	p.WantText("#said", "The largest of these")
-	p.Type("#row", "qwen")
+	typeAbove(p, "#row", "qwen")
 	p.WantText("#row-read", "Which one?")
-	p.Type("#row", "Mistral-7B-Instruct-v0.3.Q8_0.gguf")
+	typeAbove(p, "#row", "Mistral-7B-Instruct-v0.3.Q8_0.gguf")
 	p.WantText("#said", "On your 2× RTX 3090, Mistral 7B", "Q8_0")
-	p.Type("#row", "deepseek v3")
+	typeAbove(p, "#row", "deepseek v3")
 	p.WantText("#grid .picked .yours", "too big")
 	p.Wait(`location.search.includes("machine=2x")`)
 	p.Click(`.questions a[href*="question=team"]`)
@@ -138,20 +185,22 @@ func TestYourMachineLeadsTheGridAndIsRemembered(t *testing.T) {
 
 	p.SetView(browsertest.View{Width: 375})
 	p.Go("index.html")
+	waitForGrid(p)
 	p.WantText("#grid th.yours", "2× RTX 3090")
 	if shown := browsertest.Eval[[]string](p, `[...document.querySelector("#grid tbody tr").querySelectorAll("td")].filter((c) => c.checkVisibility()).map((c) => c.className)`); !slices.Equal(shown, []string{"kept yours"}) {
 		t.Errorf("a phone shows the columns %q", shown)
 	}
 	wantNoSidewaysScroll(t, p)
-	p.Click("#grid td.yours a")
+	openCell(p, "#grid td.yours a")
 	p.WantText("#opened", "2× RTX 3090")
 	wantAccessible(t, p)
 
 	p.Go("index.html?machine=m4+pro+48gb")
+	waitForGrid(p)
 	p.WantText("#machine-read", "M4 Pro, 48 GB.")
-	p.Type("#machine", "<b>toaster")
+	typeAbove(p, "#machine", "<b>toaster")
 	p.WantText("#machine-read", "no such machine")
-	p.Type("#machine", "")
+	typeAbove(p, "#machine", "")
 	p.Wait(`!location.search && !document.querySelector("#grid .yours")`)
 	p.Reload()
 	if machine := p.Value("#machine"); machine != "" {
@@ -161,7 +210,7 @@ func TestYourMachineLeadsTheGridAndIsRemembered(t *testing.T) {
 
 func TestGridSaysWhenItsDataDoesNotLoad(t *testing.T) {
 	p := openFront(t, shippedSite(t), "")
-	p.Do(`document.head.append = (script) => script.onerror()`)
+	p.Do(`void (document.head.append = (script) => setTimeout(script.onerror))`)
 	switchGrid(p, "work", "agent")
 	p.WantText("#said", "did not load")
 	p.Do(`delete document.head.append`)
@@ -171,7 +220,8 @@ func TestGridSaysWhenItsDataDoesNotLoad(t *testing.T) {
 
 func TestOnlyRunsThatCountReachTheGrid(t *testing.T) {
 	source := audittest.New(t)
-	source.Put("content/grid.toml", []byte("models = ['Llama 3.1 8B']\n[[group]]\nname = 'Cards'\nmachines = ['3060', '3080', '3090', '4090']\n"))
+	establish(source, "lab")
+	source.Put(audittest.GridPath, []byte("models = ['Llama 3.1 8B']\n[[group]]\nname = 'Cards'\nmachines = ['3060', '3080', '3090', '4090']\n"))
 	add := func(name, signer, device string, decode float64, reproduces string) string {
 		r := audittest.Sample(signer, decode)
 		r.Model.Name, r.Hardware.Device, r.Results[0].PrefillTPS, r.Reproduces = "Llama 3.1 8B", device, 0, reproduces
@@ -179,9 +229,9 @@ func TestOnlyRunsThatCountReachTheGrid(t *testing.T) {
 	}
 	add("flagged", "maintainers", "RTX 3060", 9000, "")
 	source.Withdraw("maintainers", add("withdrawn", "maintainers", "RTX 3080", 111, ""), "", "a slip")
-	add("sound", "maintainers", "RTX 3090", 123, "")
+	keyless := add("sound", "lab", "RTX 3090", 123, "")
 	add("second", "lab", "RTX 4090", 100, add("disputed", "maintainers", "RTX 4090", 150, ""))
-	p := openFront(t, buildSite(t, source.Dir()), "")
+	p := openFront(t, buildWithKeyless(t, source, keyless), "")
 	for range 2 { // as built, and as the script makes it
 		faces := p.Texts("#grid tbody td")
 		if len(faces) != 4 || faces[0][0] != '~' || faces[1][0] != '~' || !strings.HasPrefix(faces[2], "123") {
@@ -190,11 +240,20 @@ func TestOnlyRunsThatCountReachTheGrid(t *testing.T) {
 		switchGrid(p, "metric", "wait")
 		switchGrid(p, "metric", "decode")
 	}
-	p.Click("#grid tbody td:last-child a")
+	openCell(p, "#grid tbody td:last-child a")
 	p.WantText("#opened", "150 tok/s", "100 tok/s")
 	p.WantText("#sheet", "flagged", "disputed", "opens the run at")
 	if strings.Contains(p.Text("#sheet"), "RTX 3080") {
 		t.Error("a withdrawn run is listed")
+	}
+	p.Go("models/llama-3.1-8b.html")
+	p.WantText("#sheet", "flagged", "disputed")
+	if answers := p.Text(".answers"); !strings.Contains(answers, "123 tok/s") || strings.Contains(answers, "9,000 tok/s") || strings.Contains(answers, "111 tok/s") {
+		t.Errorf("the model's page answers %q", answers)
+	}
+	p.Go("hardware/rtx-3090.html")
+	if link := p.Attribute(".said .figure a", "href"); !strings.Contains(link, keyless) {
+		t.Errorf("the answer leads to %s", link)
 	}
 }
 
@@ -239,7 +298,6 @@ func TestTheGridAndChartsDownloadAsImages(t *testing.T) {
 		if picture, err := png.DecodeConfig(bytes.NewReader(data)); err != nil || picture.Width < 1000 {
 			t.Errorf("%s saves %+v: %v", path, picture, err)
 		}
-		os.WriteFile("/tmp/home-dl-"+path[:1]+".png", data, 0o644) // TEMP
 		written := browsertest.Eval[string](p, "written")
 		if slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(written, part) }) || strings.Contains(written, "file:") {
 			t.Errorf("the image of %s says %q", path, written)
@@ -248,8 +306,9 @@ func TestTheGridAndChartsDownloadAsImages(t *testing.T) {
 }
 
 func TestTheGridPrintsOnOneSheet(t *testing.T) {
-	pdf := browsertest.Call(openFront(t, shippedSite(t), ""), page.PrintToPDF, page.PrintToPDFParams{}).Data
-	os.WriteFile("/tmp/home-print.pdf", pdf, 0o644) // TEMP
+	p := openFront(t, shippedSite(t), "")
+	p.SetView(browsertest.View{Print: true})
+	pdf := browsertest.Call(p, page.PrintToPDF, page.PrintToPDFParams{}).Data
 	if sheets := bytes.Count(pdf, []byte("/Type /Page\n")); sheets != 1 {
 		t.Errorf("it takes %d sheets", sheets)
 	}

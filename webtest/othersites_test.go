@@ -22,6 +22,7 @@ func walkSite(t *testing.T, s *audittest.Site) {
 		faults := slices.Concat(p.Faults(), browsertest.Eval[[]string](p, `[
 			document.querySelector("#injected") ? "a run's text became markup" : "",
 			document.documentElement.scrollWidth > innerWidth ? "it scrolls sideways" : "",
+			[...document.querySelectorAll("main table:not(.grid)")].some((table) => table.offsetWidth > 1000) ? "a name widens a table" : "",
 			`+leakedValue+`,
 		].filter(Boolean)`))
 		for _, fault := range faults {
@@ -30,7 +31,11 @@ func walkSite(t *testing.T, s *audittest.Site) {
 	}
 }
 
-func TestEveryPageOfANewSite(t *testing.T) { walkSite(t, audittest.New(t)) }
+func TestEveryPageOfANewSite(t *testing.T) {
+	s := audittest.New(t)
+	delete(s.Files, audittest.GridPath)
+	walkSite(t, s)
+}
 
 func TestEveryPageWithAwkwardRuns(t *testing.T) {
 	const markup = `"'></script><img id=injected src=x>`

@@ -108,11 +108,13 @@ func (m *markup) figureRow(root string, row workloadRow) {
 			continue
 		}
 		m.put(`<td class="num $">`, metricClasses[metric])
-		if at := slices.IndexFunc(own, func(f *sheet.Figure) bool { return f.Statistic == lead.Statistic }); at >= 0 {
-			m.pooledFigure(root, own[at])
-			own = slices.Delete(own, at, at+1)
+		at := slices.IndexFunc(own, func(f *sheet.Figure) bool { return f.Statistic == lead.Statistic })
+		if at < 0 {
+			at = max(0, slices.IndexFunc(own, func(f *sheet.Figure) bool { return f.IsCentral() }))
+			m.put(`<span class="muted">$</span> `, own[at].Statistic)
 		}
-		for _, f := range own {
+		m.pooledFigure(root, own[at])
+		for _, f := range slices.Delete(own, at, at+1) {
 			m.put(` <small>$ `, f.Statistic)
 			m.pooledFigure(root, f)
 			m.put(`</small>`)

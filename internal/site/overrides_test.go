@@ -61,7 +61,7 @@ func TestOwnModulesAreBundledAndLitterIsNot(t *testing.T) {
 		source.Put("templates/"+name, []byte("{{litter"))
 	}
 	site := mustBuild(t, source)
-	site.want(t, scriptOf("wanted"), `document.title="ours"`)
+	site.want(t, scriptOf("copy"), `document.title="ours"`)
 	site.want(t, "assets/extra.js", "// as written")
 	for name, file := range site.files {
 		if strings.Contains(file.String(), "{{litter") {

@@ -254,6 +254,6 @@ func TestWantedListsPairsWithoutAFreshFirstHandRun(t *testing.T) {
 	for name, r := range map[string]*run.Run{"fresh": audittest.Sample("lab", 120), "old": old, "cited": cited} {
 		source.Add(name, r)
 	}
-	mustBuild(t, source).want(t, "wanted/index.html", `RTX 4090 <span class="muted">only old runs`, `RTX 5090 <span class="muted">only cited runs`,
-		`RTX 3090 Ti <span class="muted">no run`, "--set hardware.device=rtx-5090 ", "!device=rtx-3090 ", "!70B")
+	mustBuild(t, source).want(t, "wanted/index.html", "only old runs:</span> RTX 4090<", "only cited runs:</span> RTX 5090<",
+		"no run:</span> RTX 3090 Ti<", "<code>speedsheet bench</code>", "<code>speedsheet share</code>", "!--set", "!70B")
 }

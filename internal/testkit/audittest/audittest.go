@@ -28,6 +28,9 @@ type Site struct {
 	keys map[string]*trust.PrivateKey
 }
 
+// GridPath holds a grid of one cell. A test that deletes it gets the built-in grid.
+const GridPath = "content/grid.toml"
+
 // New returns a site with the built-in content, catalog and trusted root, and
 // no runs or signers.
 func New(t testing.TB) *Site {
@@ -43,6 +46,8 @@ func New(t testing.TB) *Site {
 			return err
 		}))
 	}
+	// Every catalog entry's page answers for the whole grid, which would be most of a small site's build.
+	s.Put(GridPath, []byte("models = ['llama-3.1-8b']\nram_gb = 64\n[[group]]\nname = 'Cards'\nmachines = ['rtx-3090']\n"))
 	return s
 }
 

@@ -1,6 +1,6 @@
 /** Words a cell's answer: in one sentence above the grid, and in full when the cell is opened. */
 import { filesAddress } from "go:grid";
-import { copyButton } from "../lib/copy.js";
+import { copyButton } from "../lib/copy-button.js";
 import { make } from "../lib/dom.js";
 import { commandFor, figure, runLink } from "../lib/figure.js";
 import * as Numfmt from "../lib/numfmt.js";

@@ -1,7 +1,7 @@
 /** Paints the grid for its image, from the table as it stands, with every column even on a phone. */
 import { colour, wrap } from "../lib/picture.js";
 
-const [NAME, WIDE, TALL, HEAD, GAP] = [190, 84, 42, 62, 3];
+const [NAME, WIDE, TALL, HEAD, GAP] = [205, 84, 42, 62, 3];
 
 /**
  * @param {HTMLTableElement} table

@@ -147,6 +147,7 @@ async function bound() {
 /** @param {string[]} others The URL parameters of the grid. */
 export function start(others) {
   otherParameters = others;
+  table.parentElement?.setAttribute("autocomplete", "off"); // the URL restores the ticks
   for (const type of ["input", "toggle"]) form.addEventListener(type, () => state ?? bound().catch(failed), true);
   form.addEventListener("submit", (event) => event.preventDefault());
   for (const head of heads) {

@@ -15,6 +15,7 @@ import { colour, downloadButton } from "./picture.js";
 
 export const BAR_HEIGHT = 17;
 const NAME_SHARE = 0.52; // of a bar chart's width
+const SHARP = { devicePixelRatio: Math.max(2, devicePixelRatio) }; // for its image
 const SYMBOLS = ["circle", "rect", "triangle", "diamond", "emptyCircle", "emptyRect"];
 const DASHES = ["solid", [8, 3], [2, 3], [10, 3, 2, 3], [4, 4], [1, 2]];
 /** @type {Map<HTMLElement, () => void>} */
@@ -126,7 +127,7 @@ function pictureOf(element) {
  */
 export function draw(element, option, tone) {
   const library = /** @type {any} */ (globalThis).echarts; // a page may load it late
-  const chart = library.getInstanceByDom(element) ?? library.init(element);
+  const chart = library.getInstanceByDom(element) ?? library.init(element, null, SHARP);
   const bars = option.series[0]?.type === "bar";
   const paint = () => {
     chart.resize();

@@ -1,26 +1,4 @@
 /** Gives each element of class "copy" a button that copies its text. */
-
-/**
- * For a block that a script makes later.
- * @template {Element} T
- * @param {T} block
- */
-export function copyButton(block) {
-  if (!navigator.clipboard) return block;
-  const text = block.textContent ?? "";
-  const button = Object.assign(document.createElement("button"), { type: "button", textContent: "Copy" });
-  button.setAttribute("aria-live", "polite");
-  button.addEventListener("click", async () => {
-    button.textContent = await navigator.clipboard.writeText(text).then(
-      () => "Copied",
-      () => "Not allowed",
-    );
-    setTimeout(() => {
-      button.textContent = "Copy";
-    }, 1500);
-  });
-  block.append(button);
-  return block;
-}
+import { copyButton } from "./copy-button.js";
 
 for (const block of document.querySelectorAll(".copy")) copyButton(block);
