@@ -149,7 +149,7 @@ func TestTickedRowsGoToTheComparisonEvenWhenFilteredAway(t *testing.T) {
 func TestNamesAndNotesStayText(t *testing.T) {
 	const hostile = `</script></title><img src=x onerror=alert(1)>"'__f__alert(2)__f__{a|b}$(id)`
 	source := audittest.New(t)
-	establish(source, "lab")
+	source.Establish("lab")
 	var id string
 	for i, device := range []string{hostile, "RTX 3090"} {
 		r := audittest.Sample("lab", 100)
@@ -158,13 +158,19 @@ func TestNamesAndNotesStayText(t *testing.T) {
 		r.Evidence = run.Evidence{Kind: run.Cited, Publisher: hostile, URL: `https://example.org/"onclick="alert(3)`}
 		r.Results[0].Note, r.Results[0].Workload = hostile, hostile
 		id = source.Add(strconv.Itoa(i), r)
+
+		// Only a model and a device of the catalog are charted.
+		charted := audittest.Sample("lab", 100)
+		charted.Date, charted.Model.Name, charted.Hardware.Device = "2025-01-01", "Llama 3.1 8B", []string{"RTX 3090", "RTX 4090"}[i]
+		charted.Runtime.Name, charted.Runtime.Backend = hostile, hostile
+		source.Add("charted"+strconv.Itoa(i), charted)
 	}
-	p := browsertest.Open(t, browsertest.Loopback(t, buildSite(t, source.Dir())), "index.html?sort=decode")
+	p := browsertest.Open(t, browsertest.Loopback(t, buildSite(t, source.Dir())), "index.html?sort=age")
 	waitForTable(p)
 	model, config := p.Attribute("#sheet tbody a", "href"), p.Attribute("#sheet td small a", "href")
 	for _, path := range []string{
 		"index.html?sort=decode", "index.html", config, "runs/" + id + ".html", "signers/lab/index.html", "models/index.html",
-		"search/index.html?q=onerror", "compare/index.html?with=" + id, model,
+		"search/index.html?q=onerror", "compare/index.html?with=" + id, model, "models/llama-3.1-8b.html",
 	} {
 		p.Go(path)
 		p.Wait(`document.querySelector("main").textContent.includes("<img src=x onerror")`)

@@ -44,12 +44,6 @@ func typeAbove(p *browsertest.Page, selector, text string) {
 	waitForGrid(p)
 }
 
-// establish lets a signer's runs count as the maintainers' do.
-func establish(s *audittest.Site, signer string) {
-	s.Key(signer)
-	s.Put(trust.SignerPath(signer), append([]byte("established = true\n"), s.Files[trust.SignerPath(signer)].Data...))
-}
-
 type folder string
 
 func (f folder) Create(name string) (io.WriteCloser, error) {
@@ -220,7 +214,7 @@ func TestGridSaysWhenItsDataDoesNotLoad(t *testing.T) {
 
 func TestOnlyRunsThatCountReachTheGrid(t *testing.T) {
 	source := audittest.New(t)
-	establish(source, "lab")
+	source.Establish("lab")
 	source.Put(audittest.GridPath, []byte("models = ['Llama 3.1 8B']\n[[group]]\nname = 'Cards'\nmachines = ['3060', '3080', '3090', '4090']\n"))
 	add := func(name, signer, device string, decode float64, reproduces string) string {
 		r := audittest.Sample(signer, decode)

@@ -16,7 +16,8 @@ func (b *builder) writeLLMsText() error {
 		fmt.Fprintf(out, "# %s\n\n> %s\n\n", line(b.settings.Title), line(cmp.Or(b.settings.Description, "LLM inference speed.")))
 		fmt.Fprintf(out, "Quote a figure with its model, machine, quantization, runtime and lengths, and say whether it is measured or estimated. "+
 			"A signature shows who vouches for a run, not that it is true. Data: %s.\n\n", line(cmp.Or(b.settings.DataLicence, "no licence is stated")))
-		fmt.Fprintf(out, "Decode in tokens a second: %s, with %d-bit weights. ~ marks an estimate, and a month a measurement.\n\n", grid.Works[0].About, grid.Widths[0])
+		fmt.Fprintf(out, "Decode in tokens a second: %s, with %d-bit weights. ~ marks an estimate, and a month a measurement. "+
+			"With RAM, part of the model is in %g GB of system RAM.\n\n", grid.Works[0].About, grid.Widths[0], b.grid.RAMGB)
 		for _, model := range b.grid.Models {
 			var cells []string
 			for _, machine := range b.grid.Machines() {

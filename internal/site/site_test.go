@@ -128,7 +128,8 @@ func TestSumsListEveryOtherFile(t *testing.T) {
 			site.want(t, "SHA256SUMS", fmt.Sprintf("%x  %s\n", sha256.Sum256(data.Bytes()), name))
 		}
 	}
-	site.want(t, "index.html", "no runs yet")
+	site.want(t, "index.html", "no runs yet", `class="estimated`)
+	site.want(t, "llms.txt", "# Speedsheet", "- Llama 3.1 8B. RTX 3090 24 GB: ~", "](data/cheatsheet.csv)")
 }
 
 func TestCorrectedRunsKeepTheirPagesAndLeaveTheTables(t *testing.T) {
