@@ -114,10 +114,11 @@ export function conditions({ case: c, assumed }) {
   const depth = c.context_depth > 0 ? ` after ${count(c.context_depth)} of context` : "";
   const users = c.concurrency > 1 ? `${count(c.concurrency)} users` : "one user";
   const defaults = assumed.length > 0 ? ` Assumed: ${listed(assumed)}.` : "";
+  const runtime = assumed.includes(c.runtime) ? "" : `, ${c.runtime}`;
   return make(
     "small",
     {},
-    `For ${count(c.prompt_tokens)} tokens in and ${count(c.output_tokens)} out${depth}, ${users}, ${c.runtime}.${defaults}`,
+    `For ${count(c.prompt_tokens)} tokens in and ${count(c.output_tokens)} out${depth}, ${users}${runtime}.${defaults}`,
   );
 }
 

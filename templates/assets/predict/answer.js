@@ -10,6 +10,7 @@ const LIMITS = {
   compute: "compute",
   bandwidth: "memory bandwidth",
   overhead: "fixed overhead",
+  host: "the system's RAM and CPU",
   interconnect: "the interconnect",
 };
 
