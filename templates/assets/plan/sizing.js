@@ -1,6 +1,9 @@
 /** Finds how many cards a team needs, and how many users those serve. No DOM. */
 import { maxUsers } from "go:physics";
+import { inSlices } from "../tools/page.js";
 import { serves } from "./objectives.js";
+import { countsOf } from "./offers.js";
+import { pricedMemory } from "./prices.js";
 
 /** The sizes of a group of cards that holds one copy of the model. */
 const GROUPS = [8, 4, 2, 1];
@@ -39,6 +42,28 @@ export async function climb(trial, machine, counts) {
     if (serves(step) || step.verdict === "unknown") break;
   }
   return steps;
+}
+
+/**
+ * The machines that serve, the cheapest first. It tries no device that is too dear to be among the first so many,
+ * once one surely serves, unless the reader priced it.
+ * @param {Trial} trial
+ * @param {import("./prices.js").Prices} prices
+ * @param {CatalogDevice[]} devices
+ * @param {number} wanted
+ */
+export async function cheapest(trial, prices, devices, wanted) {
+  const one = (/** @type {CatalogDevice} */ device) => prices.total({ device, count: 1 });
+  const price = (/** @type {Judged} */ { prediction }) => prices.total(prediction.case);
+  /** @type {Judged[]} */
+  const ranked = [];
+  await inSlices(devices.toSorted((a, b) => one(a) - one(b)), async (device) => {
+    const cheaper = ranked.filter((judged) => price(judged) < one(device));
+    if (cheaper.length >= wanted && cheaper.some(({ verdict }) => verdict === "pass") && !prices.own.has(device.id)) return;
+    const steps = await climb(trial, { device: device.id, memory_gb: pricedMemory(device) }, countsOf(device));
+    ranked.push(...steps.filter(serves));
+  });
+  return ranked.sort((a, b) => price(a) - price(b));
 }
 
 /**

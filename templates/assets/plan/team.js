@@ -8,7 +8,6 @@ import {
   assumed,
   button,
   heading,
-  inSlices,
   link,
   links,
   listText,
@@ -21,9 +20,9 @@ import {
 } from "../tools/page.js";
 import { judge, needsRun, objectiveText, readObjectives, serves } from "./objectives.js";
 import { countsOf } from "./offers.js";
-import { Prices, pricedMemory } from "./prices.js";
-import { countText, readJob } from "./question.js";
-import { climb, loadsOf } from "./sizing.js";
+import { Prices } from "./prices.js";
+import { readJob } from "./question.js";
+import { cheapest, climb, loadsOf } from "./sizing.js";
 
 const LISTED = 10;
 /** The numbers of a named card to try, past what one machine holds. */
@@ -72,14 +71,7 @@ export async function answer(known, state) {
   /** @type {import("./sizing.js").Trial} */
   const trial = (changes) => judge(estimate(known, { ...job, statistic, ...changes }), objectives);
 
-  const climbs = await inSlices(prices.onSale(known.tables.devices), (d) =>
-    climb(trial, { device: d.id, memory_gb: pricedMemory(d) }, countsOf(d)),
-  );
-  const price = (/** @type {Judged} */ { prediction }) => prices.total(prediction.case);
-  const ranked = climbs
-    .flat()
-    .filter(serves)
-    .sort((a, b) => price(a) - price(b));
+  const ranked = await cheapest(trial, prices, prices.onSale(known.tables.devices), all ? Infinity : LISTED + 1);
   const first = named?.question.count ?? 1;
   const more = named && countsOf(named.device).length > 1 ? COUNTS.filter((count) => count > first) : [];
   const steps = named ? await climb(trial, named.question, [first, ...more]) : [];
@@ -123,7 +115,7 @@ export async function answer(known, state) {
     let headline = `${p.case.count > 1 ? "" : "One "}${hardware} ${verb} ${team} with ${aims}.`;
     if (!named) headline = `The cheapest that ${verb.replace(/serve$/, "serves")} ${team} with ${aims} is ${hardware}.`;
     else if (pick !== steps[0]) headline = `It takes ${hardware}, not ${first}, to serve ${team} with ${aims}.`;
-    const cost = price(pick) ? ` It comes to ${prices.text(p.case)}. ` : " ";
+    const cost = prices.total(p.case) ? ` It comes to ${prices.text(p.case)}. ` : " ";
     const close =
       pick.verdict === "likely" ? " The estimate's range reaches past an objective, so measure before you buy." : "";
     return [strong(headline), ...figures, room, close, cost, costLink(known, p)];
@@ -155,10 +147,10 @@ export async function answer(known, state) {
           table("Loads", [["Load", small(setupText(shown.prediction))], ...heads(), HEADS.aggregate()], loadRows),
         ]
       : [];
-  const cheapest =
+  const machines =
     ranked.length > 0
       ? [
-          heading(`Machines that serve them, cheapest first: ${countText(listed, ranked)}`),
+          heading("Machines that serve them, cheapest first"),
           table("Machines", ["Machine", ...heads(), "Price"], ranking),
           ...(ranked.length > LISTED
             ? [links(button(all ? "Show only the cheapest" : "Show every machine", () => state.set({ all: !all })))]
@@ -172,7 +164,7 @@ export async function answer(known, state) {
       assumed([...assumptions, "nobody pauses between requests, so a real team can be larger", prices.assumption]),
     ],
     body: [
-      ...(named ? [...byCount, ...loads, ...cheapest] : [...cheapest, ...loads]),
+      ...(named ? [...byCount, ...loads, ...machines] : [...machines, ...loads]),
       note(
         ...legend(listed.map(({ prediction }) => prediction)),
         " “Likely” meets the objectives, but part of its range does not.",
