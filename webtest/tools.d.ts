@@ -1,4 +1,4 @@
-// The shapes that Compare, the planner, the diagnosis and the claim check share.
+// The shapes that Compare and the planner share.
 // internal/site/toolrecord.go writes the records.
 
 type MetricName = "prefill" | "decode" | "aggregate" | "ttft" | "tpot" | "itl" | "e2e" | "decode_aggregate";
@@ -23,7 +23,7 @@ interface Workload {
 }
 
 /**
- * A metric is a position in Measured.METRICS, and an age one in its record's ages. The marks are derived, flagged,
+ * A metric is a position in Records.METRICS, and an age one in its record's ages. The marks are derived, flagged,
  * cached, the evidence kinds, second-hand, unconfirmed and newcomers.
  */
 type PackedFigure = [
@@ -83,8 +83,6 @@ interface Subject {
   device: string;
   count: number;
   runs: number;
-  /** It uses neither speculation nor CPU offload. */
-  plain: boolean;
   status: string;
   standing: string;
   publisher: string;
@@ -104,31 +102,6 @@ interface Condition {
   label: string;
   term: string;
   follows: string[] | null;
-}
-
-/** A value between its bounds. It is a prediction unless it has a figure. */
-interface Known {
-  value: number;
-  low: number;
-  high: number;
-  figure?: MeasuredFigure;
-  derived?: boolean;
-}
-
-/** What a setup does at a workload. */
-interface Speeds extends Partial<Record<"prefill" | "decode" | "aggregate" | "ttft" | "e2e", Known>> {
-  subject?: Subject;
-  prediction: Prediction | null;
-}
-
-/** A setup as a reader names it, by the site's ids. */
-interface Asked extends Workload {
-  model: string;
-  quantization: string;
-  device: string;
-  count: number;
-  memory?: number;
-  runtime?: string;
 }
 
 /** What a tool shows: a verdict that is announced, and what backs it. */

@@ -159,7 +159,7 @@ func TestToolsAgreeWithPredict(t *testing.T) {
 	s, _ := mixedSite(t)
 	p := openSite(t, s)
 	for _, state := range []string{
-		"plan/index.html?question=buy&model=llama-3.3-70b", "plan/index.html?question=machine&device=3060",
+		"plan/index.html?question=buy&model=llama-3.3-70b", "plan/index.html?question=machine&device=3060, 64 GB RAM",
 		"plan/index.html?model=llama-3.1-8b&users=20", "plan/index.html?question=buy&model=llama-3.1-8b&work=agent",
 	} {
 		ask(p, state)
@@ -242,6 +242,8 @@ func TestToolsKeepARunsTextAsText(t *testing.T) {
 	}
 	p := openSite(t, s)
 	p.SetView(browsertest.View{Width: 375})
+	ask(p, "plan/index.html?model="+s.Accepted().Entries()[0].Config.Model.ID)
+	wantVerdict(p, "The catalog lacks the facts", "The runs of")
 	for _, state := range []string{"compare/index.html?with=" + ids[0] + "&with=" + ids[1], "plan/index.html?model=" + url.QueryEscape(markup)} {
 		ask(p, state)
 		p.WantText("main", markup)

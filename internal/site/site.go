@@ -65,7 +65,6 @@ var stages = []func(*builder) error{
 	(*builder).writeAccuracy,
 	(*builder).writeConfigs,
 	(*builder).writeToolShards,
-	(*builder).writeToolGroups,
 	(*builder).writeGroups,
 	(*builder).writeAssets,
 	(*builder).writeScripts,

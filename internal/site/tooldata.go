@@ -13,15 +13,13 @@ import (
 	"speedsheet/internal/tomlfile"
 )
 
-// The tools load records on demand from data/tools/: any run or configuration
-// from the shard that its id picks, and a model's or a device's configurations
-// from one file. No file grows with the site.
+// Compare and Plan load a named run or configuration from the shard of
+// data/tools/ that its id picks. No file grows with the site.
 
 const (
-	shardWeight     = 2000    // figures, more or less
-	recordWeight    = 6       // what a record weighs beside its figures
-	groupBytes      = 400_000 // after which a group's file takes no more records
-	maxUncatalogued = 200     // models, and devices, that the tools offer beyond the catalog's
+	shardWeight     = 2000 // figures, more or less
+	recordWeight    = 6    // what a record weighs beside its figures
+	maxUncatalogued = 200  // models, and devices, that the tools know by name alone
 )
 
 // shardOf takes a run id or a configuration key, both of which end in a digest.
@@ -91,56 +89,15 @@ func (b *builder) toolFile(name string, appendRecords func([]byte) []byte) error
 	return b.file("data/tools/"+name+".js", m.Bytes())
 }
 
-// offered returns the catalog's groups, and the most measured of the others.
-func offered(groups []*sheet.Group) []*sheet.Group {
-	var known, others []*sheet.Group
-	for _, g := range groups {
-		if g.Model != nil || g.Device != nil {
-			known = append(known, g)
-		} else if len(g.Configs) > 0 {
-			others = append(others, g)
-		}
+// uncatalogued lists the most measured of the groups that the catalog lacks.
+func uncatalogued(groups []*sheet.Group) []toolGroup {
+	groups = slices.DeleteFunc(slices.Clone(groups), func(g *sheet.Group) bool { return g.Model != nil || g.Device != nil })
+	slices.SortStableFunc(groups, func(a, b *sheet.Group) int { return cmp.Compare(len(b.Configs), len(a.Configs)) })
+	listed := []toolGroup{}
+	for _, g := range groups[:min(len(groups), maxUncatalogued)] {
+		listed = append(listed, toolGroup{g.ID, g.Label})
 	}
-	slices.SortStableFunc(others, func(a, b *sheet.Group) int { return cmp.Compare(len(b.Configs), len(a.Configs)) })
-	return append(known, others[:min(len(others), maxUncatalogued)]...)
-}
-
-func (b *builder) writeToolGroups() error {
-	var r recorder
-	write := func(folder string, groups []*sheet.Group, partner func(*sheet.Config) string) error {
-		return parallel.Each(offered(groups), func(g *sheet.Group) error {
-			if len(g.Configs) == 0 {
-				return nil
-			}
-			return b.toolFile(folder+"/"+g.ID, func(out []byte) []byte {
-				for _, c := range roundRobin(g.Configs, partner) {
-					if len(out) > groupBytes {
-						break
-					}
-					out = append(r.appendRecord(out, c.Key, c), ",\n"...)
-				}
-				return out
-			})
-		})
-	}
-	return cmp.Or(
-		write("models", b.sheet.Models, func(c *sheet.Config) string { return c.Device.ID }),
-		write("devices", b.sheet.Devices, func(c *sheet.Config) string { return c.Model.ID }))
-}
-
-// roundRobin puts each partner's best-backed configuration first, then each one's
-// second and so on, so that a cut spares as many partners as it can.
-func roundRobin(configs []*sheet.Config, partner func(*sheet.Config) string) []*sheet.Config {
-	var rounds [][]*sheet.Config
-	taken := map[string]int{}
-	for _, c := range slices.SortedStableFunc(slices.Values(configs), func(a, b *sheet.Config) int { return cmp.Compare(len(b.Entries), len(a.Entries)) }) {
-		round := taken[partner(c)]
-		if taken[partner(c)]++; round == len(rounds) {
-			rounds = append(rounds, nil)
-		}
-		rounds[round] = append(rounds[round], c)
-	}
-	return slices.Concat(rounds...)
+	return listed
 }
 
 // toolIndex is what every tool's page holds before it loads anything.
@@ -155,26 +112,11 @@ type toolIndex struct {
 }
 
 type toolGroup struct {
-	ID      string `json:"id"`
-	Label   string `json:"label"`
-	Configs int    `json:"configs"`
-	Loaded  int    `json:"loaded"` // those of them measured with several users
+	ID    string `json:"id"`
+	Label string `json:"label"`
 }
 
 func (b *builder) toolIndex() toolIndex {
-	list := func(groups []*sheet.Group) []toolGroup {
-		listed := []toolGroup{}
-		for _, g := range offered(groups) {
-			entry := toolGroup{ID: g.ID, Label: g.Label, Configs: len(g.Configs)}
-			for _, c := range g.Configs {
-				if c.Rows[sheet.Many] != nil {
-					entry.Loaded++
-				}
-			}
-			listed = append(listed, entry)
-		}
-		return listed
-	}
 	notes := map[string]string{}
 	for _, d := range b.Catalog.Devices {
 		if _, note, ok := strings.Cut(d.PriceSource, " ("); ok {
@@ -185,5 +127,5 @@ func (b *builder) toolIndex() toolIndex {
 	for _, m := range b.grid.AllModels() {
 		current = append(current, m.ID)
 	}
-	return toolIndex{b.toolShards(), conditions, current, b.grid.RAMGB, notes, list(b.sheet.Models), list(b.sheet.Devices)}
+	return toolIndex{b.toolShards(), conditions, current, b.grid.RAMGB, notes, uncatalogued(b.sheet.Models), uncatalogued(b.sheet.Devices)}
 }

@@ -14,10 +14,10 @@ import (
 )
 
 type toolRecord struct {
-	ID, Same, Device string
-	Omitted          int
-	Conditions       map[string]*string
-	Figures          [][]any
+	ID, Same   string
+	Omitted    int
+	Conditions map[string]*string
+	Figures    [][]any
 }
 
 // toolBuilder has only what the tools' data needs.
@@ -72,38 +72,25 @@ func TestARecordSaysWhereItsRunsDiffer(t *testing.T) {
 			source.Withdraw("lab", id, "", "mistimed")
 		}
 	}
-	for _, record := range toolRecords(t, mustBuild(t, source), "devices/rtx-3090") {
-		version, listed := record.Conditions["version"]
-		_, warmup := record.Conditions["warmup"]
-		if sampling := record.Conditions["sampling"]; !listed || version != nil || warmup || sampling == nil || !strings.EqualFold(*sampling, "greedy") {
-			t.Errorf("conditions are %v", record.Conditions)
-		}
+	key := source.Accepted().Entries()[0].Config.Key
+	record := toolRecords(t, mustBuild(t, source), "0")[key]
+	version, listed := record.Conditions["version"]
+	_, warmup := record.Conditions["warmup"]
+	if sampling := record.Conditions["sampling"]; !listed || version != nil || warmup || sampling == nil || !strings.EqualFold(*sampling, "greedy") {
+		t.Errorf("conditions are %v", record.Conditions)
 	}
 }
 
-func TestAModelsFileIsBoundedAndSparesEachDevice(t *testing.T) {
-	source := audittest.New(t)
-	for i := range 15 {
-		r := audittest.Sample("lab", 100)
-		r.Runtime.Name, r.Results = "engine "+strconv.Itoa(i), nil
-		for depth := range 700 {
-			r.Results = append(r.Results, run.Result{OutputTokens: 128, ContextDepth: depth, Concurrency: 1, Statistic: run.Mean, DecodeTPS: 100 + float64(i)/7})
-		}
-		source.Add(strconv.Itoa(i), r)
+func TestARecordIsBounded(t *testing.T) {
+	source, r := audittest.New(t), audittest.Sample("lab", 100)
+	r.Results = nil
+	for depth := range maxRecordFigures + 100 {
+		r.Results = append(r.Results, run.Result{OutputTokens: 128, ContextDepth: depth, Concurrency: 1, Statistic: run.Mean, DecodeTPS: 100})
 	}
-	slow := audittest.Sample("lab", 50)
-	slow.Hardware.Device, slow.Results[0].PrefillTPS = "RTX 3060", 1500
-	source.Add("slow", slow)
-	records, spared := toolRecords(t, mustBuild(t, source), "models/llama-3.1-8b"), false
-	for _, r := range records {
-		if r.Device == "rtx-3060" {
-			spared = true
-		} else if len(r.Figures) != maxRecordFigures || r.Omitted != 100 {
-			t.Errorf("%s holds %d figures and omits %d", r.ID, len(r.Figures), r.Omitted)
-		}
-	}
-	if !spared || len(records) >= 16 {
-		t.Errorf("the file holds %d of 16 configurations; the lone device's is among them: %v", len(records), spared)
+	id := source.Add("deep", r)
+	records := toolRecords(t, mustBuild(t, source), "0")
+	if record := records[records[id].Same]; len(record.Figures) != maxRecordFigures || record.Omitted != 100 {
+		t.Errorf("it holds %d figures and omits %d", len(record.Figures), record.Omitted)
 	}
 }
 
@@ -119,7 +106,7 @@ func BenchmarkToolData(b *testing.B) {
 			site := toolBuilder(source, discarded{})
 			for b.Loop() {
 				site.written = site.written[:0]
-				if site.writeToolShards() != nil || site.writeToolGroups() != nil {
+				if site.writeToolShards() != nil {
 					b.Fatal("cannot write")
 				}
 			}

@@ -38,7 +38,6 @@ func (r *recorder) appendRecord(out []byte, id string, c *sheet.Config) []byte {
 	}
 	out = appendNumbers(appendKey(out, "count"), float64(c.Count))
 	out = appendNumbers(appendKey(out, "runs"), float64(len(entries)))
-	out = strconv.AppendBool(appendKey(out, "plain"), c.Speculative == "" && !c.Offloaded)
 	out = appendConditions(appendKey(out, "conditions"), entries)
 	out = appendCircumstances(out, entries)
 

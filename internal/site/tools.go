@@ -1,7 +1,6 @@
 package site
 
 import (
-	"cmp"
 	"encoding/json"
 
 	"speedsheet/internal/parallel"
@@ -10,15 +9,13 @@ import (
 // tool is a page that answers a reader's question in the browser, from the
 // records under data/tools and the predictor.
 type tool struct {
-	name, title, description string
+	name, template, title, description string
 }
 
 var tools = []tool{
-	{"compare", "Compare", "Set two to four devices or measured runs side by side, and see whether the comparison is fair."},
-	{"plan", "Plan", "Will it serve my team, what should I buy, what runs on my machine, and what does it cost?"},
+	{"compare", "comparison", "Compare", "Set two to four machines or measured runs side by side, and see whether the comparison is fair."},
+	{"plan", "planner", "Plan", "What runs on my machine, what should I buy, what serves my team, and what does it cost?"},
 }
-
-var toolTemplates = map[string]string{"plan": "planner", "compare": "comparison"}
 
 func (b *builder) writeTools() error {
 	index, err := json.Marshal(b.toolIndex())
@@ -27,7 +24,7 @@ func (b *builder) writeTools() error {
 	}
 	return parallel.Each(tools, func(t tool) error {
 		return b.page(page{
-			Path: t.name + "/index.html", Template: cmp.Or(toolTemplates[t.name], t.name), Title: t.title, Description: t.description,
+			Path: t.name + "/index.html", Template: t.template, Title: t.title, Description: t.description,
 			Styles: []string{"assets/tools.css"}, Scripts: []string{predictorDataPath, scriptOf(t.name)}, Data: json.RawMessage(index),
 		})
 	})

@@ -57,12 +57,16 @@ export async function cheapest(trial, prices, devices, wanted) {
   const price = (/** @type {Judged} */ { prediction }) => prices.total(prediction.case);
   /** @type {Judged[]} */
   const ranked = [];
-  await inSlices(devices.toSorted((a, b) => one(a) - one(b)), async (device) => {
-    const cheaper = ranked.filter((judged) => price(judged) < one(device));
-    if (cheaper.length >= wanted && cheaper.some(({ verdict }) => verdict === "pass") && !prices.own.has(device.id)) return;
-    const steps = await climb(trial, { device: device.id, memory_gb: pricedMemory(device) }, countsOf(device));
-    ranked.push(...steps.filter(serves));
-  });
+  await inSlices(
+    devices.toSorted((a, b) => one(a) - one(b)),
+    async (device) => {
+      const cheaper = ranked.filter((judged) => price(judged) < one(device));
+      if (cheaper.length >= wanted && cheaper.some(({ verdict }) => verdict === "pass") && !prices.own.has(device.id))
+        return;
+      const steps = await climb(trial, { device: device.id, memory_gb: pricedMemory(device) }, countsOf(device));
+      ranked.push(...steps.filter(serves));
+    },
+  );
   return ranked.sort((a, b) => price(a) - price(b));
 }
 

@@ -1,57 +1,51 @@
-/** Loads runs and configurations from data/tools/ on demand, as scripts, which also works from disk. */
+/** Loads a named run or configuration from data/tools/. */
+import { metrics } from "go:fields";
+import * as Age from "../lib/age.js";
 import * as Dom from "../lib/dom.js";
-import * as Measured from "./measured.js";
+import { script } from "../lib/load.js";
 
-/** @typedef {{ id: string, label: string, configs: number, loaded: number }} Group */
+/** @typedef {{ id: string, label: string }} Group A model or device that has runs, and that the catalog lacks. */
 /** @typedef {Omit<Subject, "figures"> & { figures: PackedFigure[], ages: PackedAge[], same?: string }} Packed */
+
+export const METRICS = metrics.map((m) => /** @type {MetricName} */ (m.key.replace(/_(tps|ms)$/, "")));
+const KINDS = ["measured", "reported", "cited"];
 
 /** @type {{ shards: number, conditions: Condition[], current: string[], ramGB: number, priceNotes: Record<string, string>, models: Group[], devices: Group[] }} */
 export const index = Dom.data("tool-index");
-/** @type {Map<string, Promise<void>>} */
-const loading = new Map();
-/** @type {Map<string, (Subject & { same?: string })[]>} */
-const files = new Map();
-
-export const { METRICS } = Measured;
-
-export class LoadError extends Error {}
+/** @type {Map<string, Packed[]>} */
+const shards = new Map();
 
 /**
- * Each data file calls this. A configuration's only run is just its id, and the key that it is the same as.
- * @param {string} name
- * @param {Packed[]} records
+ * Where one user's wait is not stated, the time that the prompt took stands in for it, as on the cheatsheet.
+ * @param {PackedFigure[]} packed
+ * @param {PackedAge[]} ages
  */
-function receive(name, records) {
-  files.set(
-    name,
-    records.map((record) => ({ ...record, figures: Measured.unpack(record.figures ?? [], record.ages ?? []) })),
-  );
-}
-
-/**
- * Runs a script of the site once. After a failure, the next call tries again.
- * @param {string} path
- */
-export function script(path) {
-  const loaded =
-    loading.get(path) ??
-    new Promise((resolve, reject) => {
-      const element = Dom.make("script", { src: `../${path}` });
-      element.onload = () => resolve(undefined);
-      element.onerror = () => {
-        loading.delete(path);
-        reject(new LoadError(`${path} did not load`));
-      };
-      document.head.append(element);
-    });
-  loading.set(path, loaded);
-  return loaded;
-}
-
-/** @param {string} name */
-async function file(name) {
-  await script(`data/tools/${name}.js`);
-  return files.get(name) ?? [];
+function unpack(packed, ages) {
+  /** @type {MeasuredFigure[]} */
+  const figures = packed.map((fields) => {
+    const [run, statistic, result, metric, value, prompt, output, depth, users, rate, band, marks, age] = fields;
+    const [stddev = 0, runs = 1, low = value, high = value] = /** @type {number[]} */ (fields.slice(13));
+    return {
+      ...{ run, statistic, result, value, prompt, output, depth, users, rate, band, stddev, runs, low, high },
+      metric: METRICS[metric],
+      derived: (marks & 1) > 0,
+      flagged: (marks & 2) > 0,
+      cached: (marks & 4) > 0,
+      kinds: KINDS.filter((_, i) => marks & (8 << i)),
+      secondHand: (marks & 64) > 0,
+      unconfirmed: (marks & 128) > 0,
+      counts: (marks & (2 | 128)) === 0,
+      newcomers: (marks & 256) > 0,
+      age: Age.unpack(ages[age]),
+    };
+  });
+  const waits = new Set(figures.filter((f) => f.metric === "ttft" && f.counts).map((f) => f.band));
+  for (const f of figures.filter((f) => f.metric === "prefill" && f.users === 1 && !waits.has(f.band))) {
+    if (f.cached || f.statistic.startsWith("p") || f.prompt === 0) continue;
+    const [value, low, high] = [f.value, f.high, f.low].map((rate) => (1000 * f.prompt) / rate);
+    figures.push({ ...f, metric: "ttft", value, low, high, stddev: (value * f.stddev) / f.value, derived: true });
+  }
+  return figures;
 }
 
 /**
@@ -61,27 +55,13 @@ async function file(name) {
  */
 export async function find(id) {
   if (!/[0-9a-f]{7}$/.test(id)) return undefined;
-  const shard = await file(String(Number.parseInt(id.slice(-7), 16) % index.shards));
-  const record = shard.find((candidate) => candidate.id === id);
-  const same = record?.same && (await find(record.same));
-  return same ? { ...same, id } : record;
+  const shard = String(Number.parseInt(id.slice(-7), 16) % index.shards);
+  await script(`data/tools/${shard}.js`);
+  const record = shards.get(shard)?.find((candidate) => candidate.id === id);
+  if (!record?.same) return record && { ...record, figures: unpack(record.figures, record.ages) };
+  // A configuration's only run is just its id, and the key that it is the same as.
+  const same = await find(record.same);
+  return same && { ...same, id };
 }
 
-/**
- * The configurations of a model, a device or the pair. A very large group's file holds only some.
- * @param {{ model?: string, device?: string }} wanted
- */
-export async function of({ model, device }) {
-  const group = async (/** @type {"models" | "devices"} */ kind, /** @type {string | undefined} */ id) => {
-    const configs = index[kind].find((entry) => entry.id === id)?.configs ?? 0;
-    const subjects = configs > 0 ? await file(`${kind}/${id}`) : [];
-    return { subjects, omitted: configs - subjects.length };
-  };
-  if (!model || !device) return model ? group("models", model) : group("devices", device);
-  const first = await group("models", model);
-  const second = first.omitted > 0 ? await group("devices", device) : { subjects: [], omitted: 0 };
-  const pair = [...first.subjects, ...second.subjects].filter((s) => s.model === model && s.device === device);
-  return { subjects: [...new Map(pair.map((s) => [s.id, s])).values()], omitted: 0 };
-}
-
-Object.assign(globalThis, { Records: { receive } }); // the data files are classic scripts
+Object.assign(globalThis, { Records: { receive: shards.set.bind(shards) } }); // the data files are classic scripts
