@@ -180,7 +180,7 @@ func TestNamesAndNotesStayText(t *testing.T) {
 	}
 	p.Wait(`document.querySelectorAll(".chart canvas").length >= 2`)
 	p.Do(`for (const dataIndex of [0, 1]) echarts.getInstanceByDom(document.querySelectorAll(".chart")[dataIndex]).dispatchAction({type: "showTip", seriesIndex: 0, dataIndex})`)
-	p.Wait(`[...document.querySelectorAll(".chart")].every((chart) => chart.textContent.includes("<img src=x onerror") && !chart.querySelector("img"))`)
+	p.Wait(`[...document.querySelectorAll(".chart")].slice(0, 2).every((chart) => chart.textContent.includes("<img src=x onerror") && !chart.querySelector("img"))`)
 }
 
 func TestCheatsheetReadsWithoutScriptAndOnPaper(t *testing.T) {

@@ -26,6 +26,7 @@ const machineBox = get("machine", HTMLInputElement);
 /** @type {import("./grid.js").Layout | undefined} */
 let layout;
 let asked = 0;
+let drawn = "";
 let settling = 0;
 
 /** @param {unknown} error */
@@ -119,7 +120,10 @@ async function update(fields) {
       return { model: shown, picked: shown === model, file: named, cells };
     });
   layout = { view, groups, hasYours: Boolean(machine), rows };
-  showGrid(predictor, layout);
+  // Most keystrokes leave the question as it was, and laying out the table is the slow part.
+  const question = JSON.stringify([view, machine, model?.id, file]);
+  if (question !== drawn) showGrid(predictor, layout);
+  drawn = question;
   const own = rows.map(({ cells }) => cells[0]);
   said.replaceChildren(...(machine ? (model ? sentenceOn(predictor, own[0]) : sentenceOnAdvice(advise(own))) : []));
   table.ariaBusy = null;
