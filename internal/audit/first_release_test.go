@@ -29,6 +29,9 @@ func TestWhatTheFirstReleaseImportedStillVerifies(t *testing.T) {
 	totals := map[string]float64{"batched": 12.54, "batched-edited": 50, "mlx-batch": 120, "benchy": 0}
 	for _, e := range report.Entries {
 		found := e.Found(importer.RuleMisread)
+		if recomputed := e.Answers()[3]; found != nil && recomputed.Value != audit.No {
+			t.Errorf("%s was misread, yet %v", e.Folder, recomputed)
+		}
 		if field, wrong := misread[e.Folder]; wrong != (found != nil) || wrong && (found[0].Field != field || !e.IsFlagged(0)) {
 			t.Errorf("%s: got %v, flagged %v; want a warning on %q", e.Folder, found, e.Flagged, field)
 		}

@@ -162,3 +162,24 @@ func TestWhatPhysicsCannotCheck(t *testing.T) {
 		}
 	}
 }
+
+func BenchmarkCheck(b *testing.B) {
+	report, err := audit.Check(speedsheet.Builtin, builtin(b), audit.Options{})
+	if err != nil {
+		b.Fatal(err)
+	}
+	// Every other copy of the shipped runs is a newcomer's.
+	for _, copies := range []int{1, 10} {
+		var runs []*config.Resolved
+		for i := range copies {
+			for _, r := range report.Accepted().Current() {
+				runs = append(runs, &config.Resolved{Run: r.Run, Config: r.Config, FirstID: strconv.Itoa(i), Newcomer: i%2 == 1, Maintainer: i == 0})
+			}
+		}
+		b.Run(fmt.Sprint(len(runs), " runs"), func(b *testing.B) {
+			for b.Loop() {
+				plausible.Check(runs)
+			}
+		})
+	}
+}
