@@ -6,9 +6,14 @@ import (
 	"strings"
 	"testing"
 
+	"speedsheet"
+
+	"speedsheet/internal/catalog"
+	"speedsheet/internal/predict"
 	"speedsheet/internal/run"
 	"speedsheet/internal/testkit/audittest"
 	"speedsheet/internal/testkit/browsertest"
+	"speedsheet/internal/verdict"
 )
 
 // siteWithDoubts has a sound run of the sample setup at 120 tok/s, beside a flagged and a withdrawn
@@ -82,5 +87,21 @@ func TestChecksSayWhenTheirDataIsMissing(t *testing.T) {
 		if strings.HasPrefix(fault, "script error") {
 			t.Error(fault)
 		}
+	}
+}
+
+func TestTheLinkOfAVerdictOpensItsQuestion(t *testing.T) {
+	cat, err := catalog.Load(speedsheet.Builtin)
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := audittest.Sample("lab", 12)
+	r.Hardware.Count, r.Results[0].ContextDepth = 2, 4096
+	v := verdict.Judge{Catalog: cat, Predictor: func() (*predict.Predictor, error) { return predict.Fit(cat, nil), nil }}.Of(r)
+	p := openShipped(t, v.Link(""))
+	p.Wait(`!document.querySelector("#answer[aria-busy=true]")`)
+	p.WantText("#verdict", "12.0 tok/s", "slower", "Llama 3.1 8B Q4_K_M on 2× RTX 3090", "4,096")
+	if notice := p.Texts("#notice"); v.Standing != verdict.Slow || len(notice) > 0 {
+		t.Errorf("the command says %q, and the page %q", v.Standing, notice)
 	}
 }

@@ -34,6 +34,7 @@ func TestEveryToolSurvivesBadValues(t *testing.T) {
 				mangled.Set(field, `"><img src=x onerror=alert(1)>`)
 			}
 			p.Go(name + "?" + mangled.Encode())
+			p.Wait(`document.querySelector("#notice") !== null`)
 			p.WantText("#notice", "could not be used")
 			if found := browsertest.Eval[string](p, leakedValue); found != "" {
 				t.Errorf("a mangled URL shows %q", found)

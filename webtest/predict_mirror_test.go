@@ -46,8 +46,8 @@ func randomQuestions(cat *catalog.Catalog, count int) (questions []question) {
 		{"backend", []any{"Vulkan (RADV)", "cuda", "HIP", "BLAS", "other"}}, {"flash_attention", []any{"on", "OFF"}}, {"kv_cache", []any{"Q8_0", "f16/q4_0"}},
 		{"prompt_tokens", []any{0, 1, 30000}}, {"output_tokens", []any{1, 4000}}, {"context_depth", []any{9000}},
 		{"bits", []any{8, 16}}, {"tensor_parallel", []any{1, 2}}, {"interconnect", []any{"PCIe 4.0", "NVLink bridge"}}, {"speculative", []any{"none", "MTP"}},
-{"statistic", []any{"mean", "P99", "single"}}, {"ram_gb", []any{16, 128}}, {"ram", []any{"ddr4-3200-2ch"}}, {"gpu_layers", []any{10, 99}}, {"cpu_moe_layers", []any{20}},
-{"concurrency", []any{2, 40}}, {"load", []any{predict.Steady, predict.Batch}},
+		{"statistic", []any{"mean", "P99", "single"}}, {"ram_gb", []any{16, 128}}, {"ram", []any{"ddr4-3200-2ch"}}, {"gpu_layers", []any{10, 99}}, {"cpu_moe_layers", []any{20}},
+		{"concurrency", []any{2, 40}}, {"load", []any{predict.Steady, predict.Batch}},
 	}
 	for range count {
 		m, d, z := cat.Models[random.IntN(len(cat.Models))], cat.Devices[random.IntN(len(cat.Devices))], cat.Quantizations[random.IntN(len(cat.Quantizations))]

@@ -73,10 +73,10 @@ func TestPredictorPageTakesAPastedConfigAndATypedDevice(t *testing.T) {
 	wantAccessible(t, p)
 }
 
-func TestAccuracyPageScoresBothWays(t *testing.T) {
+func TestAccuracyPageScoresEachCase(t *testing.T) {
 	p := openShipped(t, "accuracy/index.html")
-	p.WantText("#by-publisher", "Decode, dense", "Prefill, MoE")
-	p.WantText("#by-device", "under concurrency")
+	p.WantText("#by-publisher", "One user, decode", "Many users, TTFT", "Offload with known RAM", "one workload left out")
+	p.WantText("#disagreement", "One user, prefill")
 	if misses := p.Texts("#misses tbody a"); len(misses) != 20 {
 		t.Errorf("%d worst misses", len(misses))
 	}

@@ -119,11 +119,11 @@ func TestDecodeTotalSignedAsTheAggregateIsShownAsWhatItIs(t *testing.T) {
 			func() {
 				p.Go("verify/index.html")
 				p.Upload("#files", file, file+run.BundleSuffix)
-				p.Wait(`document.querySelector("table.results") !== null`)
+				p.Wait(`document.querySelector("#outcome table") !== null`)
 			},
 		} {
 			open()
-			if heads := strings.Join(p.Texts("table.results th"), " "); !strings.Contains(heads, "Decode total") || strings.Contains(heads, "Aggregate") {
+			if heads := strings.Join(p.Texts("table.results th, #outcome td"), " "); !strings.Contains(heads, "Decode total") || strings.Contains(heads, "Aggregate") {
 				t.Errorf("%s, %s: the columns are %s", signer, p.Path(), heads)
 			}
 		}

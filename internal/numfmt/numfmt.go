@@ -18,16 +18,47 @@ func Round(value float64, digits int) float64 {
 	}
 	digits = min(digits, 12)
 	kept, exponent := leadingDigits(math.Abs(value), digits)
+	power := exponent - digits + 1
+	if -exactPowers <= power && power <= exactPowers {
+		return math.Copysign(shift(float64(kept), power), value)
+	}
 	var buffer [32]byte
 	text := strconv.AppendInt(buffer[:0], kept, 10)
-	text = strconv.AppendInt(append(text, 'e'), int64(exponent-digits+1), 10)
+	text = strconv.AppendInt(append(text, 'e'), int64(power), 10)
 	rounded, _ := strconv.ParseFloat(string(text), 64)
 	return math.Copysign(rounded, value)
+}
+
+// exactPowers is the highest power of ten that a float64 holds exactly.
+const exactPowers = 22
+
+// shift multiplies by a power of ten, with one rounding.
+func shift(value float64, power int) float64 {
+	if power < 0 {
+		return value / math.Pow10(-power)
+	}
+	return float64(value * math.Pow10(power))
 }
 
 // leadingDigits returns a positive value's first digits, rounded, and the power
 // of ten of the first.
 func leadingDigits(value float64, digits int) (kept int64, exponent int) {
+	if digits > 6 || value < 1e-9 || value > 1e15 {
+		return leadingDecimals(value, digits)
+	}
+	_, binary := math.Frexp(value)
+	if exponent = int(math.Floor(float64(binary-1) * math.Log10E * math.Ln2)); value >= math.Pow10(exponent+1) {
+		exponent++
+	}
+	// Arithmetic is several times quicker than decimal text, and agrees except next to a half.
+	whole, rest := math.Modf(shift(value, digits-1-exponent))
+	if math.Abs(rest-0.5) < 1e-5 {
+		return leadingDecimals(value, digits)
+	}
+	return int64(whole + math.Round(rest)), exponent
+}
+
+func leadingDecimals(value float64, digits int) (kept int64, exponent int) {
 	var buffer [32]byte
 	text := strconv.AppendFloat(buffer[:0], value, 'e', 11, 64) // d.ddddddddddde±xx
 	kept = int64(text[0] - '0')

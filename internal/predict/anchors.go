@@ -148,7 +148,7 @@ func (m *machine) votes(all []*Series, phase Phase, q requests, exact bool) (vot
 			}
 			if a.form = math.Log(m.estimate(phase, a.requests).seconds); !a.exact {
 				if theirs == nil {
-					theirs = series.setup.under(m.known, series.factors())
+					theirs = series.setup.under(m.known)
 				}
 				a.time = a.form + relatedShare*(a.time-math.Log(theirs.estimate(phase, f.requests).seconds))
 			}

@@ -1,6 +1,7 @@
 package predict
 
 import (
+	"iter"
 	"math"
 
 	"speedsheet/internal/predict/sumfit"
@@ -11,39 +12,56 @@ import (
 type coefficients = [phases]map[string][2]float64
 
 // fitted is a setup under one fit: the form alone, without the setup's own runs.
+// It is for one goroutine.
 type fitted struct {
 	*setup
-	scales [phases]bases
+	known *coefficients
+	voter string
+
+	// Worked out on first use, since most setups are only asked whether they fit.
+	described *description
+	scalings  [phases]*scaling
+}
+
+// scaling is what a fit does to one phase of a setup.
+type scaling struct {
+	terms bases
 	// variances holds, for each term and for the whole, how unsure its factors are.
-	variances [phases][sumfit.MaxTerms + 1]float64
+	variances [sumfit.MaxTerms + 1]float64
 }
 
-// factors lists what bears on a setup, as run by a voter or by someone unseen.
-func (s *setup) factors(voter string) (all [phases][]factor) {
-	t, measures := s.traits(voter), s.measures()
-	for phase, form := range forms {
-		all[phase] = form.factors(t, measures)
-	}
-	return all
+// under takes the setup as someone unseen would run it.
+func (s *setup) under(known *coefficients) *fitted {
+	return &fitted{setup: s, known: known, voter: unseen}
 }
 
-func (s *setup) under(known *coefficients, factors *[phases][]factor) *fitted {
-	f := &fitted{setup: s}
-	for phase := range phases {
-		var exponents [sumfit.MaxTerms + 1]float64
-		for _, factor := range factors[phase] {
-			coefficient, ok := known[phase][factor.key]
-			if !ok {
-				coefficient[1] = factor.effect.Deviation * factor.effect.Deviation
-			}
-			exponents[factor.effect.Term] += coefficient[0] * factor.x
-			f.variances[phase][factor.effect.Term] += coefficient[1] * factor.x * factor.x
-		}
-		for k := range forms[phase].Terms {
-			f.scales[phase][k] = math.Exp(exponents[k] + exponents[sumfit.AllTerms])
-		}
+// factors yields the coefficients that bear on a phase. A key lasts until the next.
+func (f *fitted) factors(phase Phase) iter.Seq2[[]byte, factor] {
+	if f.described == nil {
+		f.described = &description{f.traits(f.voter), f.measures()}
 	}
-	return f
+	return forms[phase].factors(f.described)
+}
+
+func (f *fitted) scaling(phase Phase) *scaling {
+	if f.scalings[phase] != nil {
+		return f.scalings[phase]
+	}
+	s := new(scaling)
+	var exponents [sumfit.MaxTerms + 1]float64
+	for key, factor := range f.factors(phase) {
+		coefficient, ok := f.known[phase][string(key)]
+		if !ok {
+			coefficient[1] = factor.effect.Deviation * factor.effect.Deviation
+		}
+		exponents[factor.effect.Term] += coefficient[0] * factor.x
+		s.variances[factor.effect.Term] += coefficient[1] * factor.x * factor.x
+	}
+	for k := range forms[phase].Terms {
+		s.terms[k] = math.Exp(exponents[k] + exponents[sumfit.AllTerms])
+	}
+	f.scalings[phase] = s
+	return s
 }
 
 // estimate is one phase's time by the form, and how unsure it is.
@@ -75,8 +93,9 @@ func (f *fitted) bases(phase Phase, q requests) bases {
 }
 
 func (f *fitted) sum(phase Phase, b bases) (terms bases, seconds float64) {
+	scales := &f.scaling(phase).terms
 	for k := range forms[phase].Terms {
-		terms[k] = b[k] * f.scales[phase][k]
+		terms[k] = b[k] * scales[k]
 		seconds += terms[k]
 	}
 	return terms, seconds
@@ -101,10 +120,11 @@ func (f *fitted) estimate(phase Phase, q requests) (e estimate) {
 		}
 	}
 	// Factors trade off against each other, which each one's variance ignores.
-	variance := forms[phase].Noise*forms[phase].Noise + 2*f.variances[phase][sumfit.AllTerms]
+	variances := &f.scaling(phase).variances
+	variance := forms[phase].Noise*forms[phase].Noise + 2*variances[sumfit.AllTerms]
 	for k := range forms[phase].Terms {
 		share := e.terms[k] / e.seconds
-		variance += 2 * share * share * f.variances[phase][k]
+		variance += 2 * share * share * variances[k]
 	}
 	e.deviation, e.ceiling = math.Sqrt(variance), f.ceiling(phase, q)
 	if over := e.seconds * e.ceiling; over > 0 && over < 1 {

@@ -59,84 +59,104 @@ func thinned(s *Series, phase Phase, most int, wanted func(*Series, *Figure) boo
 // train fits the phases in order, each on the times that the earlier ones give.
 func train(all []*Series) *training {
 	t := &training{}
-	factors := make([][phases][]factor, len(all))
-	parallel.Times(len(all), func(i int) { factors[i] = all[i].setup.factors("of " + all[i].Voter) })
+	setups := make([]*fitted, len(all))
+	for i, s := range all {
+		setups[i] = &fitted{setup: s.setup, known: &t.coefficients, voter: "of " + s.Voter}
+	}
 	for phase := range phases {
-		d := t.newDesign(phase, all, factors)
+		d := newDesign(phase, all, setups)
 		d.solution = sumfit.Fit(d.Problem)
 		t.designs[phase], t.coefficients[phase] = d, d.coefficients(d.solution)
 	}
 	return t
 }
 
-func (t *training) newDesign(phase Phase, all []*Series, factors [][phases][]factor) *design {
+// candidate is a coefficient that some rows bear on.
+type candidate struct {
+	key    string
+	prior  sumfit.Prior
+	rows   int
+	weight float64
+	place  int32 // among the fitted ones, or -1
+}
+
+// use is a candidate as it bears on one series.
+type use struct {
+	*candidate
+	factor
+}
+
+func (u use) bearsOn(row *sumfit.Row) bool {
+	return u.effect.Term == sumfit.AllTerms || row.Bases[u.effect.Term] != 0
+}
+
+func newDesign(phase Phase, all []*Series, setups []*fitted) *design {
 	d := &design{form: forms[phase]}
 	d.Noise, d.Skew = d.form.Noise, d.form.skew
-	var rowFactors [][]factor
-	totals := map[string]float64{}
+	var rowUses [][]use
+	totals, candidates := map[string]float64{}, map[string]*candidate{}
 	for i, s := range all {
 		figures := thinned(s, phase, rowsOfSeries, isFitted)
 		if figures == nil {
 			continue
 		}
-		f := s.setup.under(&t.coefficients, &factors[i])
+		uses := make([]use, 0, len(d.form.Effects))
+		for key, f := range setups[i].factors(phase) {
+			c := candidates[string(key)]
+			if c == nil {
+				c = &candidate{key: string(key), prior: d.form.prior(string(key), f.effect), place: -1}
+				candidates[c.key] = c
+			}
+			uses = append(uses, use{c, f})
+		}
 		// A configuration's workloads share their errors, so together they count as the square root of their number.
 		weight := 1 / math.Sqrt(float64(len(figures)))
 		for _, figure := range figures {
-			d.Rows = append(d.Rows, sumfit.Row{Bases: f.bases(phase, figure.requests), Log: math.Log(figure.seconds()), Weight: weight})
-			d.series, rowFactors = append(d.series, s), append(rowFactors, factors[i][phase])
+			d.Rows = append(d.Rows, sumfit.Row{Bases: setups[i].bases(phase, figure.requests), Log: math.Log(figure.seconds()), Weight: weight})
+			d.series, rowUses = append(d.series, s), append(rowUses, uses)
 			totals[s.Voter] += weight
 		}
 	}
 	for i, s := range d.series {
 		d.Rows[i].Weight *= math.Min(1, voterWeight/totals[s.Voter])
 	}
-	d.placeFactors(rowFactors)
+	d.placeFactors(rowUses)
 	return d
 }
 
 // placeFactors chooses the coefficients to fit, and folds the others' priors into the rows' bases.
-func (d *design) placeFactors(rowFactors [][]factor) {
-	type support struct {
-		factor
-		rows   int
-		weight float64
-		place  int32
-	}
-	byKey, supports := map[string]*support{}, make([][]*support, len(d.Rows))
-	var distinct []*support
-	for i, factors := range rowFactors {
-		supports[i] = make([]*support, len(factors))
-		for j, f := range factors {
-			if f.effect.Term != sumfit.AllTerms && d.Rows[i].Bases[f.effect.Term] == 0 {
+func (d *design) placeFactors(rowUses [][]use) {
+	var supported []*candidate
+	for i, uses := range rowUses {
+		for _, u := range uses {
+			if !u.bearsOn(&d.Rows[i]) {
 				continue
 			}
-			s := byKey[f.key]
-			if s == nil {
-				s = &support{factor: f, place: -1}
-				byKey[f.key], distinct = s, append(distinct, s)
+			if u.rows == 0 {
+				supported = append(supported, u.candidate)
 			}
-			s.rows, s.weight, supports[i][j] = s.rows+1, s.weight+d.Rows[i].Weight, s
+			u.rows, u.weight = u.rows+1, u.weight+d.Rows[i].Weight
 		}
 	}
-	slices.SortStableFunc(distinct, func(a, b *support) int { return cmp.Compare(roundTo(a.weight, 1e6), roundTo(b.weight, 1e6)) })
-	distinct = distinct[max(len(distinct)-maxCoefficients, 0):]
-	slices.SortStableFunc(distinct, func(a, b *support) int { return cmp.Compare(a.rows, b.rows) })
-	for i, s := range distinct {
-		s.place, d.keys, d.Priors = int32(i), append(d.keys, s.key), append(d.Priors, d.form.prior(s.factor))
+	slices.SortStableFunc(supported, func(a, b *candidate) int { return cmp.Compare(roundTo(a.weight, 1e6), roundTo(b.weight, 1e6)) })
+	supported = supported[max(len(supported)-maxCoefficients, 0):]
+	slices.SortStableFunc(supported, func(a, b *candidate) int { return cmp.Compare(a.rows, b.rows) })
+	for i, c := range supported {
+		c.place, d.keys, d.Priors = int32(i), append(d.keys, c.key), append(d.Priors, c.prior)
 	}
 	parallel.Times(len(d.Rows), func(i int) {
 		row := &d.Rows[i]
-		row.Factors = make([]sumfit.Factor, 0, len(rowFactors[i]))
-		for j, f := range rowFactors[i] {
-			switch s := supports[i][j]; {
-			case s == nil:
-			case s.place >= 0:
-				row.Factors = append(row.Factors, sumfit.Factor{Coefficient: s.place, Term: int32(f.effect.Term), X: f.x})
-			case f.effect.Term != sumfit.AllTerms:
-				row.Bases[f.effect.Term] *= math.Exp(d.form.prior(f).Mean * f.x)
+		placed := make([]sumfit.Factor, 0, 128)
+		for _, u := range rowUses[i] {
+			switch {
+			case !u.bearsOn(row):
+			case u.place >= 0:
+				placed = append(placed, sumfit.Factor{Coefficient: u.place, Term: int32(u.effect.Term), X: u.x})
+			case u.effect.Term != sumfit.AllTerms:
+				row.Bases[u.effect.Term] *= math.Exp(u.prior.Mean * u.x)
 			}
 		}
+		row.Factors = slices.Clone(placed)
 		slices.SortFunc(row.Factors, func(a, b sumfit.Factor) int { return cmp.Compare(a.Coefficient, b.Coefficient) })
 	})
 }

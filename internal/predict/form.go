@@ -1,6 +1,7 @@
 package predict
 
 import (
+	"iter"
 	"maps"
 	"math"
 	"slices"
@@ -77,43 +78,46 @@ func effects(term int, deviations by) (all []effect) {
 
 // factor is one coefficient as it bears on one case.
 type factor struct {
-	key    string
 	effect *effect
 	x      float64
 }
 
-// factors lists the coefficients that bear on a case, by keys such as
-// "layers engine=ggml backend=CUDA".
-func (f *form) factors(t traits, measures map[string]float64) []factor {
-	all := make([]factor, 0, len(f.Effects))
-	var key []byte
-effects:
-	for i := range f.Effects {
-		e := &f.Effects[i]
-		if e.Measure != "" && measures[e.Measure] == 0 {
-			continue
-		}
-		key = append(key[:0], f.termName(e.Term)...)
-		for _, name := range e.Traits {
-			value := t[name]
-			if value == "" {
-				continue effects
-			}
-			key = append(append(append(append(key, ' '), name...), '='), value...)
-		}
-		x := 1.0
-		if e.Measure != "" {
-			key, x = append(append(key, " *"...), e.Measure...), measures[e.Measure]
-		}
-		all = append(all, factor{string(key), e, x})
-	}
-	return all
+// description is all of a setup that chooses and sizes its factors.
+type description struct {
+	traits   traits
+	measures map[string]float64
 }
 
-func (f *form) prior(at factor) sumfit.Prior {
+// factors yields the coefficients that bear on a case, by keys such as
+// "layers engine=ggml backend=CUDA". The next key overwrites the last.
+func (f *form) factors(of *description) iter.Seq2[[]byte, factor] {
+	return func(yield func([]byte, factor) bool) {
+		key := make([]byte, 0, 128)
+	effects:
+		for i := range f.Effects {
+			e, x := &f.Effects[i], 1.0
+			key = append(key[:0], f.termName(e.Term)...)
+			for _, name := range e.Traits {
+				value := of.traits[name]
+				if value == "" {
+					continue effects
+				}
+				key = append(append(append(append(key, ' '), name...), '='), value...)
+			}
+			if e.Measure != "" {
+				key, x = append(append(key, " *"...), e.Measure...), of.measures[e.Measure]
+			}
+			if x != 0 && !yield(key, factor{e, x}) {
+				return
+			}
+		}
+	}
+}
+
+func (f *form) prior(key string, e *effect) sumfit.Prior {
 	// A publisher who is off throughout then moves their own factor, not everyone's.
-	prior := sumfit.Prior{Deviation: at.effect.Deviation, Heavy: slices.Contains(at.effect.Traits, "publisher")}
-	if believed, ok := f.priors[at.key]; ok {
+	prior := sumfit.Prior{Deviation: e.Deviation, Heavy: slices.Contains(e.Traits, "publisher")}
+	if believed, ok := f.priors[key]; ok {
 		prior.Mean = math.Log(believed)
 	}
 	return prior

@@ -17,7 +17,6 @@ const (
 type machine struct {
 	*fitted
 	tables  *Tables
-	known   *coefficients
 	own     ownRuns
 	plain   *machine  // the same without speculation; nil if there is none
 	leftOut *requests // hidden from it, to score it

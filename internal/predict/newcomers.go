@@ -35,13 +35,11 @@ func (p *Predictor) scaleNewDevices() {
 			continue
 		}
 		for _, phase := range []Phase{Prefill, Decode} {
-			factors := all[0].factors()[phase]
-			at := slices.IndexFunc(factors, func(f factor) bool {
-				return f.effect.Term == sumfit.AllTerms && f.effect.Measure == "" && slices.Equal(f.effect.Traits, []string{"device"})
-			})
-			if _, votes := standing.Votes(p.departures(all, phase)); votes != nil && at >= 0 {
-				own := factors[at]
-				p.tables.Coefficients[phase][own.key] = [2]float64{roundTo(standing.Median(votes), 1e4), roundTo(own.effect.Deviation*own.effect.Deviation, 1e5)}
+			_, votes := standing.Votes(p.departures(all, phase))
+			for key, f := range all[0].setup.under(&p.tables.Coefficients).factors(phase) {
+				if e := f.effect; votes != nil && e.Term == sumfit.AllTerms && e.Measure == "" && slices.Equal(e.Traits, []string{"device"}) {
+					p.tables.Coefficients[phase][string(key)] = [2]float64{roundTo(standing.Median(votes), 1e4), roundTo(e.Deviation*e.Deviation, 1e5)}
+				}
 			}
 		}
 	}
@@ -54,7 +52,7 @@ func (p *Predictor) departures(all []*Series, phase Phase) (ballots []standing.B
 		if s.Case.Count > 1 || s.Case.isOffloaded() {
 			continue
 		}
-		form := s.setup.under(&p.tables.Coefficients, s.factors())
+		form := s.setup.under(&p.tables.Coefficients)
 		for _, f := range thinned(s, phase, rowsOfSeries, func(s *Series, f *Figure) bool { return isFitted(s, f) && f.Users == 1 }) {
 			e := form.estimate(phase, f.requests)
 			unsure := 1 - noise*noise/(e.deviation*e.deviation)

@@ -59,7 +59,7 @@ type Memory struct {
 // Predict answers a case, or reports which of its values make no sense.
 func (p *Predictor) Predict(c Case) (*Prediction, []problem.Problem) { return p.answer(c, true) }
 
-// Figures gives the same figures without the lists of runs, the remedies and the basis, for a table of many cases.
+// Figures gives the same prefill, decode, TTFT and memory without all that explains them, for a table of many cases.
 func (p *Predictor) Figures(c Case) (*Prediction, []problem.Problem) { return p.answer(c, false) }
 
 // Result predicts one result of a run, if the predictor covers its setup.
@@ -93,7 +93,7 @@ func (p *Predictor) answer(asked Case, explained bool) (*Prediction, []problem.P
 			a.Basis = strings.Join(append([]string{tooBig(a, m)}, a.Caveats...), " ")
 		}
 	default:
-		m.addSpeeds(a)
+		m.addSpeeds(a, explained)
 	}
 	if explained {
 		a.Measured, a.Older, a.Nearest = p.evidence(m)

@@ -94,7 +94,7 @@ func (p *Predictor) Accuracy() *Accuracy { return p.accuracy() }
 
 // machine joins a setup to a fit and to some series of its model and device.
 func (p *Predictor) machine(s *setup, known *coefficients, pair []*Series) *machine {
-	m := &machine{fitted: s.under(known, new(s.factors(unseen))), tables: &p.tables, known: known}
+	m := &machine{fitted: s.under(known), tables: &p.tables}
 	m.own = s.ownRuns(pair, p.catalog.BuildDate(s.Runtime, s.RuntimeVersion) != "")
 	if s.Speculative != "" {
 		plain := *s

@@ -1,7 +1,7 @@
 package predict
 
 import (
-	"regexp"
+	"strings"
 
 	"speedsheet/internal/numfmt"
 )
@@ -20,14 +20,26 @@ type Range struct {
 	Dated  string `json:"dated,omitempty"`
 }
 
+// normal says how far a figure may lie from an estimate and still be usual, here and in the browser.
+var normal = struct {
+	Slack  float64 `json:"slack"`  // widens the 80% range, which one normal figure in five falls outside
+	Margin float64 `json:"margin"` // how far another machine's run of one setup may fall
+}{Slack: 0.1, Margin: 0.15}
+
+// Normal returns the bounds within which a measurement is neither slow nor fast.
+func (r *Range) Normal() (low, high float64) {
+	return min((1-normal.Slack)*r.Low, (1-normal.Margin)*r.Value), max((1+normal.Slack)*r.High, (1+normal.Margin)*r.Value)
+}
+
 func shown(value float64) float64 { return numfmt.Round(value, 4) }
 
-// twoDigits drops the zero that numfmt's three digits end in: 8.4, 84, 840.
-var twoDigits = regexp.MustCompile(`(\.\d*[1-9]|\.\d)0\b|\.0\b`)
-
-// roughly words an estimate, which has two significant digits.
+// roughly words an estimate, which has two significant digits: 8.4, 84, 840.
 func roughly(value float64) string {
-	return twoDigits.ReplaceAllString(numfmt.Text(numfmt.Round(value, 2)), "$1")
+	text := numfmt.Text(numfmt.Round(value, 2))
+	if !strings.Contains(text, ".") {
+		return text
+	}
+	return strings.TrimSuffix(strings.TrimSuffix(text, "0"), ".")
 }
 
 func roughDuration(ms float64) string {

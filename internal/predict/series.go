@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
-	"sync"
 
 	"speedsheet/internal/catalog"
 	"speedsheet/internal/numfmt"
@@ -28,8 +27,7 @@ type Series struct {
 	Case      Case     `json:"case"`  // with no requests
 	Figures   []Figure `json:"figures"`
 
-	setup   *setup
-	factors func() *[phases][]factor // as someone unseen would run it
+	setup *setup
 }
 
 // Figure is a publisher's median for some requests.
@@ -55,7 +53,6 @@ func (f *Figure) seconds() float64 {
 func (s *Series) prepare(cat *catalog.Catalog) {
 	s.setup = newSetup(cat, s.Case, s.Age)
 	s.Case = s.setup.Case
-	s.factors = sync.OnceValue(func() *[phases][]factor { return new(s.setup.factors(unseen)) })
 }
 
 // appendFigures adds what the form describes of one result.

@@ -2,8 +2,8 @@ package predict
 
 import (
 	"cmp"
-	"fmt"
 	"math"
+	"strconv"
 	"strings"
 
 	"speedsheet/internal/catalog"
@@ -34,9 +34,11 @@ func ageOn(day, newest string) float64 {
 		return usualAge
 	}
 	years := func(date string) float64 {
-		var year, month, day float64 = 0, 6, 15
-		_, _ = fmt.Sscanf(strings.ReplaceAll(date, "-", " "), "%f %f %f", &year, &month, &day) // a month has no day
-		return year + (month+day/31)/12
+		parts := [3]int{0, 6, 15} // a month has no day
+		for i, part := range strings.SplitN(date, "-", len(parts)) {
+			parts[i], _ = strconv.Atoi(part)
+		}
+		return float64(parts[0]) + (float64(parts[1])+float64(parts[2])/31)/12
 	}
 	return roundTo(math.Min(math.Max(years(newest)-years(day), 0), oldestAge), 100)
 }
@@ -46,12 +48,13 @@ func newSetup(cat *catalog.Catalog, c Case, age float64) *setup {
 	s := &setup{engine: engineOf(cat, c.Runtime), age: age, replicas: 1, stages: 1}
 	c.Backend, c.KVCache = cmp.Or(c.Backend, usualBackend(c.Device, s.engine)), cmp.Or(c.KVCache, "f16")
 	c.SizeGiB = cmp.Or(c.SizeGiB, cat.FileSize(c.Model, c.Quantization))
-	if c.Count == 1 {
+	switch {
+	case c.Count == 1:
 		c.TensorParallel, c.Interconnect = 0, ""
-	} else if s.engine == server {
+	case s.engine == server:
 		c.TensorParallel = cmp.Or(c.TensorParallel, c.Count)
 		s.replicas = float64(c.Count / c.TensorParallel)
-	} else {
+	default:
 		c.TensorParallel = cmp.Or(c.TensorParallel, 1)
 		s.stages = float64(c.Count / c.TensorParallel)
 	}

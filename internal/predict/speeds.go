@@ -25,28 +25,33 @@ type Part struct {
 	Ms    float64 `json:"ms"`
 }
 
-func (m *machine) addSpeeds(a *Prediction) {
+// addSpeeds gives prefill, decode and the first token, and the figures that follow from those if explained.
+func (m *machine) addSpeeds(a *Prediction, explained bool) {
 	q, w := m.requests(), &m.system
-	var wait timing
+	var wait span
 	if q.Prompt >= 1 {
-		prefill, tokens := m.time(Prefill, q), m.passTokens(q.Prompt)
-		flops := w.PromptFLOPs() + physics.AttentionFLOPs(m.Model, q.Depth, q.Depth+q.Prompt)
-		a.Prefill, a.PrefillSplit = prefill.shown(Prefill), splitOf(Prefill, &prefill, flops, w.StepBytes(tokens)/tokens)
-		a.Limit, a.Kind = a.PrefillSplit.Limit, prefill.basis
-
-		at := func(statistic string) timing {
-			asked := q
-			asked.Statistic = statistic
-			return m.time(Wait, asked)
+		prefill, typical := m.time(Prefill, q), m.time(Wait, q)
+		a.Prefill, a.TTFT, a.Kind = prefill.shown(Prefill), typical.shown(Wait), prefill.basis
+		if explained {
+			tokens, flops := m.passTokens(q.Prompt), w.PromptFLOPs()+physics.AttentionFLOPs(m.Model, q.Depth, q.Depth+q.Prompt)
+			a.PrefillSplit = splitOf(Prefill, &prefill, flops, w.StepBytes(tokens)/tokens)
+			at := func(statistic string) timing {
+				asked := q
+				asked.Statistic = statistic
+				return m.time(Wait, asked)
+			}
+			tail := at("p95")
+			if tail.value < typical.value && !isTail(q.Statistic) {
+				tail = typical
+			}
+			a.Limit, a.TTFTP95, wait = a.PrefillSplit.Limit, tail.shown(Wait), at(run.Mean).span
 		}
-		typical, tail := at(q.Statistic), at("p95")
-		if wait = at(run.Mean); tail.value < typical.value && !isTail(q.Statistic) {
-			tail = typical
-		}
-		a.TTFT, a.TTFTP95 = typical.shown(Wait), tail.shown(Wait)
 	}
 	if q.Output >= 1 {
-		m.addDecode(a, wait.span)
+		decode := m.time(Decode, q)
+		if a.Decode, a.Kind = decode.shown(Decode), decode.basis; explained {
+			m.explainDecode(a, &decode, wait)
+		}
 	}
 	if m.isOffloaded() {
 		a.Kind = Offloaded
@@ -55,12 +60,12 @@ func (m *machine) addSpeeds(a *Prediction) {
 	}
 }
 
-func (m *machine) addDecode(a *Prediction, wait span) {
+func (m *machine) explainDecode(a *Prediction, decode *timing, wait span) {
 	q, w := m.requests(), &m.system
-	decode, users, context := m.time(Decode, q), m.admitted(q), q.decodeContext()
+	users, context := m.admitted(q), q.decodeContext()
 	flops := users * (w.TokenFLOPs() + physics.AttentionFLOPs(m.Model, context, context))
-	a.Decode, a.DecodeSplit = decode.shown(Decode), splitOf(Decode, &decode, flops, w.StepBytes(users)+users*w.KVBytes(context))
-	a.Limit, a.Kind, a.Queued = a.DecodeSplit.Limit, decode.basis, math.Max(q.Users-m.replicas*math.Floor(users), 0)
+	a.DecodeSplit = splitOf(Decode, decode, flops, w.StepBytes(users)+users*w.KVBytes(context))
+	a.Limit, a.Queued = a.DecodeSplit.Limit, math.Max(q.Users-m.replicas*math.Floor(users), 0)
 
 	streamed := q.Output // with a prompt, the first token comes from prefill
 	if q.Prompt >= 1 {

@@ -90,7 +90,7 @@ func (p *Predictor) leaveWorkloadsOut() []trial {
 		for _, phase := range []Phase{Prefill, Decode, Wait} {
 			for _, f := range thinned(s, phase, mostLeftOut, isScored) {
 				if m == nil {
-					m = &machine{fitted: s.setup.under(&p.tables.Coefficients, s.factors()), tables: &p.tables, known: &p.tables.Coefficients, own: ownRuns{exact: []*Series{s}}}
+					m = &machine{fitted: s.setup.under(&p.tables.Coefficients), tables: &p.tables, own: ownRuns{exact: []*Series{s}}}
 				}
 				m.leftOut = &f.requests
 				if t := m.time(phase, f.requests); t.anchor != nil {

@@ -2,9 +2,7 @@ package site
 
 import (
 	"cmp"
-	"html/template"
 	"slices"
-	"strconv"
 
 	"speedsheet/internal/catalog"
 	"speedsheet/internal/numfmt"
@@ -86,7 +84,11 @@ func (b *builder) modelAnswers(model *catalog.Model) *answers {
 	a.Best = grid.Smallest(a.chatCells())
 	whole := machines[0]
 	whole.RAMGB = 0
-	for _, bits := range grid.Widths {
+	widths := grid.Widths
+	if model.ExpertBits > 0 { // released at a few bits, and no larger in a wider file
+		widths = widths[:1]
+	}
+	for _, bits := range widths {
 		if cell := grid.Ask(b.predictor(), model, whole, a.Work, bits); cell.Memory.Needed > 0 {
 			a.Needs = append(a.Needs, cell)
 		}
@@ -102,20 +104,6 @@ func (a *answers) withoutTooBig() *answers {
 		return row.Chat.Limit == predict.Capacity
 	})
 	return a
-}
-
-// estimateHTML shows a figure of the one estimate as templates/assets/lib/figure.js does, one folder down.
-func estimateHTML(r *predict.Range) template.HTML {
-	return fragment(func(m *markup) {
-		switch {
-		case r == nil:
-			m.put(`<span class="figure muted">–</span>`)
-		case r.Basis == predict.Measured:
-			m.put(`<span class="figure"><a href="../$#r$"><b>$</b></a> <small>measured, $</small></span>`, runPath(r.Run), strconv.Itoa(max(r.Result, 1)), r.Text, cmp.Or(r.Dated, "undated"))
-		default:
-			m.put(`<span class="figure"><i>$</i> <small>$</small></span>`, r.Text, r.Spans)
-		}
-	})
 }
 
 // description is a page's answer in plain text, for search engines and link previews.

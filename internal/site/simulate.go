@@ -11,7 +11,7 @@ import (
 
 // These bound the simulator's page. Any run still opens it from its own page.
 const (
-	maxPresets         = 1200
+	maxPresets         = 2500
 	maxPresetsOfConfig = 24
 )
 
@@ -30,7 +30,7 @@ type preset struct {
 
 func (b *builder) writeSimulator() error {
 	presets := []preset{}
-	for _, c := range b.sheet.Configs {
+	for _, c := range sheet.NewestFirst(b.sheet.Listed()) {
 		if len(presets) < maxPresets {
 			presets = append(presets, b.presetsOf(c)...)
 		}

@@ -165,13 +165,14 @@ func TestAnInventedModelTakesNoPlace(t *testing.T) {
 	var ids []string
 	for i := range 370 {
 		r := llama("stranger", before(t).catalog.Devices[i%300].ID, float64(500+i))
-		r.Model.Name = "Invented 7B"
+		r.Model.Name, r.Date = "Invented 7B", "2026-12-25"
 		ids = append(ids, addAll(s, r)...)
 	}
 	b := build(t, s)
-	for i, c := range before(t).Configs[:100] {
-		if b.Configs[i].Key != c.Key {
-			t.Fatalf("place %d went to %s", i, b.Configs[i].Title())
+	listed := sheet.NewestFirst(b.Listed())
+	for i, c := range sheet.NewestFirst(before(t).Listed())[:100] {
+		if listed[i].Key != c.Key {
+			t.Fatalf("place %d of the front page went to %s", i, listed[i].Title())
 		}
 	}
 	if f := b.decodeOf(ids[0]); f.Mark() != "unconfirmed" {

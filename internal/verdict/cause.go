@@ -105,7 +105,7 @@ func (e *examination) whySlow(v *Verdict, f *Finding) Cause {
 // costliestSetting returns the stated setting that lowers the estimate most, if
 // one lowers it by enough to matter.
 func (e *examination) costliestSetting(f *Finding) (worst Cause) {
-	t, lowest := &e.run.Runtime, (1-slack/2)*f.Expected.Value
+	t, lowest := &e.run.Runtime, 0.95*f.Expected.Value
 	for _, setting := range []struct {
 		Cause
 		restore func(*run.Run)

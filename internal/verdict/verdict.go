@@ -22,15 +22,9 @@ const (
 	Fast   = "fast"
 )
 
-const (
-	// margin is how far another machine's run of one setup may fall and still be normal.
-	margin = 0.15
-	// slack widens the 80% range, which one normal figure in five falls outside.
-	slack = 0.1
-	// usualPrompt is the length at which prefill is best known, and shortestPrompt
-	// the least whose time says anything of it.
-	usualPrompt, shortestPrompt = 512, 64
-)
+// usualPrompt is the length at which prefill is best known, and shortestPrompt
+// the least whose time says anything of it.
+const usualPrompt, shortestPrompt = 512, 64
 
 // Verdict is the judgement of one run.
 type Verdict struct {
@@ -190,16 +184,12 @@ func rangeOf(p *predict.Prediction, metric run.Metric) *predict.Range {
 	return p.Decode
 }
 
-func normalRange(r *predict.Range) (low, high float64) {
-	return min((1-slack)*r.Low, (1-margin)*r.Value), max((1+slack)*r.High, (1+margin)*r.Value)
-}
-
 func (e *examination) place(f *Finding) {
 	f.prediction = e.usual(f, func(*run.Run) {})
 	if f.Expected = rangeOf(f.prediction, f.Metric); f.Expected == nil {
 		return
 	}
-	switch f.Low, f.High = normalRange(f.Expected); {
+	switch f.Low, f.High = f.Expected.Normal(); {
 	case f.Value < f.Low:
 		f.Standing = Slow
 	case f.Value > f.High:

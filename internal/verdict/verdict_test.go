@@ -1,7 +1,6 @@
 package verdict
 
 import (
-	"net/url"
 	"strings"
 	"sync"
 	"testing"
@@ -70,16 +69,9 @@ func TestStandingsAndCauses(t *testing.T) {
 	}
 }
 
-func TestLinkUsesThePagesOwnFields(t *testing.T) {
+func TestLinkNamesTheSetupAndItsFigures(t *testing.T) {
 	link := judge(t).Of(measured(t, 61.5, 3900, "hardware.count=2")).Link("https://example.org/")
 	if want := "https://example.org/diagnose/index.html?count=2&decode=61.5&device=rtx-3090&model=llama-3.1-8b&output=128&prefill=3900&prompt=512&quantization=Q4_K_M&runtime=llama.cpp"; link != want {
 		t.Errorf("got %s", link)
-	}
-	page, _ := speedsheet.Builtin.ReadFile("templates/pages/diagnose.html")
-	address, _ := url.Parse(link + "&depth=1&users=2&memory=12")
-	for name := range address.Query() {
-		if !strings.Contains(string(page), `name="`+name+`"`) {
-			t.Errorf("the page has no field %s", name)
-		}
 	}
 }

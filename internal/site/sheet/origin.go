@@ -54,8 +54,9 @@ func OriginOf(figures ...*Figure) (origin Origin) {
 }
 
 // NewestFirst returns configurations that have a row by its age, the undated last.
+// Those whose row is wholly flagged or unconfirmed follow, so that they never lead a page.
 func NewestFirst(configs []*Config) []*Config {
 	return slices.SortedStableFunc(slices.Values(configs), func(a, b *Config) int {
-		return cmp.Compare(b.Row().Ages.Newest.Date, a.Row().Ages.Newest.Date)
+		return cmp.Or(cmp.Compare(penalty(!a.Row().counts()), penalty(!b.Row().counts())), cmp.Compare(b.Row().Ages.Newest.Date, a.Row().Ages.Newest.Date))
 	})
 }

@@ -46,6 +46,11 @@ func (r *Row) Figures() [4]*Figure {
 	return [4]*Figure{r.Prefill, r.Decode, r.Aggregate, last}
 }
 
+func (r *Row) counts() bool {
+	figures := r.Figures()
+	return slices.ContainsFunc(figures[:], func(f *Figure) bool { return f != nil && f.Counts() })
+}
+
 // Row returns the configuration's row in the first view that has one, or nil.
 func (c *Config) Row() *Row {
 	for _, row := range c.Rows {

@@ -1,13 +1,12 @@
 /** Turns what a sentence states into a question, and sets a figure against the one estimate's answer. No DOM. */
 import { usual } from "go:predict";
 import { soldSizes } from "../estimate/placement.js";
+import { normalBounds } from "../estimate/range.js";
 import * as Amount from "../lib/amount.js";
 
 /** @typedef {"decode" | "prefill" | "aggregate" | "ttft"} Metric */
 /** @typedef {"normal" | "slow" | "fast" | "impossible" | "unknown"} Standing */
 
-/** One normal figure in five falls outside an 80% range, so that is widened by this factor. */
-const SLACK = 1.1;
 /** No drafter gets more tokens than this out of one pass over the weights, on average. */
 const MOST_DRAFTED = 8;
 /** An unstated KV cache may be this much smaller than at 16 bits. */
@@ -87,7 +86,7 @@ function ceilingOf({ case: c }, system, metric) {
 export function judge({ prediction, system }, metric, value) {
   const range = prediction?.[metric === "ttft" ? "ttft_ms" : /** @type {const} */ (`${metric}_tps`)] ?? null;
   const ceiling = prediction && system ? ceilingOf(prediction, system, metric) : Infinity;
-  const [low, high] = range ? [range.low / SLACK, range.high * SLACK] : [0, Infinity];
+  const [low, high] = range ? normalBounds(range) : [0, Infinity];
   /** @type {Standing} */
   let standing = range ? "normal" : "unknown";
   if (value < low) standing = metric === "ttft" ? "fast" : "slow";

@@ -1,4 +1,5 @@
 /** Rounds and words a figure with its range, as in internal/predict/range.go. No DOM. */
+import { normal } from "go:predict";
 import * as Numfmt from "../lib/numfmt.js";
 import { WAIT } from "./estimate.js";
 
@@ -7,7 +8,7 @@ import { WAIT } from "./estimate.js";
 export const shown = (/** @type {number} */ value) => Numfmt.round(value, 4);
 
 /** An estimate has two significant digits: 8.4, 84, 840. @param {number} value */
-export const roughly = (value) => Numfmt.text(Numfmt.round(value, 2)).replace(/(\.\d*[1-9]|\.\d)0\b|\.0\b/, "$1");
+export const roughly = (value) => Numfmt.text(Numfmt.round(value, 2)).replace(/(\.\d+)0$|\.0$/, "$1");
 
 /** @param {number} ms */
 export function roughDuration(ms) {
@@ -64,3 +65,9 @@ export function rangeOf(t, phase) {
     ? { ...range, run: t.anchor.figure.run, result: t.anchor.figure.result, dated: t.anchor.series.dated }
     : range;
 }
+
+/** The bounds within which a measurement is neither slow nor fast. @param {PredictRange} range */
+export const normalBounds = ({ value, low, high }) => [
+  Math.min((1 - normal.slack) * low, (1 - normal.margin) * value),
+  Math.max((1 + normal.slack) * high, (1 + normal.margin) * value),
+];

@@ -5,10 +5,19 @@ import { script } from "./load.js";
 /** @type {Predictor | undefined} */
 let predictor;
 
+/** Builds the indexes of names while the page is idle, so that the first keystroke need not. @param {CatalogNames} names */
+function warm(names) {
+  const whenIdle = globalThis.requestIdleCallback ?? setTimeout; // Safari has none
+  for (const find of [names.findMachine, names.findModel, names.search]) whenIdle(() => find("a 1"));
+}
+
 /** The predictor, with the fit and the catalog. A page may load data/predictor.js ahead of its bundle. */
 export async function ready() {
   if (typeof PredictorData === "undefined") await script("data/predictor.js");
-  predictor ??= new Predictor(PredictorData);
+  if (!predictor) {
+    predictor = new Predictor(PredictorData);
+    warm(predictor.names);
+  }
   Object.assign(globalThis, { Estimator: predictor }); // the data files call its receive
   return predictor;
 }

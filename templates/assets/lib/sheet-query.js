@@ -14,7 +14,7 @@ import * as Age from "./age.js";
  */
 
 /** @typedef {ReturnType<typeof unpack>[number]} Config */
-/** @typedef {{ config: Config, view: PackedView, age: Age, band: string }} Row Only ranked rows have a band. */
+/** @typedef {{ config: Config, view: PackedView, age: Age, counts: boolean, band: string }} Row Only ranked rows have a band. */
 /**
  * @typedef {Record<"q" | "workload" | "model" | "hardware" | "memory" | "quantization" | "runtime" | "evidence" |
  *   "age" | "sort", string>} Query
@@ -98,6 +98,8 @@ export function unpack({ texts, rows }) {
  */
 export const cellOf = (view, column) => /** @type {PackedCell | 0} */ (view[column + 1]);
 
+const counts = (/** @type {PackedCell | 0} */ cell) => cell !== 0 && !(cell[5] & (FLAGGED | UNCONFIRMED));
+
 /**
  * @param {Age} age
  * @param {string} wanted "undated", the month from which figures count, or empty for any
@@ -130,10 +132,16 @@ export function select(configs, { texts, ages: packedAges }, query, known = []) 
       isOfAge(ages[view[5]], query.age) &&
       matches(config)
     ) {
-      rows.push({ config, view, age: ages[view[5]], band: "" });
+      rows.push({
+        config,
+        view,
+        age: ages[view[5]],
+        counts: COLUMNS.some((_, i) => counts(cellOf(view, i))),
+        band: "",
+      });
     }
   }
-  rows.sort((a, b) => Age.byAge(a.age, b.age, query.sort === "-age"));
+  rows.sort((a, b) => Number(b.counts) - Number(a.counts) || Age.byAge(a.age, b.age, query.sort === "-age"));
   const sort = query.sort.replace("-", "");
   const direction = sort === query.sort ? 1 : -1;
   if (COLUMNS.includes(sort)) return rank(rows, texts, COLUMNS.indexOf(sort), sort === "wait" ? direction : -direction);
@@ -157,7 +165,7 @@ function rank(rows, texts, column, direction) {
   const unranked = [];
   for (const row of rows) {
     const cell = cellOf(row.view, column);
-    if (!cell || cell[5] & (FLAGGED | UNCONFIRMED)) {
+    if (!cell || !counts(cell)) {
       row.band = UNRANKED;
       unranked.push(row);
       continue;

@@ -118,7 +118,9 @@ export async function answer(known, state) {
     const cost = prices.total(p.case) ? ` It comes to ${prices.text(p.case)}. ` : " ";
     const close =
       pick.verdict === "likely" ? " The estimate's range reaches past an objective, so measure before you buy." : "";
-    return [strong(headline), ...figures, room, close, cost, costLink(known, p)];
+    const safer =
+      !named && sure && sure !== pick ? `The cheapest that passes outright is ${hardwareText(sure.prediction)}. ` : "";
+    return [strong(headline), ...figures, room, close, cost, safer, costLink(known, p)];
   }
 
   const listed = ranked.filter(({ prediction: p }, place) => all || place < LISTED || prices.own.has(p.case.device.id));

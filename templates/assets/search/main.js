@@ -76,8 +76,9 @@ function entriesOf({ kind, entry }, place) {
  * @returns {Entry[]}
  */
 function prediction(query) {
-  const { device, count, memoryGB } = names.findMachine(query);
-  const { model, quantization } = names.findModel(query);
+  const [what, where = what] = query.split(/ on (?:an? |my )?/i);
+  const { device, count, memoryGB } = names.findMachine(where);
+  const { model, quantization } = names.findModel(what);
   if (!device || !model) return [];
   const path = predictPath({
     model: model.id,
