@@ -84,7 +84,13 @@ func benchmarkBuild(b *testing.B, program, root string) {
 	medianOf(costs).report(b, "")
 }
 
-func BenchmarkShippedSite(b *testing.B) { benchmarkBuild(b, compile(b), testkit.Root(b)) }
+func BenchmarkShippedSite(b *testing.B) {
+	program := compile(b)
+	b.Run("as-it-is", func(b *testing.B) { benchmarkBuild(b, program, testkit.Root(b)) })
+	for _, times := range []int{5, 10} {
+		b.Run(fmt.Sprintf("times-%d", times), func(b *testing.B) { benchmarkBuild(b, program, synthetic.ShippedTimes(b, times).Dir()) })
+	}
+}
 
 // BenchmarkPredictAgainstBuild asks one question of the shipped site: first with no fit kept, then with it.
 func BenchmarkPredictAgainstBuild(b *testing.B) {

@@ -46,6 +46,7 @@ func BenchmarkCheatsheetAt10000Runs(b *testing.B) {
 const timeGrid = `(async () => {
 	const times = [];
 	for (const [id, value] of [["machine", "3"], ["machine", "306"], ["machine", "3060"], ["machine", "3060 32 GB RAM"], ["machine", "m4 pro"], ["row", "g"], ["row", "gpt-oss 20b"], ["row", ""], ["machine", ""]]) {
+		await new Promise((idle) => setTimeout(idle, 200)); // a typist's pace
 		const start = performance.now();
 		Object.assign(document.getElementById(id), { value }).dispatchEvent(new Event("input", { bubbles: true }));
 		while (document.querySelector("#grid").ariaBusy) await new Promise((resume) => setTimeout(resume));

@@ -32,6 +32,14 @@ declare module "go:grid" {
   export const works: GridWork[], metrics: GridMetric[], goodSpeeds: number[];
 }
 
+/** What a cell shows of a prediction. */
+type GridFace = Pick<Prediction, "limit" | "queued"> & { offload: unknown } & Partial<
+    Record<GridMetric["field"], Pick<PredictRange, "value" | "text" | "basis" | "dated"> | null>
+  >;
+
+/** Defined by the files of data/grid/: each view's cells, by row and column. */
+declare const GridViews: Record<string, GridFace[][]>;
+
 /** Defined by the files of data/sheet/. */
 declare const SheetParts: Record<string, import("../templates/assets/lib/sheet-query.js").Data>;
 declare const SheetChoices: Record<"model" | "hardware" | "quantization" | "runtime" | "age", Record<string, string>>;

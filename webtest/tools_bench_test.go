@@ -1,13 +1,8 @@
 package webtest
 
 import (
-	"bytes"
-	"compress/gzip"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -39,22 +34,6 @@ var benchedTools = []struct {
 	{"compare", "compare/index.html", "prompt", []string{"204", "20", "2000", "205", "21", "2100"}},
 }
 
-func gzippedKB(b *testing.B, site string, requests []string) float64 {
-	var packed bytes.Buffer
-	for _, request := range requests {
-		path, _, _ := strings.Cut(request, "?")
-		data, err := os.ReadFile(filepath.Join(site, path))
-		if err != nil {
-			b.Fatal(err)
-		}
-		w := gzip.NewWriter(&packed)
-		if _, err := w.Write(data); err != nil || w.Close() != nil {
-			b.Fatal(path, err)
-		}
-	}
-	return float64(packed.Len()) / 1000
-}
-
 // busyMs is the page's processor time so far, which other work on the machine does not inflate.
 func busyMs(p *browsertest.Page) float64 {
 	metrics := browsertest.Call(p, performance.GetMetrics, cdp.Empty{}).Metrics
@@ -84,7 +63,7 @@ func benchmarkTool(b *testing.B, built, path, field string, texts []string) {
 	var keys, cpu, plans []float64
 	for b.Loop() {
 		ask(p, path)
-		size = max(size, gzippedKB(b, built, p.Requests()))
+		size = max(size, float64(gzippedSize(b, built, p.Requests()))/1000)
 		plans = append(plans, browsertest.Eval[float64](p, timeAnswer, "users", "12"))
 		browsertest.Call(p, performance.Enable, performance.EnableParams{TimeDomain: "threadTicks"})
 		for _, text := range texts[:3] {

@@ -1,10 +1,6 @@
 package webtest
 
 import (
-	"bytes"
-	"compress/gzip"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -12,12 +8,14 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 
 	"speedsheet/internal/testkit/browsertest"
+	"speedsheet/internal/testkit/synthetic"
 )
 
 // timeTyping types a text letter by letter, and gives the milliseconds from each letter to its answer's layout.
 const timeTyping = `async (id, text) => {
 	const times = [], field = document.getElementById(id);
 	for (let i = 1; i <= text.length; i++) {
+		await new Promise((idle) => setTimeout(idle, 200)); // a typist's pace
 		const start = performance.now();
 		Object.assign(field, { value: text.slice(0, i) }).dispatchEvent(new Event("input", { bubbles: true }));
 		while (document.querySelector("#answer[aria-busy=true]")) await new Promise((next) => setTimeout(next));
@@ -38,26 +36,40 @@ func BenchmarkToolLoadAndKeystroke(b *testing.B) {
 		b.Run(tool[0], func(b *testing.B) {
 			p := openShipped(b, tool[0]+"/index.html")
 			p.Wait(`!document.querySelector("#answer[aria-busy=true]")`)
-			var packed bytes.Buffer
-			for _, request := range p.Requests() {
-				name, _, _ := strings.Cut(request, "?")
-				data, err := os.ReadFile(filepath.Join(shippedSite(b), name))
-				if err != nil {
-					b.Fatal(err)
-				}
-				w := gzip.NewWriter(&packed)
-				_, _ = w.Write(data)
-				_ = w.Close()
-			}
+			size := gzippedSize(b, shippedSite(b), p.Requests())
 			browsertest.Call(p, emulation.SetCPUThrottlingRate, emulation.SetCPUThrottlingRateParams{Rate: 4})
 			var times []float64
 			for b.Loop() {
 				times = append(times, browsertest.Eval[[]float64](p, timeTyping, tool[1], tool[2])...)
 			}
 			slices.Sort(times)
-			b.ReportMetric(float64(packed.Len())/1000, "first-load-KB")
+			b.ReportMetric(float64(size)/1000, "first-load-KB")
 			b.ReportMetric(times[len(times)/2], "median-ms")
 			b.ReportMetric(slices.Max(times), "worst-ms")
+		})
+	}
+}
+
+// With ten times the runs, a page may load twice the bytes.
+func BenchmarkLoadAtTenTimesTheRuns(b *testing.B) {
+	sites := []string{shippedSite(b), buildSite(b, synthetic.ShippedTimes(b, 10).Dir())}
+	for _, path := range []string{
+		"index.html", "index.html?machine=4090", "index.html?q=3090", "predict/index.html", "plan/index.html?question=buy", "plan/index.html?question=machine",
+		"compare/index.html", "diagnose/index.html?text=Llama+3.1+8B+on+my+RTX+3060+gives+12+tok/s", "simulate/index.html", "search/index.html", "verify/index.html",
+		"hardware/rtx-3090.html", "models/gpt-oss-20b.html",
+	} {
+		b.Run(strings.NewReplacer("/index.html", "", "/", "-").Replace(path), func(b *testing.B) {
+			var sizes [2]float64
+			for b.Loop() {
+				for i, site := range sites {
+					p := browsertest.Open(b, browsertest.Loopback(b, site), path)
+					p.Wait(`!document.querySelector("[aria-busy=true]")`)
+					sizes[i] = float64(gzippedSize(b, site, p.Requests())) / 1000
+				}
+			}
+			b.ReportMetric(sizes[0], "KB")
+			b.ReportMetric(sizes[1], "ten-times-KB")
+			b.ReportMetric(sizes[1]/sizes[0], "ratio")
 		})
 	}
 }

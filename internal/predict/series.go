@@ -120,8 +120,9 @@ func gather(cat *catalog.Catalog, runs []*config.Resolved) []*Series {
 	return all
 }
 
+// newestFirst keeps a configuration's runs together, so that their file compresses well.
 func newestFirst(a, b *config.Resolved) int {
-	return cmp.Or(cmp.Compare(b.Date, a.Date), cmp.Compare(a.ID, b.ID))
+	return cmp.Or(cmp.Compare(b.Date, a.Date), cmp.Compare(a.Config.Key, b.Config.Key), cmp.Compare(a.ID, b.ID))
 }
 
 // newSeries returns nil for a run that the predictor can't describe.

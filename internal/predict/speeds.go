@@ -49,7 +49,8 @@ func (m *machine) addSpeeds(a *Prediction, explained bool) {
 	}
 	if q.Output >= 1 {
 		decode := m.time(Decode, q)
-		if a.Decode, a.Kind = decode.shown(Decode), decode.basis; explained {
+		a.Decode, a.Kind, a.Queued = decode.shown(Decode), decode.basis, math.Max(q.Users-m.replicas*math.Floor(m.admitted(q)), 0)
+		if explained {
 			m.explainDecode(a, &decode, wait)
 		}
 	}
@@ -65,7 +66,7 @@ func (m *machine) explainDecode(a *Prediction, decode *timing, wait span) {
 	users, context := m.admitted(q), q.decodeContext()
 	flops := users * (w.TokenFLOPs() + physics.AttentionFLOPs(m.Model, context, context))
 	a.DecodeSplit = splitOf(Decode, decode, flops, w.StepBytes(users)+users*w.KVBytes(context))
-	a.Limit, a.Queued = a.DecodeSplit.Limit, math.Max(q.Users-m.replicas*math.Floor(users), 0)
+	a.Limit = a.DecodeSplit.Limit
 
 	streamed := q.Output // with a prompt, the first token comes from prefill
 	if q.Prompt >= 1 {

@@ -58,6 +58,12 @@ func (b *builder) script(path, global string, data any) error {
 	})
 }
 
+// scriptPart writes data as a script that adds it to a global, under its own path.
+func (b *builder) scriptPart(path, global string, data any) error {
+	encoded, err := json.Marshal(data)
+	return cmp.Or(err, b.file(path, fmt.Appendf(nil, "(globalThis.%s ??= {})[%q] = %s\n", global, path, encoded)))
+}
+
 func (b *builder) create(path string, write func(io.Writer) ([sha256.Size]byte, error)) error {
 	out, err := b.out.Create(path)
 	if err == nil {

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"encoding/json"
+	"fmt"
 
 	"speedsheet/internal/catalog"
 	"speedsheet/internal/site/grid"
@@ -45,12 +46,8 @@ func (b *builder) writeFront() error {
 		column += len(group.Machines)
 	}
 	ids := []string{}
-	for _, model := range b.grid.Models {
-		row := gridRow{Model: model, About: grid.About(model)}
-		for _, machine := range b.grid.Machines() {
-			row.Cells = append(row.Cells, grid.Ask(b.predictor(), model, machine, grid.Works[0], grid.Widths[0]))
-		}
-		view.Rows, ids = append(view.Rows, row), append(ids, model.ID)
+	for row, model := range b.grid.Models {
+		view.Rows, ids = append(view.Rows, gridRow{model, grid.About(model), b.gridViews()[0].Cells[row]}), append(ids, model.ID)
 	}
 	var err error
 	if view.Choice, err = json.Marshal(map[string]any{"models": ids, "groups": append([]grid.Group{}, b.grid.Groups...), "ram_gb": b.grid.RAMGB}); err != nil {
@@ -64,6 +61,16 @@ func (b *builder) writeFront() error {
 		b.page(page{Path: NotFoundPath, Template: "404", Title: "Page not found", Description: "There is no page at this address."}))
 }
 
-func (b *builder) writeGridCSV() error {
-	return b.stream("data/cheatsheet.csv", func(out *bufio.Writer) error { return b.grid.WriteCSV(out, b.predictor()) })
+func (b *builder) gridViews() []grid.View {
+	return once(b, "grid", func() []grid.View { return b.grid.Views(b.predictor()) })
+}
+
+// writeGridData writes each view ready-made, so that the page needs the runs only of the reader's own machine and model.
+func (b *builder) writeGridData() error {
+	for _, view := range b.gridViews() {
+		if err := b.scriptPart(fmt.Sprintf("data/grid/%s-%d.js", view.Work.ID, view.Bits), "GridViews", view.Faces()); err != nil {
+			return err
+		}
+	}
+	return b.stream("data/cheatsheet.csv", func(out *bufio.Writer) error { return grid.WriteCSV(out, b.gridViews()) })
 }

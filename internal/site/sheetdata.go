@@ -2,8 +2,6 @@ package site
 
 import (
 	"cmp"
-	"encoding/json"
-	"fmt"
 
 	"speedsheet/internal/numfmt"
 	"speedsheet/internal/parallel"
@@ -50,17 +48,12 @@ func (b *builder) writeSheetData() error {
 			if len(g.Configs) == 0 {
 				return nil
 			}
-			return b.sheetScript("data/sheet/"+kind+"/"+g.ID+".js", packSheet(g.Configs))
+			return b.scriptPart("data/sheet/"+kind+"/"+g.ID+".js", "SheetParts", packSheet(g.Configs))
 		})
 	}
 	listed := b.sheet.Listed()
 	return cmp.Or(b.script("data/sheet.js", "SheetData", packSheet(listed)), b.script("data/sheet/choices.js", "SheetChoices", sheetChoices(listed)),
 		parts("model", b.sheet.Models), parts("hardware", b.sheet.Devices))
-}
-
-func (b *builder) sheetScript(path string, d sheetData) error {
-	data, err := json.Marshal(d)
-	return cmp.Or(err, b.file(path, fmt.Appendf(nil, "(globalThis.SheetParts ??= {})[%q] = %s\n", path, data)))
 }
 
 // sheetChoices gives each filter's labels by their values. Those of age are the months that have figures.

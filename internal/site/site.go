@@ -73,7 +73,7 @@ var stages = []func(*builder) error{
 	(*builder).writeSigners,
 	(*builder).writeCorrections,
 	(*builder).writeFront,
-	(*builder).writeGridCSV,
+	(*builder).writeGridData,
 	(*builder).writeLLMsText,
 	(*builder).writeConfigList,
 	(*builder).writeSheetData,

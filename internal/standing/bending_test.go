@@ -31,7 +31,7 @@ func wantInNoRanking(t *testing.T, b *built, id string) {
 }
 
 func TestATinyStatedSizeLiftsNoCeiling(t *testing.T) {
-	s, r := shipped(t), llama("stranger", "RTX 3060", 9000)
+	s, r := audittest.Shipped(t), llama("stranger", "RTX 3060", 9000)
 	r.Model.SizeGiB = 0.01
 	id := addAll(s, r)[0]
 	b := build(t, s)
@@ -45,7 +45,7 @@ func TestATinyStatedSizeLiftsNoCeiling(t *testing.T) {
 }
 
 func TestWhatPhysicsCannotCheckLeadsNothing(t *testing.T) {
-	s := shipped(t)
+	s := audittest.Shipped(t)
 	short, many, eight := llama("stranger", "RTX 3060", 1e6), llama("stranger", "RTX 3060", 5000), llama("stranger", "RTX 3060", 600)
 	short.Results[0].OutputTokens, many.Hardware.Count, eight.Hardware.Count = 3, 64, 8
 	ids := addAll(s, short, many, eight, llama("stranger", "Warp Core 9", 1e6))
@@ -62,7 +62,7 @@ func TestWhatPhysicsCannotCheckLeadsNothing(t *testing.T) {
 }
 
 func TestNearCopiesHaveOneVote(t *testing.T) {
-	s := shipped(t)
+	s := audittest.Shipped(t)
 	far := addAll(s, llama("stranger", "RTX 4090", 104), llama("stranger", "RTX 4090", 104.1), llama("stranger", "RTX 4090", 104.2))
 	b := build(t, s)
 	if f := b.decodeOf(far[0]); math.Abs(f.Value-188.33) > 1e-9 || f.Voices != 2 || b.Entry(far[0]).Counts(0) {
@@ -75,7 +75,7 @@ func TestNearCopiesHaveOneVote(t *testing.T) {
 }
 
 func TestTwoIDsWithOneKeyFlagNoOne(t *testing.T) {
-	s := shipped(t)
+	s := audittest.Shipped(t)
 	s.ShareKey("one", "two")
 	ids := addAll(s, llama("one", "RTX 5090", 120), llama("two", "RTX 5090", 121))
 	b := build(t, s)
@@ -113,7 +113,7 @@ func wantSameAnswer(t *testing.T, b *built, model, device string) {
 }
 
 func TestRunsAtATenthOfTheSpeedWidenNoRange(t *testing.T) {
-	s := shipped(t)
+	s := audittest.Shipped(t)
 	ids := addAll(s, slowRuns(t, "stranger", "RTX 3090", 25, 0.1)...)
 	b := build(t, s)
 	for _, id := range ids {
@@ -126,7 +126,7 @@ func TestRunsAtATenthOfTheSpeedWidenNoRange(t *testing.T) {
 }
 
 func TestFourIDsWithSlowRunsMoveNoOtherEstimate(t *testing.T) {
-	s := shipped(t)
+	s := audittest.Shipped(t)
 	for i, share := range []float64{0.2, 0.21, 0.5, 0.51} {
 		addAll(s, slowRuns(t, fmt.Sprint("stranger-", i), []string{"RTX 4070", "RTX 4080"}[i%2], 10, share)...)
 	}
@@ -161,7 +161,7 @@ func TestAFlaggedRepeatDisputesNothing(t *testing.T) {
 }
 
 func TestAnInventedModelTakesNoPlace(t *testing.T) {
-	s := shipped(t)
+	s := audittest.Shipped(t)
 	var ids []string
 	for i := range 370 {
 		r := llama("stranger", before(t).catalog.Devices[i%300].ID, float64(500+i))

@@ -12,6 +12,7 @@ import (
 	"speedsheet/internal/problem"
 	"speedsheet/internal/run"
 	"speedsheet/internal/site/sheet"
+	"speedsheet/internal/testkit/audittest"
 )
 
 // tricks are the ways in which a run can be careless or dishonest, beside its speed.
@@ -79,7 +80,7 @@ func TestNoOneSignerBendsTheShippedSite(t *testing.T) {
 	// The signer's id sorts before or after the maintainers', or is a publisher's name.
 	for seed, signer := range []string{"aaa", "lhl", "zzz"} {
 		t.Run(signer, func(t *testing.T) {
-			random, s, touched := rand.New(rand.NewPCG(16, uint64(seed))), shipped(t), map[string]bool{}
+			random, s, touched := rand.New(rand.NewPCG(16, uint64(seed))), audittest.Shipped(t), map[string]bool{}
 			targets := slices.Clone(pooled)
 			for range 30 {
 				targets = append(targets, old.entries[random.IntN(len(old.entries))])

@@ -2,39 +2,18 @@ package standing_test
 
 import (
 	"fmt"
-	"io/fs"
 	"maps"
 	"slices"
 	"sync"
 	"testing"
 
-	"speedsheet"
 	"speedsheet/internal/audit"
 	"speedsheet/internal/catalog"
 	"speedsheet/internal/predict"
 	"speedsheet/internal/run"
 	"speedsheet/internal/site/sheet"
 	"speedsheet/internal/testkit/audittest"
-	"speedsheet/internal/trust"
 )
-
-// shipped returns the maintainers' part of the shipped site, so that no contributor's run can fail a test.
-func shipped(t *testing.T) *audittest.Site {
-	s := audittest.New(t)
-	for _, top := range []string{"runs/maintainers", trust.SignerPath("maintainers")} {
-		if err := fs.WalkDir(speedsheet.Builtin, top, func(path string, entry fs.DirEntry, err error) error {
-			if err != nil || entry.IsDir() {
-				return err
-			}
-			data, err := fs.ReadFile(speedsheet.Builtin, path)
-			s.Put(path, data)
-			return err
-		}); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return s
-}
 
 // built is what a site shows.
 type built struct {
@@ -58,7 +37,7 @@ var untouched *built
 
 func before(t *testing.T) *built {
 	if untouched == nil {
-		untouched = build(t, shipped(t))
+		untouched = build(t, audittest.Shipped(t))
 	}
 	return untouched
 }

@@ -16,15 +16,11 @@ var columns = strings.Fields(`model device quantization runtime backend prompt_t
 	basis prefill_tps decode_tps ttft_ms runs work bits count memory_gb ram_gb decode_low decode_high`)
 
 // WriteCSV writes a row for each cell of every view.
-func (g *Grid) WriteCSV(out io.Writer, p *predict.Predictor) error {
+func WriteCSV(out io.Writer, views []View) error {
 	rows := [][]string{columns}
-	for _, work := range Works {
-		for _, bits := range Widths {
-			for _, model := range g.Models {
-				for _, machine := range g.Machines() {
-					rows = append(rows, Ask(p, model, machine, work, bits).record())
-				}
-			}
+	for _, view := range views {
+		for _, cell := range slices.Concat(view.Cells...) {
+			rows = append(rows, cell.record())
 		}
 	}
 	return csv.NewWriter(out).WriteAll(rows)

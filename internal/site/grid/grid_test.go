@@ -60,7 +60,7 @@ func TestPredictGivesEachRowOfTheCSVItsFigures(t *testing.T) {
 	}
 	p := predict.Fit(cat, report.Accepted().Current())
 	var written, answered bytes.Buffer
-	if err := g.WriteCSV(&written, p); err != nil {
+	if err := grid.WriteCSV(&written, g.Views(p)); err != nil {
 		t.Fatal(err)
 	}
 	cases, problems := csvfile.Read(written.Bytes())

@@ -26,6 +26,46 @@ var Works = []Work{
 // Widths are the bits per weight, the default first.
 var Widths = []int{4, 8, 16}
 
+// View is the grid's cells for one kind of work and one width, by row and column.
+type View struct {
+	Work  Work
+	Bits  int
+	Cells [][]Cell
+}
+
+// Views answers every view, the default first.
+func (g *Grid) Views(p *predict.Predictor) (views []View) {
+	for _, work := range Works {
+		for _, bits := range Widths {
+			view := View{work, bits, make([][]Cell, len(g.Models))}
+			for row, model := range g.Models {
+				for _, machine := range g.Machines() {
+					view.Cells[row] = append(view.Cells[row], Ask(p, model, machine, work, bits))
+				}
+			}
+			views = append(views, view)
+		}
+	}
+	return views
+}
+
+// Faces gives the browser what the cells show: a few fields of each prediction, under their own names.
+func (v View) Faces() [][]map[string]any {
+	faces := make([][]map[string]any, len(v.Cells))
+	for row, cells := range v.Cells {
+		for _, c := range cells {
+			face := map[string]any{"limit": c.Limit, "offload": c.Offload != nil, "queued": c.Queued}
+			for i, r := range []*predict.Range{c.Decode, c.Prefill, c.TTFT} {
+				if r != nil {
+					face[Metrics[i].Field] = map[string]any{"value": r.Value, "text": r.Text, "basis": r.Basis, "dated": r.Dated}
+				}
+			}
+			faces[row] = append(faces[row], face)
+		}
+	}
+	return faces
+}
+
 // Metric is one figure of a prediction. A cell is a shade darker for each step that it reaches.
 type Metric struct {
 	ID     string    `json:"id"`

@@ -36,7 +36,23 @@ const GridPath = "content/grid.toml"
 func New(t testing.TB) *Site {
 	t.Helper()
 	s := &Site{Files: fstest.MapFS{}, t: t, keys: map[string]*trust.PrivateKey{}}
-	for _, top := range []string{"content", trust.RootPath} {
+	s.copyBuiltin("content", trust.RootPath)
+	// Every catalog entry's page answers for the whole grid, which would be most of a small site's build.
+	s.Put(GridPath, []byte("models = ['llama-3.1-8b']\nram_gb = 64\n[[group]]\nname = 'Cards'\nmachines = ['rtx-3090']\n"))
+	return s
+}
+
+// Shipped returns the maintainers' part of the shipped site, so that no contributor's run can fail a test.
+func Shipped(t testing.TB) *Site {
+	t.Helper()
+	s := New(t)
+	s.copyBuiltin("runs/maintainers", trust.SignerPath("maintainers"))
+	return s
+}
+
+func (s *Site) copyBuiltin(tops ...string) {
+	s.t.Helper()
+	for _, top := range tops {
 		s.must(fs.WalkDir(speedsheet.Builtin, top, func(path string, entry fs.DirEntry, err error) error {
 			if err != nil || entry.IsDir() {
 				return err
@@ -46,9 +62,6 @@ func New(t testing.TB) *Site {
 			return err
 		}))
 	}
-	// Every catalog entry's page answers for the whole grid, which would be most of a small site's build.
-	s.Put(GridPath, []byte("models = ['llama-3.1-8b']\nram_gb = 64\n[[group]]\nname = 'Cards'\nmachines = ['rtx-3090']\n"))
-	return s
 }
 
 // Sample returns a valid reported run of a catalog model and device, with one

@@ -40,7 +40,7 @@ func Site(t testing.TB, shape Shape) (*audittest.Site, []*run.Run) {
 	t.Helper()
 	site := audittest.New(t)
 	delete(site.Files, audittest.GridPath) // benchmarks build the real one
-	random := rand.New(rand.NewPCG(1, 2)) //nolint:gosec // the same site every time is the point
+	random := rand.New(rand.NewPCG(1, 2))  //nolint:gosec // the same site every time is the point
 	configs := configsOf(site.Catalog())
 	random.Shuffle(len(configs), func(i, j int) { configs[i], configs[j] = configs[j], configs[i] })
 	if shape.Configs > len(configs) {

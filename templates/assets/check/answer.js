@@ -26,6 +26,8 @@ export function button(text, action) {
 }
 
 let questions = 0;
+/** @type {Reply | undefined} */
+let shown;
 
 /**
  * Shows a reply, unless a later question was asked while its data loaded.
@@ -44,12 +46,14 @@ export async function show(work) {
     reply = { headline: "The site's data did not load. Check the connection, and reload.", tone: "bad" };
   }
   if (question !== questions) return;
+  body.ariaBusy = "false";
+  if (reply === shown) return;
+  shown = reply;
   const hadFocus = [verdict, body].some((box) => box.contains(document.activeElement));
   verdict.className = `notice verdict ${reply.tone ?? ""}`;
   verdict.replaceChildren(make("strong", {}, reply.headline), " ", ...(reply.more ?? []));
   body.replaceChildren(...(reply.body ?? []));
   if (hadFocus) verdict.focus();
-  body.ariaBusy = "false";
 }
 
 /** Starts a page once the catalog is there, and fills its lists of names. @param {(known: Knowledge) => void} page */

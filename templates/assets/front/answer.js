@@ -42,10 +42,11 @@ function whyNot(prediction) {
  * @param {Knowledge} predictor
  * @param {Cell} cell
  */
-export function sentenceOn(predictor, { model, machine, question, prediction }) {
+export function sentenceOn(predictor, { model, machine, question }) {
+  const { prediction } = predictor.predict(question);
   const { name } = namesOf(predictor, machine);
   if (prediction?.decode_tps) return [`On your ${name}, ${model.name} writes `, ...howItRuns(prediction)];
-  return [`${model.name} on your ${name}: ${whyNot(predictor.predict(question).prediction)}`];
+  return [`${model.name} on your ${name}: ${whyNot(prediction)}`];
 }
 
 /** @param {ReturnType<typeof import("./cell.js").advise>} advice */

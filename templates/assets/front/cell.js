@@ -8,28 +8,34 @@ import * as Numfmt from "../lib/numfmt.js";
  * @property {CatalogModel} model
  * @property {GridMachine} machine
  * @property {PredictQuestion} question
- * @property {Prediction | null} prediction
  */
 
 /** @type {Map<string, Prediction | null>} */
 const answered = new Map();
 
 /**
- * The runs of its model or of its device must be loaded.
- * @param {Knowledge} predictor
  * @param {CatalogModel} model
  * @param {GridMachine} machine
  * @param {{work: GridWork, bits: number}} view
  * @param {string} [quantization] A file that the reader named, in place of the usual one.
  * @returns {Cell}
  */
-export function cellOf(predictor, model, machine, { work, bits }, quantization) {
+export function cellOf(model, machine, { work, bits }, quantization) {
   const { prompt_tokens, output_tokens, context_depth, concurrency } = work;
   const file = quantization ? { quantization } : { bits };
   const question = { model: model.id, ...machine, ...file, prompt_tokens, output_tokens, context_depth, concurrency };
+  return { model, machine, question };
+}
+
+/**
+ * The runs of its model or of its device must be loaded.
+ * @param {Knowledge} predictor
+ * @param {Cell} cell
+ */
+export function figuresOf(predictor, { question }) {
   const key = JSON.stringify(question);
   if (!answered.has(key)) answered.set(key, predictor.figures(question).prediction);
-  return { model, machine, question, prediction: answered.get(key) ?? null };
+  return answered.get(key) ?? null;
 }
 
 /** Opens Predict on the same question. @param {Cell} cell */
@@ -55,10 +61,10 @@ export function addressOf({ question: q }) {
 }
 
 /**
- * @param {Cell} cell
+ * @param {GridFace | null} prediction
  * @param {GridMetric} metric
  */
-export function faceOf({ prediction }, { field, steps }) {
+export function faceOf(prediction, { field, steps }) {
   const range = prediction?.[field];
   if (!range) return { text: prediction?.limit === "capacity" ? "too big" : "no figure", note: "", classes: "none" };
   const shade = steps.filter((step) => (steps[0] < steps[1] ? range.value >= step : range.value <= step)).length;
@@ -76,12 +82,13 @@ export const about = (model) =>
 
 /**
  * What to run on a machine: the largest model at a good speed in its own memory, and any larger one with offload.
+ * @param {Knowledge} predictor
  * @param {Cell[]} cells
  */
-export function advise(cells) {
+export function advise(predictor, cells) {
   const bySize = cells
     .toSorted((a, b) => b.model.total_params_b - a.model.total_params_b)
-    .flatMap(({ prediction }) => prediction ?? []);
+    .flatMap((cell) => figuresOf(predictor, cell) ?? []);
   for (const speed of goodSpeeds) {
     const fast = bySize.filter(({ decode_tps, queued }) => (decode_tps?.value ?? 0) >= speed && !queued);
     if (fast.length > 0)

@@ -1,5 +1,5 @@
 /** Fills the grid's table, as templates/pages/front.html writes its default view. */
-import { get, make } from "../lib/dom.js";
+import { get, make, patch } from "../lib/dom.js";
 import { about, addressOf, faceOf } from "./cell.js";
 import { namesOf } from "./machines.js";
 
@@ -8,7 +8,8 @@ import { namesOf } from "./machines.js";
  * @property {{metric: GridMetric, work: GridWork, bits: number}} view
  * @property {GridChoice["groups"]} groups The reader's machine, if any, is the first.
  * @property {boolean} hasYours
- * @property {{model: CatalogModel, picked: boolean, file: string, cells: import("./cell.js").Cell[]}[]} rows
+ * @property {{model: CatalogModel, picked: boolean, file: string, cells: import("./cell.js").Cell[],
+ *   faces: (GridFace | null)[]}[]} rows
  */
 
 const PHONE_GROUPS = 3;
@@ -42,7 +43,7 @@ export function showGrid(predictor, { view, groups, hasYours, rows }) {
     const ram = hasYours && i === 0 && machine.ram_gb ? [make("small", {}, `+ ${machine.ram_gb} RAM`)] : [];
     return make("th", { scope: "col", ...marks }, Object.assign(link, { title: name }), ...rest, ...ram);
   });
-  const body = rows.map(({ model, picked, file, cells }) =>
+  const body = rows.map(({ model, picked, file, cells, faces }) =>
     make(
       "tr",
       picked ? { class: "picked" } : {},
@@ -52,7 +53,7 @@ export function showGrid(predictor, { view, groups, hasYours, rows }) {
         ...label(`models/${model.id}.html`, model.name, [about(model), file].filter(Boolean).join(", ")),
       ),
       ...cells.map((cell, i) => {
-        const { text, note, classes } = faceOf(cell, view.metric);
+        const { text, note, classes } = faceOf(faces[i], view.metric);
         return make(
           "td",
           columns[i].marks,
@@ -62,11 +63,11 @@ export function showGrid(predictor, { view, groups, hasYours, rows }) {
     ),
   );
   const [table, shades] = [get("grid", HTMLTableElement), get("shades", HTMLElement)];
-  table.replaceChildren(
+  patch(table, [
     make("caption", {}, captionOf(view)),
     make("thead", {}, make("tr", {}, make("td", {}), ...groupHeads), make("tr", {}, make("td", {}), ...heads)),
     make("tbody", {}, ...body),
-  );
+  ]);
   shades.replaceChildren(...view.metric.shades.map((name, i) => make("span", { class: `shade${i}` }, name)));
   table.dataset.metric = shades.dataset.metric = view.metric.id;
 }

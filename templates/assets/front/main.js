@@ -3,11 +3,11 @@ import { metrics, works } from "go:grid";
 import { data, get, make } from "../lib/dom.js";
 import { ready, withRuns } from "../lib/estimator.js";
 import * as Form from "../lib/form.js";
-import { LoadError } from "../lib/load.js";
+import { LoadError, script } from "../lib/load.js";
 import { rememberMachine, yourMachine } from "../lib/machine.js";
 import { downloadButton } from "../lib/picture.js";
 import { opened, sentenceOn, sentenceOnAdvice } from "./answer.js";
-import { advise, cellOf } from "./cell.js";
+import { advise, cellOf, figuresOf } from "./cell.js";
 import { showGrid } from "./grid.js";
 import { ledBy, readMachine } from "./machines.js";
 import { pictureOf } from "./picture.js";
@@ -19,6 +19,7 @@ const SETTLE_MS = 400;
 
 /** @type {GridChoice} */
 const choice = data("choice");
+const columns = choice.groups.flatMap(({ machines }) => machines);
 const table = get("grid", HTMLTableElement);
 const said = get("said", HTMLElement);
 const dialog = get("opened", HTMLDialogElement);
@@ -33,6 +34,7 @@ let settling = 0;
 function failed(error) {
   if (!(error instanceof LoadError)) throw error;
   table.ariaBusy = null;
+  drawn = "";
   said.textContent = "The figures did not load, so the grid is as it was. Check the connection, and try again.";
 }
 
@@ -104,28 +106,37 @@ async function update(fields) {
   table.ariaBusy = "true";
   const { machine, model, file } = readBoxes(await ready(), fields.text("machine"), fields.text("row"));
   const ids = [...new Set([...(model ? [model.id] : []), ...choice.models])];
-  const predictor = await withRuns({ models: ids, devices: machine && model ? [machine.device] : [] });
-  if (turn !== asked) return;
   const view = {
     metric: metrics.find(({ id }) => id === fields.text("metric")) ?? metrics[0],
     work: works.find(({ id }) => id === fields.text("work")) ?? works[0],
     bits: Number(fields.text("bits")),
   };
+  // The build has answered all but the reader's own row and column.
+  const built = `data/grid/${view.work.id}-${view.bits}.js`;
+  const own = { models: model ? [model.id] : [], devices: machine ? [machine.device] : [] };
+  const [predictor] = await Promise.all([withRuns(own), script(built)]);
+  if (turn !== asked) return;
   const groups = ledBy(machine, choice);
   const rows = ids
     .flatMap((id) => predictor.models.get(id) ?? [])
     .map((shown) => {
       const named = shown === model ? file : "";
-      const cells = groups.flatMap(({ machines }) => machines.map((m) => cellOf(predictor, shown, m, view, named)));
-      return { model: shown, picked: shown === model, file: named, cells };
+      const cells = groups.flatMap(({ machines }) => machines.map((m) => cellOf(shown, m, view, named)));
+      const known = shown === model ? [] : GridViews[built][choice.models.indexOf(shown.id)];
+      const faces = cells.map((cell) => known[columns.indexOf(cell.machine)] ?? figuresOf(predictor, cell));
+      return { model: shown, picked: shown === model, file: named, cells, faces };
     });
   layout = { view, groups, hasYours: Boolean(machine), rows };
   // Most keystrokes leave the question as it was, and laying out the table is the slow part.
   const question = JSON.stringify([view, machine, model?.id, file]);
-  if (question !== drawn) showGrid(predictor, layout);
+  if (question !== drawn) {
+    const first = rows.map(({ cells }) => cells[0]);
+    showGrid(predictor, layout);
+    said.replaceChildren(
+      ...(machine ? (model ? sentenceOn(predictor, first[0]) : sentenceOnAdvice(advise(predictor, first))) : []),
+    );
+  }
   drawn = question;
-  const own = rows.map(({ cells }) => cells[0]);
-  said.replaceChildren(...(machine ? (model ? sentenceOn(predictor, own[0]) : sentenceOnAdvice(advise(own))) : []));
   table.ariaBusy = null;
 }
 

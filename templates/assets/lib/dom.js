@@ -33,3 +33,19 @@ export function make(tag, attributes, ...children) {
 export function data(id) {
   return JSON.parse(get(id, HTMLScriptElement).text);
 }
+
+/**
+ * Replaces only the children that differ, so that the rest need no new layout. None may have a listener of its own.
+ * @param {Node} parent
+ * @param {Node[]} children
+ */
+export function patch(parent, children) {
+  const old = [...parent.childNodes];
+  for (const extra of old.slice(children.length)) extra.remove();
+  for (const [i, child] of children.entries()) {
+    if (!old[i]) parent.appendChild(child);
+    else if (old[i].isEqualNode(child)) continue;
+    else if (old[i].cloneNode().isEqualNode(child.cloneNode())) patch(old[i], [...child.childNodes]);
+    else old[i].replaceWith(child);
+  }
+}

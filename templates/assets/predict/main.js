@@ -107,12 +107,20 @@ function questionOf(known, state) {
   return question;
 }
 
+/** @type {{key: string, reply: Answer.Reply} | undefined} */
+let last;
+
 /** @param {Knowledge} known @param {State} state */
 async function reply(known, state) {
   const question = state.valid && questionOf(known, state);
   if (question && state.valid) {
     const { prediction, problems, system } = await ask(question);
-    if (prediction) return PredictAnswer.reply(prediction, system);
+    if (prediction) {
+      // Most keystrokes leave the answer as it was.
+      const key = JSON.stringify(prediction);
+      if (key !== last?.key) last = { key, reply: PredictAnswer.reply(prediction, system) };
+      return last.reply;
+    }
     const unknown = problems.find((problem) => problem.candidates);
     if (unknown)
       return Answer.whichOne(known, unknown, state.text(unknown.field), (name) => state.set({ [unknown.field]: name }));
