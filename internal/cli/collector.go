@@ -5,16 +5,18 @@ import (
 	"runtime/debug"
 )
 
-// largeSite is the number of runs from which collecting garbage takes noticeable time.
+// largeSite is the number of runs from which collecting garbage takes noticeable time and memory.
 const largeSite = 2000
 
-// siteGCPercent trades memory for time. Verifying and rendering make far more
-// garbage than they keep; docs/performance.md has both figures.
-const siteGCPercent = 170
+// Verifying makes much garbage while little is held yet. Writing holds everything, and so sets a build's peak.
+const (
+	verifyingGCPercent = 200
+	writingGCPercent   = 60
+)
 
-// collectLessOften suits the garbage collector to work on a large site, unless the user has set it.
-func collectLessOften() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(siteGCPercent)
+// tuneCollector suits the garbage collector to a stage of a large site, unless the user has set it.
+func tuneCollector(runs, percent int) {
+	if runs >= largeSite && os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(percent)
 	}
 }

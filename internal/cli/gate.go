@@ -43,8 +43,8 @@ func (a *app) check(site siteFolder, options audit.Options) (*audit.Report, *cat
 	progress, finish := a.progress("Verifying")
 	defer finish()
 	options.Progress = func(done, total int) {
-		if done == 1 && total >= largeSite {
-			collectLessOften()
+		if done == 1 {
+			tuneCollector(total, verifyingGCPercent)
 		}
 		progress(done, total)
 	}

@@ -32,7 +32,7 @@ func (b *builder) writeResults(path string, current bool) error {
 	return b.stream(path, func(out *bufio.Writer) error {
 		table := csv.NewWriter(out)
 		err := table.Write(csvHeader())
-		var row []string
+		row := make([]string, 0, len(csvHeader()))
 		for _, e := range b.Set.Entries() {
 			if (e.Status() == audit.Current) != current {
 				continue

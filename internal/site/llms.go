@@ -18,10 +18,10 @@ func (b *builder) writeLLMsText() error {
 			"A signature shows who vouches for a run, not that it is true. Data: %s.\n\n", line(cmp.Or(b.settings.DataLicence, "no licence is stated")))
 		fmt.Fprintf(out, "Decode in tokens a second: %s, with %d-bit weights. ~ marks an estimate, and a month a measurement. "+
 			"With RAM, part of the model is in %g GB of system RAM.\n\n", grid.Works[0].About, grid.Widths[0], b.grid.RAMGB)
-		for _, model := range b.grid.Models {
+		for row, model := range b.grid.Models {
 			var cells []string
-			for _, machine := range b.grid.Machines() {
-				face := grid.Ask(b.predictor(), model, machine, grid.Works[0], grid.Widths[0]).Face()
+			for _, cell := range b.gridViews()[0].Cells[row] {
+				machine, face := cell.Machine, cell.Face()
 				cells = append(cells, line(machine.Name()+" "+machine.Size()+": "+face.Text+strings.TrimSuffix(" ("+face.Note+")", " ()")))
 			}
 			fmt.Fprintf(out, "- %s. %s.\n", line(model.Name), strings.Join(cells, "; "))

@@ -59,33 +59,33 @@ type builder struct {
 	done     atomic.Int64 // run and configuration pages, for Progress
 }
 
-// stages write the site between them.
+// stages write the site between them. The first makes the fit, and those that wait for it come last.
 var stages = []func(*builder) error{
-	(*builder).writeRuns,
 	(*builder).writeAccuracy,
-	(*builder).writeConfigs,
-	(*builder).writeToolShards,
-	(*builder).writeGroups,
-	(*builder).writeAssets,
-	(*builder).writeScripts,
+	(*builder).writeRuns,
 	(*builder).writeRunsJSON,
 	(*builder).writeResultTables,
-	(*builder).writeSigners,
-	(*builder).writeCorrections,
-	(*builder).writeFront,
-	(*builder).writeGridData,
-	(*builder).writeLLMsText,
-	(*builder).writeConfigList,
+	(*builder).writeConfigs,
+	(*builder).writeToolShards,
+	(*builder).writeScripts,
 	(*builder).writeSheetData,
+	(*builder).writeSigners,
+	(*builder).writeConfigList,
 	(*builder).writeProse,
-	(*builder).writeTools,
-	(*builder).writePredict,
-	(*builder).writeChecks,
-	(*builder).writePredictorData,
-	(*builder).writeSimulator,
+	(*builder).writeAssets,
+	(*builder).writeCorrections,
 	(*builder).writeVerifyPage,
 	(*builder).writeCheckInputs,
 	(*builder).writeWanted,
+	(*builder).writeTools,
+	(*builder).writePredict,
+	(*builder).writeChecks,
+	(*builder).writeSimulator,
+	(*builder).writeGridData,
+	(*builder).writeGroups,
+	(*builder).writePredictorData,
+	(*builder).writeFront,
+	(*builder).writeLLMsText,
 }
 
 // Build writes a whole site.
@@ -108,7 +108,7 @@ func Build(in Input, out Output) (Summary, error) {
 	b.sheet = sheet.New(in.Set, in.Catalog)
 
 	// Stages overlap, so that one that can't use every core leaves none idle.
-	if err := parallel.Limit(len(stages), len(stages), func(i int) error { return stages[i](b) }); err != nil {
+	if err := parallel.Each(stages, func(stage func(*builder) error) error { return stage(b) }); err != nil {
 		return Summary{}, err
 	}
 	if err := b.writeIndexes(); err != nil {

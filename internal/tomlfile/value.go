@@ -86,7 +86,7 @@ func toText(raw any, long bool) (string, *problem.Problem) {
 		if len(value) > limit && utf8.RuneCountInString(value) > limit {
 			return "", new(problem.Errorf("limit.text", "", "the text is longer than %d characters, which is the limit", limit).Hintf("shorten it"))
 		}
-		return Clean(value, long), nil
+		return strings.Clone(Clean(value, long)), nil // or it would keep the whole document in memory
 	}
 	// A version such as 0.10 would lose a digit if it were read as a number.
 	return "", new(problem.Errorf("value.type", "", "must be text").Hintf("put it in double quotes"))

@@ -14,7 +14,7 @@ type matrix struct {
 	cells []float64
 }
 
-func newMatrix(n int) *matrix { return &matrix{n, make([]float64, n*n)} }
+func newMatrix(n int) *matrix { return &matrix{n, make([]float64, n*(n+1)/2)} }
 
 // spares holds used matrices, since each fold would otherwise allocate megabytes.
 var spares = sync.Pool{New: func() any { return new(matrix) }}
@@ -28,7 +28,8 @@ func (m *matrix) clone() *matrix {
 
 func (m *matrix) release() { spares.Put(m) }
 
-func (m *matrix) row(i int) []float64 { return m.cells[i*m.n : (i+1)*m.n] }
+// row is indexed by column, from i on. What lies before that belongs to earlier rows.
+func (m *matrix) row(i int) []float64 { return m.cells[i*m.n-i*(i+1)/2:][:m.n] }
 
 func (m *matrix) inverseDiagonal() []float64 {
 	inverses := make([]float64, m.n)
