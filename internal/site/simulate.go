@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"speedsheet/internal/numfmt"
+	"speedsheet/internal/parallel"
 	"speedsheet/internal/predict"
 	"speedsheet/internal/run"
 	"speedsheet/internal/site/sheet"
@@ -11,7 +12,7 @@ import (
 
 // These bound the simulator's page. Any run still opens it from its own page.
 const (
-	maxPresets         = 2500
+	maxPresets         = 2000
 	maxPresetsOfConfig = 24
 )
 
@@ -29,12 +30,6 @@ type preset struct {
 }
 
 func (b *builder) writeSimulator() error {
-	presets := []preset{}
-	for _, c := range sheet.NewestFirst(b.sheet.Listed()) {
-		if len(presets) < maxPresets {
-			presets = append(presets, b.presetsOf(c)...)
-		}
-	}
 	return b.page(page{
 		Path: "simulate/index.html", Template: "simulate", Title: "What does this speed feel like?",
 		Description: "Watch text stream at any tokens per second, after the wait for your prompt, and race measured setups.",
@@ -43,8 +38,24 @@ func (b *builder) writeSimulator() error {
 		Data: struct {
 			Presets []preset
 			Lanes   []string // the suffix of each lane's parameters
-		}{presets, []string{"", "2", "3", "4"}},
+		}{b.presets(), []string{"", "2", "3", "4"}},
 	})
+}
+
+// presets gives each of the newest configurations one, and then a second, and so on.
+func (b *builder) presets() []preset {
+	configs := sheet.NewestFirst(b.sheet.Listed())
+	lists := make([][]preset, min(len(configs), maxPresets))
+	parallel.Times(len(lists), func(i int) { lists[i] = b.presetsOf(configs[i]) })
+	presets := []preset{}
+	for round := range maxPresetsOfConfig {
+		for _, list := range lists {
+			if round < len(list) && len(presets) < maxPresets {
+				presets = append(presets, list[round])
+			}
+		}
+	}
+	return presets
 }
 
 // presetsOf gives a preset for each workload that starts from an empty context.
