@@ -188,7 +188,7 @@ declare module "go:predict" {
     effects: { term: number; traits: string[]; measure?: string; deviation: number }[];
     noise: number;
   }[];
-  export const constants: Record<"narrowBatch" | "quantizedShare" | "floatShare" | "expertTile" | "sentBatch" | "coreBandwidth", number> & { linkBandwidth: Record<string, number> };
+  export const constants: Record<"narrowBatch" | "distinctUsers" | "quantizedShare" | "floatShare" | "expertTile" | "sentBatch" | "coreBandwidth", number> & { linkBandwidth: Record<string, number> };
   export const usual: Record<"prompt" | "output" | "servingUsers" | "ramGBs", number> &
     Record<"local" | "serving" | "mac" | "native" | "ramName", string> & { files: Record<string, Record<number, string>>; widths: Record<number, [number, number]> };
   export const bounds: { field: NumberField; low: number; high: number }[];

@@ -28,8 +28,9 @@ var decodeForm = form{
 	},
 	Effects: slices.Concat(
 		effects(sumfit.AllTerms, by{
-			"publisher": 0.035, "device": 0.02, "moe engine backend": 0.06, "model": 0.03, "runtime": 0.06, "split": 0.02,
+			"publisher": 0.035, "device": 0.02, "moe engine backend": 0.06, "model": 0.03, "runtime kind": 0.06, "split": 0.02,
 			"engine backend format": 0.05, "family engine backend": 0.04, "engine *age": 0.08, "*limit": 0.3, "laptop": 0.1,
+			"publisher sharded": 0.2, "moe engine publisher": 0.12,
 		}),
 		effects(readWeights, by{
 			"": 0.1, "engine backend": 0.05, "memory": 0.08, "engine memory": 0.06, "kind": 0.08, "family": 0.05,
@@ -44,9 +45,9 @@ var decodeForm = form{
 		effects(launchLayers, by{
 			"": 0.4, "engine": 0.3, "runtime": 0.2, "engine backend": 0.3, "family": 0.15, "vendor": 0.4, "kind": 0.3, "publisher": 0.15,
 			"moe": 0.3, "moe engine": 0.2, "hybrid": 0.3, "hybrid engine": 0.2, "model": 0.2, "engine *age": 0.4, "moe *age": 0.4, "dies": 0.2, "flash": 0.1, "*hidden": 0.2,
-			"*bandwidth": 0.15, "matrix": 0.2, "family engine": 0.15, "moe vendor": 0.2, "engine publisher": 0.2,
+			"*bandwidth": 0.15, "matrix": 0.2, "latent engine": 0.4, "moe vendor": 0.2, "engine publisher": 0.12,
 		}),
-		effects(serveUsers, by{"": 0.5, "engine": 0.7, "hybrid engine": 0.7, "moe": 0.5, "backend": 0.5, "publisher": 0.7}),
+		effects(serveUsers, by{"": 0.5, "engine": 0.7, "hybrid engine": 0.7, "moe": 0.5, "backend": 0.5, "publisher": 1.2}),
 		effects(pickToken, by{"": 0.5, "runtime": 0.4, "publisher": 0.5}),
 		effects(exchange, by{"": 0.5, "engine": 0.4, "link": 0.5, "publisher": 0.3, "link *shares": 0.3}),
 		effects(exchangeBytes, by{"": 0.5, "link": 0.5, "publisher": 0.3}),
@@ -69,7 +70,8 @@ var decodeForm = form{
 		"layers": 40, "layers engine=server": 0.6, "layers moe=yes": 1.6, "layers hybrid=yes": 1.3, "layers kind=unified": 1.8,
 		"users": 10, "users engine=server": 0.4, "token": 200,
 		// Prompts delay everyone when users have spread out, and half as much when they come in a wave.
-		"prompts":  0.6,
+		// llama.cpp's slots finish together, so its waves last.
+		"prompts": 0.6, "prompts engine=ggml": 0.6,
 		"exchange": 20, "exchange link=NVLink": 0.5, "exchange link=network": 5, "visit": 60,
 	},
 }

@@ -24,11 +24,11 @@ var prefillForm = form{
 	},
 	Effects: slices.Concat(
 		effects(sumfit.AllTerms, by{
-			"publisher": 0.045, "device": 0.04, "moe engine backend": 0.15, "unrated device": 0.15, "model": 0.04, "runtime": 0.1, "split": 0.1, "laptop": 0.15,
-			"engine backend format": 0.08, "family engine backend": 0.1, "engine backend *age": 0.2, "backend width *old": 0.2, "*limit": 0.3,
+			"publisher": 0.045, "device": 0.04, "moe engine backend": 0.15, "unrated device": 0.15, "model": 0.08, "runtime kind": 0.1, "split": 0.1, "laptop": 0.15,
+			"engine backend format": 0.08, "family engine backend": 0.1, "engine backend *age": 0.2, "backend width *old": 0.2, "*limit": 0.3, "moe engine publisher": 0.12,
 		}),
 		effects(multiply, by{
-			"": 0.2, "engine": 0.2, "backend": 0.15, "width backend": 0.2, "engine format": 0.15, "engine format family": 0.12, "kind": 0.2, "family": 0.2,
+			"": 0.2, "engine": 0.2, "backend": 0.15, "width backend": 0.2, "engine format": 0.15, "engine format family": 0.12, "engine backend format": 0.1, "kind": 0.2, "family": 0.2,
 			"vendor": 0.4, "matrix": 0.3, "matrix vendor": 0.3, "*power": 0.15, "*hidden": 0.1, "*compute": 0.05,
 		}),
 		effects(padExperts, by{"": 0.3, "engine": 0.4, "engine backend": 0.4, "format": 0.2, "*age": 0.5}),
@@ -38,7 +38,7 @@ var prefillForm = form{
 		effects(streamWeights, by{"": 0.3, "engine backend": 0.4, "width": 0.3, "width *old": 0.8}),
 		effects(moveActivations, by{"": 0.3, "engine": 0.4, "backend": 0.2, "moe": 0.3, "*old": 0.4}),
 		effects(launchBatches, by{"": 0.4, "engine": 0.5, "runtime": 0.4, "moe": 0.3, "publisher": 0.6}),
-		effects(passLayers, by{"": 0.3, "engine": 0.3, "moe": 0.3, "vendor": 0.7, "moe *age": 0.6}),
+		effects(passLayers, by{"": 0.3, "engine": 0.3, "moe": 0.3, "vendor": 0.7, "moe *age": 0.6, "publisher": 0.5}),
 		effects(exchangeBatches, by{"": 0.5, "link": 0.5, "publisher": 0.3}),
 		effects(sendWeights, by{"": 0.3, "publisher": 0.3}),
 		effects(promptOnHost, by{"": 0.3}),

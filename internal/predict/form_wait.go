@@ -17,7 +17,7 @@ var waitForm = form{
 		admitUsers:   {Name: "admit"},
 	}, byStatistic("few"), byStatistic("all"), byStatistic("some")),
 	Effects: slices.Concat(
-		effects(sumfit.AllTerms, by{"publisher": 0.15, "model": 0.05}),
+		effects(sumfit.AllTerms, by{"publisher": 0.05, "model": 0.05}),
 		effects(ownPrompt, by{"": 0.1}),
 		effects(startRequest, by{"": 0.7, "publisher": 0.7}),
 		effects(finishStep, by{"": 0.5}),
@@ -30,7 +30,8 @@ var waitForm = form{
 	priors: map[string]float64{
 		"start": 15, "admit": 0.5, // milliseconds
 		"few-median": 0.25, "few-mean": 0.25, "few-tail": 0.3,
-		"all-median": 0.06, "all-mean": 0.12, "all-tail": 0.5,
+		"all-median": 0.1, "all-mean": 0.2, "all-tail": 0.5,
+		"all-median engine=ggml": 5, "all-mean engine=ggml": 3, // its requests stay in waves
 		"some-median": 0.3, "some-mean": 0.3, "some-tail": 0.3,
 	},
 }

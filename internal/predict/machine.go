@@ -1,6 +1,7 @@
 package predict
 
 import (
+	"cmp"
 	"math"
 	"strings"
 )
@@ -53,16 +54,17 @@ func (s span) inverse() span { return span{1 / s.value, 1 / s.high, 1 / s.low} }
 
 // The classes of trial by which ranges are sized.
 const (
-	classOffload = "offload"
-	classLayers  = " layers" // and not only experts
-	classMany    = " many"
-	classOwn     = " own"
+	classOffload  = "offload"
+	classLayers   = " layers"   // and not only experts
+	classUnstated = " unstated" // on RAM of unknown speed
+	classMany     = " many"
+	classOwn      = " own"
 )
 
 func (m *machine) classOf(phase Phase, q requests) string {
 	switch {
 	case phase == Decode && m.isOffloaded():
-		return classOffload + when(m.hostLayers() > 0, classLayers)
+		return classOffload + cmp.Or(when(m.RAMBandwidthGBs == 0, classUnstated), when(m.hostLayers() > 0, classLayers))
 	case q.Users > 1 && phase != Prefill:
 		return phase.String() + classMany
 	case phase == Wait:

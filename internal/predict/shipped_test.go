@@ -36,14 +36,14 @@ var shipped = sync.OnceValue(func() *Predictor { return Fit(shippedCatalog(), sh
 // above today's errors, to catch a change that makes the form worse.
 func TestAccuracyOnTheShippedRuns(t *testing.T) {
 	limits := map[string][2]float64{
-		OneDecode: {11, 62}, OnePrefill: {23, 105}, ManyDecode: {32, 100}, ManyWait: {57, 140}, OffloadDecode: {22, 95}, OwnDecode: {3, 22},
+		OneDecode: {11, 65}, OnePrefill: {23, 92}, ManyDecode: {27, 84}, ManyWait: {51, 130}, OffloadDecode: {20, 90}, OwnDecode: {3, 20},
 	}
 	a := shipped().Accuracy()
 	t.Logf("%d publishers in %d folds", a.Publishers, a.Folds)
 	for _, score := range a.Scores {
 		t.Logf("%+v", score)
 		limit, isHeld := limits[score.Kind]
-		if delete(limits, score.Kind); isHeld && (score.Median > limit[0] || score.P90 > limit[1] || score.Held < 70 || score.Held > 90 && score.Publishers > 5 || score.Answered < 90) {
+		if delete(limits, score.Kind); isHeld && (score.Median > limit[0] || score.P90 > limit[1] || score.Held < 70 || score.Held > 90 || score.Answered < 90) {
 			t.Errorf("%s: want errors within %v, a range that holds 70 to 90%% of the time, and 90%% answered", score.Kind, limit)
 		}
 	}

@@ -69,6 +69,8 @@ const (
 var constants = struct {
 	// NarrowBatch is how many more users the vector kernels take.
 	NarrowBatch float64 `json:"narrowBatch"`
+	// DistinctUsers is the power of the users that counts as picking experts at random, since some are popular.
+	DistinctUsers float64 `json:"distinctUsers"`
 	// How far ggml's kernels follow a matrix rate beyond the usual four times the vector rate.
 	QuantizedShare float64 `json:"quantizedShare"`
 	FloatShare     float64 `json:"floatShare"`
@@ -81,7 +83,7 @@ var constants = struct {
 	// LinkBandwidth gives the bytes per second of each kind of link.
 	LinkBandwidth map[string]float64 `json:"linkBandwidth"`
 }{
-	NarrowBatch: 7, QuantizedShare: 0.2, FloatShare: 0.7, ExpertTile: 16, SentBatch: 32, CoreBandwidth: 10e9,
+	NarrowBatch: 7, DistinctUsers: 0.85, QuantizedShare: 0.2, FloatShare: 0.7, ExpertTile: 16, SentBatch: 32, CoreBandwidth: 10e9,
 	LinkBandwidth: map[string]float64{directLink: 300e9, pcieLink: 20e9, networkLink: 8e9},
 }
 
@@ -169,7 +171,7 @@ func (s *setup) decodeBases(q requests, users, promptSeconds float64) (b bases) 
 	flops, cache := w.TokenFLOPs()-hostFLOPs, users*(w.KVBytes(context)*w.CacheCopies+2*physics.StateBytes(m))
 	attention := users * physics.AttentionFLOPs(m, context, context)
 	b[readWeights] = (w.StepBytes(1) - w.HostStepBytes(1)) / r.bandwidth
-	b[readExperts] = (1 - w.HostExperts) * w.ExpertBytes * (w.ExpertShare(users) - w.ExpertShare(1)) / r.bandwidth
+	b[readExperts] = (1 - w.HostExperts) * w.ExpertBytes * (w.ExpertShare(math.Pow(users, constants.DistinctUsers)) - w.ExpertShare(1)) / r.bandwidth
 	b[readCache] = onCard * cache / r.bandwidth
 	b[unpack] = flops / r.decoding
 	b[attend] = onCard * attention / r.decoding

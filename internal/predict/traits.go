@@ -33,6 +33,7 @@ func (s *setup) traits(voter string) traits {
 		"flash":     when(s.FlashAttention == "off", "off"),
 		"kv":        when(s.system.KVBits < 16, "quantized"),
 		"link":      s.Interconnect,
+		"sharded":   when(s.TensorParallel > 1, "yes"),
 		"split":     when(s.stages > 1, "layers"),
 		"ram":       when(s.RAMBandwidthGBs == 0, "unstated"),
 

@@ -46,7 +46,10 @@ export class Machine {
    * @param {Requests} q
    */
   #classOf(phase, q) {
-    if (phase === DECODE && this.setup.offloaded) return hostLayers(this.setup.case) > 0 ? "offload layers" : "offload";
+    if (phase === DECODE && this.setup.offloaded) {
+      if (!this.setup.case.ram_bandwidth_gb_s) return "offload unstated";
+      return hostLayers(this.setup.case) > 0 ? "offload layers" : "offload";
+    }
     if (q.users > 1) return phase === DECODE ? "decode many" : "wait many";
     return phase === DECODE ? "decode" : "prefill";
   }

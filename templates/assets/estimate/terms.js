@@ -74,7 +74,9 @@ export function decodeBases(s, q, users, promptSeconds) {
   const attention = users * attentionFLOPs(m, context, context);
   return {
     weights: (w.stepBytes(1) - w.hostStepBytes(1)) / r.bandwidth,
-    experts: ((1 - w.hostExperts) * w.expertBytes * (w.expertShare(users) - w.expertShare(1))) / r.bandwidth,
+    experts:
+      ((1 - w.hostExperts) * w.expertBytes * (w.expertShare(users ** constants.distinctUsers) - w.expertShare(1))) /
+      r.bandwidth,
     cache: (onCard * cache) / r.bandwidth,
     unpack: flops / r.decoding,
     attention: (onCard * attention) / r.decoding,

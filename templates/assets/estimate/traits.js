@@ -21,6 +21,7 @@ export function traitsOf(s) {
     flash: c.flash_attention === "off" && "off",
     kv: s.system.kvBits < 16 && "quantized",
     link: c.interconnect,
+    sharded: s.case.tensor_parallel > 1 && "yes",
     split: s.stages > 1 && "layers",
     ram: c.ram_bandwidth_gb_s === 0 && "unstated",
     device: d.id || UNSEEN,
