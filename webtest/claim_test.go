@@ -91,6 +91,7 @@ func TestClaimReadsOnlyWhatIsPlainlyStated(t *testing.T) {
 		"8x H100 SXM, SGLang, FP8":           "count=8|device=H100 SXM|runtime=SGLang|quantization=FP8",
 		"8x H100":                            "count=8|device=H100",
 		"on 2 RTX 3090":                      "count=2|device=RTX 3090",
+		"a 3090 with Vulkan":                 "device=RTX 3090|backend=Vulkan",
 		"3090 x2":                            "count=2|device=RTX 3090",
 		"two A100 80GB":                      "count=2|device=A100 80GB",
 		"60 tok/s at 128k context":           "speed=60|depth=128000",

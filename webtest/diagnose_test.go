@@ -46,6 +46,7 @@ func TestDiagnosisOrdersCausesBySymptom(t *testing.T) {
 		{"decode=55&count=2&runtime=llama.cpp&quantization=Q4_K_M", "slower than normal", "The link between the devices"},
 		{"wait=30&users=8", "slower than normal", "Requests are queueing"},
 		{"decode=120&tail=1&memory=24&prompt=512&output=128&depth=0", "is normal.", "Bursts"},
+		{"decode=100&model=qwen3-8b", "is normal.", ""}, // between the disputed run and its repeat
 		{"start=1", "Enter your speed", "Cold starts"},
 	} {
 		ask(p, "diagnose/index.html?device=rtx-3090&"+c.query)

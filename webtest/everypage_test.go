@@ -41,14 +41,15 @@ func axeSource(t testing.TB) string {
 }
 
 // wantAccessible runs axe-core at WCAG 2.1 AA. It first cuts long tables and
-// lists short, since their rows are alike and axe's time grows with them.
+// lists short, since their rows are alike and axe's time grows with them, and
+// empties the charts, which are images to it.
 func wantAccessible(t testing.TB, p *browsertest.Page) {
 	t.Helper()
 	if !browsertest.Eval[bool](p, `"axe" in window`) {
 		p.Do(axeSource(t))
 	}
 	violations := browsertest.Eval[[]string](p, `async runOnly => {
-		for (const extra of document.querySelectorAll("main :is(tr, tbody, li):nth-of-type(n+13)")) extra.remove();
+		for (const extra of document.querySelectorAll("main :is(tr, tbody, li):nth-of-type(n+13), .chart svg")) extra.remove();
 		const {violations} = await axe.run({runOnly, resultTypes: ["violations"], preload: false});
 		return violations.map(v => v.id + " at " + v.nodes.slice(0, 3).map(n => n.target).join(" | ") + ": " + v.nodes[0].failureSummary);
 	}`, []string{"wcag2a", "wcag2aa", "wcag21a", "wcag21aa"})

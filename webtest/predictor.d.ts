@@ -195,6 +195,7 @@ declare module "go:predict" {
   export const noSpeculation: string[], backends: string[], linkWords: [string, string][];
   export const backendWords: Record<string, string>, vendorBackends: Record<string, string>;
   export const allTerms: number, unstatedRAMGBs: number, priorReach: number, shortContext: number, relatedShare: number;
+  export const fading: { lengths: number; users: number };
   export const normal: { slack: number; margin: number };
   export const usualAge: number, oldestAge: number, currentAge: number, sameAge: number, nearWorkload: number, sway: number;
   export const systemRAM: number, readableTPS: number, decentBits: number, mostDevices: number;

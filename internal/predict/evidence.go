@@ -90,8 +90,13 @@ func (m *machine) listed(all []*Series) []Evidence {
 	}
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.distance, b.distance) })
 	list := []Evidence{}
-	for _, c := range candidates[:min(len(candidates), mostListed)] {
-		list = append(list, Evidence{c.Title, c.Publisher, c.Case.RuntimeVersion, c.Dated, c.prefill.reading(), c.decode.reading()})
+	for _, c := range candidates {
+		readsAlike := func(e Evidence) bool {
+			return e.Title == c.Title && e.Publisher == c.Publisher && e.Version == c.Case.RuntimeVersion
+		}
+		if len(list) < mostListed && !slices.ContainsFunc(list, readsAlike) {
+			list = append(list, Evidence{c.Title, c.Publisher, c.Case.RuntimeVersion, c.Dated, c.prefill.reading(), c.decode.reading()})
+		}
 	}
 	return list
 }

@@ -47,16 +47,30 @@ func byCloseness(phase Phase, anchors []anchor, q requests, form float64) float6
 	return form + sum/total
 }
 
+// fading is how much of an anchor's departure from the form is left far from it: at
+// other lengths, and in the time that further users add.
+var fading = struct {
+	Lengths float64 `json:"lengths"`
+	Users   float64 `json:"users"`
+}{Lengths: 0.3, Users: 0.6}
+
+// beyond returns to the form so slowly that the time still rises with it.
+func beyond(a anchor, form float64) float64 {
+	departure := a.time - a.form
+	left := math.Exp(-math.Abs(form-a.form) / math.Max(math.Abs(departure), 1))
+	return form + departure*(fading.Lengths+(1-fading.Lengths)*left)
+}
+
 // alongForm gives the time among anchors of one number of users, sorted by the
 // form's time. Between two it goes from one to the other as the form does, and
-// beyond them it keeps the last one's departure. So it falls only where they do.
+// beyond them the last one's departure fades. So it falls only where they do.
 func alongForm(level []anchor, form float64) float64 {
 	after := slices.IndexFunc(level, func(a anchor) bool { return a.form > form })
 	switch after {
 	case 0:
-		return form + level[0].time - level[0].form
+		return beyond(level[0], form)
 	case -1:
-		return form + level[len(level)-1].time - level[len(level)-1].form
+		return beyond(level[len(level)-1], form)
 	}
 	a, b := level[after-1], level[after]
 	return a.time + (b.time-a.time)*(form-a.form)/(b.form-a.form)
@@ -100,7 +114,7 @@ func (m *machine) decodeAmong(anchors []anchor, q requests) float64 {
 	edge, asked := levels[last][0], formAt(q, q.Users)
 	switch scale := edge.time - edge.form; {
 	case above < 0:
-		return math.Log(math.Exp(times[last]) + math.Exp(scale)*(math.Exp(asked)-math.Exp(formAt(q, edge.Users))))
+		return math.Log(math.Exp(times[last]) + math.Exp(fading.Users*scale)*(math.Exp(asked)-math.Exp(formAt(q, edge.Users))))
 	case edge.Users == q.Users:
 		return times[last]
 	case above == 0:

@@ -269,3 +269,17 @@ func BenchmarkPredict(b *testing.B) {
 		p.Predict(c)
 	}
 }
+
+func TestOneOddRunSaysLessOfWorkFarFromIt(t *testing.T) {
+	slow := anchor{time: math.Log(2), form: 0}
+	near, far := beyond(slow, -0.1)+0.1, beyond(slow, -3)+3
+	if math.Exp(near) < 1.9 || math.Exp(far) > 1.3 || far <= 0 {
+		t.Errorf("a run twice as slow as the form slows near work by %v, and far work by %v", math.Exp(near), math.Exp(far))
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		a, form := anchor{time: rapid.Float64Range(-5, 5).Draw(t, "departure")}, rapid.Float64Range(-5, 5).Draw(t, "form")
+		if beyond(a, form+0.01) <= beyond(a, form) {
+			t.Error("harder work came out faster")
+		}
+	})
+}

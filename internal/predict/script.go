@@ -14,7 +14,7 @@ func ScriptRules() map[string]any {
 		"allTerms": sumfit.AllTerms, "unstatedRAMGBs": unstatedRAMGBs, "priorReach": priorReach, "shortContext": shortContext,
 		"usualAge": usualAge, "oldestAge": oldestAge, "currentAge": currentAge, "sameAge": sameAge, "relatedShare": relatedShare,
 		"systemRAM": systemRAM, "readableTPS": readableTPS, "decentBits": decentBits, "mostDevices": mostDevices,
-		"normal": normal, "nearWorkload": nearWorkload, "sway": standing.Sway, "mostListed": mostListed, "notableChange": notableChange,
+		"normal": normal, "fading": fading, "nearWorkload": nearWorkload, "sway": standing.Sway, "mostListed": mostListed, "notableChange": notableChange,
 	}
 }
 

@@ -12,7 +12,8 @@ import (
 
 // These bound the simulator's page. Any run still opens it from its own page.
 const (
-	maxPresets         = 2000
+	maxPresets         = 4000
+	maxPresetConfigs   = 1500
 	maxPresetsOfConfig = 24
 )
 
@@ -45,7 +46,7 @@ func (b *builder) writeSimulator() error {
 // presets gives each of the newest configurations one, and then a second, and so on.
 func (b *builder) presets() []preset {
 	configs := sheet.NewestFirst(b.sheet.Listed())
-	lists := make([][]preset, min(len(configs), maxPresets))
+	lists := make([][]preset, min(len(configs), maxPresetConfigs))
 	parallel.Times(len(lists), func(i int) { lists[i] = b.presetsOf(configs[i]) })
 	presets := []preset{}
 	for round := range maxPresetsOfConfig {

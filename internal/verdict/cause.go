@@ -66,6 +66,8 @@ func (e *examination) cause(v *Verdict, f *Finding) Cause {
 		return e.whySlow(v, f)
 	case f.Metric == run.Decode && t.Speculates():
 		return Cause{Reason: "speculative decoding (" + t.Speculative + ")"}
+	case f.prediction.Offload != nil && e.run.Hardware.RAMBandwidthGBs == 0:
+		return Cause{"faster RAM or a faster processor than is usual", "state the RAM's speed with --set hardware.ram_bandwidth_gb_s=N"}
 	case f.Metric == run.Decode:
 		return Cause{"speculative decoding, or another model or device than the stated one", "check those facts before you share the run"}
 	}

@@ -57,6 +57,7 @@ func TestStandingsAndCauses(t *testing.T) {
 		{measured(t, 80, 3900, "runtime.backend=Vulkan"), []string{"Verdict: slow", "the Vulkan backend", "a build for CUDA"}},
 		{measured(t, 260, 4000, "runtime.speculative=draft model"), []string{"Verdict: fast", "speculative decoding (draft model)"}},
 		{measured(t, 0.2, 0, "model.name=llama-3.3-70b"), []string{"Verdict: slow", "does not fit", "Try: with llama.cpp, -ngl "}},
+		{measured(t, 8, 0, "model.name=llama-3.3-70b"), []string{"Verdict: fast", "faster RAM"}},
 		{measured(t, 50, 0, "hardware.device=Abacus"), []string{`No verdict: the catalog has no "Abacus"`, "decode 50.0 tok/s at 512 in"}},
 		{measured(t, 0, 0), []string{"No verdict: the run states no decode"}},
 	} {

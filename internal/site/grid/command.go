@@ -52,7 +52,7 @@ func Command(p *predict.Prediction) string {
 	if asReleased && c.Model.HFRepo != "" {
 		values["checkpoint"] = word(c.Model.HFRepo)
 	}
-	if !strings.HasSuffix(c.KVCache, "f16") {
+	if !strings.HasSuffix(c.KVCache, "f16") && c.KVCache != "auto" {
 		values["kv"] = word(c.KVCache)
 	}
 	if p.Offload != nil {

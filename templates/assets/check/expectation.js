@@ -37,6 +37,7 @@ export function questionOf({ names }, stated) {
       memory_gb,
       ram_gb,
       runtime: stated.runtime,
+      backend: stated.backend,
     },
     ...(isUsualWidth ? { bits: width } : { quantization: file ?? stated.quantization }),
     ...{

@@ -27,6 +27,7 @@ const WORDING = {
   },
   ...{
     runtime: "runtime #",
+    backend: "backend #",
     prompt: "prompt #",
     output: "answer #",
     depth: "context #",

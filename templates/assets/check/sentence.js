@@ -1,4 +1,5 @@
 /** Reads what a sentence about speed plainly states. Whatever it states twice, differently, is left blank. No DOM. */
+import { backendWords } from "go:predict";
 import * as Amount from "../lib/amount.js";
 import * as Numfmt from "../lib/numfmt.js";
 import * as Mentions from "./mentions.js";
@@ -164,6 +165,7 @@ function readSettings(r) {
     off,
   );
   r.take(String.raw`\b${SPECULATION}\b`, () => ({ speculative: "1" }));
+  r.take(String.raw`\b(vulkan|rocm|sycl|cuda)\b`, (word) => ({ backend: backendWords[word.toLowerCase()] }));
   const cache = (/** @type {string} */ type) => ({ kv_cache: type.toLowerCase().replace(/^q\d$/, "$&_0") });
   r.take(String.raw`\b(q[48](?:_0)?|fp8|f16)[ -](?:kv(?:[ -]cache)?|cache)\b`, cache);
   r.take(String.raw`\bkv(?:[ -]cache)?(?: at| in|:| ?=)? ?(q[48](?:_0)?|fp8|f16)\b`, cache);

@@ -79,6 +79,9 @@ const reading = (f) =>
  * @returns {PredictEvidence[]}
  */
 function listed(m, all) {
+  const named = new Set();
+  const isNew = (/** @type {Series} */ s) =>
+    named.size < named.add([s.title, s.publisher, s.case.runtime_version].join("\n")).size;
   return all
     .map((s) => {
       const [prefill, decode] = [PREFILL, DECODE].map((phase) => nearestFigure(s, phase, m.requests()));
@@ -87,6 +90,7 @@ function listed(m, all) {
     })
     .filter(({ prefill, decode }) => prefill || decode)
     .sort((a, b) => a.far - b.far)
+    .filter(({ s }) => isNew(s))
     .slice(0, mostListed)
     .map(({ s, prefill, decode }) => ({
       title: s.title,

@@ -1,5 +1,5 @@
 /** Times between and beyond a setup's own runs, as in internal/predict/interpolate.go. No DOM. */
-import { shortContext } from "go:predict";
+import { fading, shortContext } from "go:predict";
 import { stretches } from "./anchors.js";
 import { decodeContext } from "./case.js";
 import { DECODE, WAIT } from "./estimate.js";
@@ -59,13 +59,23 @@ export function byCloseness(phase, anchors, q, form) {
 }
 
 /**
+ * @param {Anchor} a
+ * @param {number} form
+ */
+function beyond(a, form) {
+  const departure = a.time - a.form;
+  const left = Math.exp(-Math.abs(form - a.form) / Math.max(Math.abs(departure), 1));
+  return form + departure * (fading.lengths + (1 - fading.lengths) * left);
+}
+
+/**
  * @param {Anchor[]} level
  * @param {number} form
  */
 function alongForm(level, form) {
   const after = level.findIndex((a) => a.form > form);
   const b = level[after < 0 ? level.length - 1 : after];
-  if (after <= 0) return form + b.time - b.form;
+  if (after <= 0) return beyond(b, form);
   const a = level[after - 1];
   return a.time + ((b.time - a.time) * (form - a.form)) / (b.form - a.form);
 }
@@ -92,7 +102,9 @@ export function decodeAmong(fitted, anchors, q) {
   const asked = formAt(q, q.users);
   const scale = edge.time - edge.form;
   if (above < 0) {
-    return Math.log(Math.exp(times[last]) + Math.exp(scale) * (Math.exp(asked) - Math.exp(formAt(q, usersOf(last)))));
+    return Math.log(
+      Math.exp(times[last]) + Math.exp(fading.users * scale) * (Math.exp(asked) - Math.exp(formAt(q, usersOf(last)))),
+    );
   }
   if (usersOf(last) === q.users) return times[last];
   if (above === 0) return Math.min(asked + scale, times[last]);

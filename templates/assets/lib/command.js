@@ -27,7 +27,7 @@ export function commandFor({ case: c, kind, memory, offload }) {
     shards: above(1, shards),
     copies: above(1, Math.floor(c.count / shards)),
     ubatch: above(512, c.ubatch),
-    kv: c.kv_cache.endsWith("f16") ? "" : word(c.kv_cache),
+    kv: c.kv_cache.endsWith("f16") || c.kv_cache === "auto" ? "" : word(c.kv_cache),
     offload: offload?.flag ?? "",
   };
   return commands[c.runtime]

@@ -3,7 +3,7 @@ import { figure } from "../lib/figure.js";
 import { estimate, HEADS, hardwareHead, hardwareText, legend, setupText } from "../tools/cases.js";
 import { caseText } from "../tools/fields.js";
 import { address, assumed, button, link, links, note, strong, table } from "../tools/page.js";
-import { byPrice, justOver, rank, worthwhile } from "./offers.js";
+import { byPrice, hasRuns, justOver, rank, worthwhile } from "./offers.js";
 import { dollars, Prices } from "./prices.js";
 import { countText, ORDERS, readJob } from "./question.js";
 import { oneOrSeveral, speedAgainstPrice } from "./tradeoffs.js";
@@ -67,7 +67,7 @@ export async function answer(known, state) {
   function verdict() {
     if (best) {
       const [cheapest] = byPrice(within);
-      const tried = within.find(({ prediction: p }) => known.tables.seen[`device=${p.case.device.id}`]) ?? best;
+      const tried = within.find((offer) => hasRuns(known, offer)) ?? best;
       return [
         strong(`${limit}, the ${order.best} for ${wanted} is ${hardwareText(best.prediction)}.`),
         "It gives ",

@@ -1,4 +1,5 @@
 /** Finds the machines that could be bought for a job. No DOM. */
+import * as Numfmt from "../lib/numfmt.js";
 import { estimate } from "../tools/cases.js";
 import { inSlices } from "../tools/page.js";
 import { pricedMemory } from "./prices.js";
@@ -17,6 +18,9 @@ const WORTHWHILE = 0.1;
  * @property {number} least In tok/s for each user.
  * @property {number} cards NaN for any number.
  */
+
+/** @param {Knowledge} known @param {Offer} offer */
+export const hasRuns = (known, { prediction }) => Boolean(known.tables.seen[`device=${prediction.case.device.id}`]);
 
 /** The numbers of a device that one machine holds. @param {CatalogDevice} d */
 export function countsOf(d) {
@@ -46,14 +50,21 @@ function offersOf(known, { job, prices, score, least, cards }, device, budget) {
 }
 
 /**
- * The best first.
+ * The best first. Of two that are alike in two digits, a device with runs leads.
  * @param {Knowledge} known
  * @param {Need} need
  * @param {CatalogDevice[]} devices
  */
 export async function rank(known, need, devices, budget = Infinity) {
   const offers = await inSlices(devices, (device) => offersOf(known, need, device, budget));
-  return offers.flat().sort((a, b) => need.score(a.prediction) - need.score(b.prediction) || a.price - b.price);
+  const keyed = offers.flat().map((offer) => {
+    const score = need.score(offer.prediction);
+    return { offer, score, rough: Numfmt.round(score, 2), untried: Number(!hasRuns(known, offer)) };
+  });
+  keyed.sort(
+    (a, b) => a.rough - b.rough || a.untried - b.untried || a.score - b.score || a.offer.price - b.offer.price,
+  );
+  return keyed.map(({ offer }) => offer);
 }
 
 /**

@@ -71,7 +71,10 @@ export async function answer(known, state) {
   /** @type {import("./sizing.js").Trial} */
   const trial = (changes) => judge(estimate(known, { ...job, statistic, ...changes }), objectives);
 
-  const ranked = await cheapest(trial, prices, prices.onSale(known.tables.devices), all ? Infinity : LISTED + 1);
+  const onSale = prices.onSale(known.tables.devices);
+  if (!named && onSale.length === 0)
+    throw new Unanswerable(strong("Name a machine."), "This site’s catalog has no prices to rank them by.");
+  const ranked = await cheapest(trial, prices, onSale, all ? Infinity : LISTED + 1);
   const first = named?.question.count ?? 1;
   const more = named && countsOf(named.device).length > 1 ? COUNTS.filter((count) => count > first) : [];
   const steps = named ? await climb(trial, named.question, [first, ...more]) : [];
