@@ -15,14 +15,14 @@ import (
 
 // layers lists the packages from the bottom up. One may import only those of earlier layers.
 var layers = []string{
-	"numfmt problem parallel standing importer/redact site/preview predict/sumfit",
+	"numfmt problem parallel audit/standing importer/redact site/preview predict/sumfit",
 	"files",
 	"tomlfile csvfile site/outdir site/chart",
 	"run catalog trust run/correction",
 	"physics run/config bench/timing audit/reproduction catalog/hfconfig",
 	"importer audit/plausible",
 	"audit predict draft bench",
-	"measure share verdict predict/fitcache site/grid",
+	"bench/measure draft/share predict/verdict predict/fitcache site/grid",
 	"site/sheet site/scripts",
 	"site/prose audit/pullrequest",
 	"site",

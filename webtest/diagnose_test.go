@@ -10,10 +10,10 @@ import (
 
 	"speedsheet/internal/catalog"
 	"speedsheet/internal/predict"
+	"speedsheet/internal/predict/verdict"
 	"speedsheet/internal/run"
 	"speedsheet/internal/testkit/audittest"
 	"speedsheet/internal/testkit/browsertest"
-	"speedsheet/internal/verdict"
 )
 
 // siteWithDoubts has a sound run of the sample setup at 120 tok/s, beside a flagged and a withdrawn

@@ -15,8 +15,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"speedsheet/internal/bench"
+	"speedsheet/internal/bench/measure"
 	"speedsheet/internal/draft"
-	"speedsheet/internal/measure"
 )
 
 // measureFlags are the flags of both commands that measure a server.

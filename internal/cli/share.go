@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"speedsheet/internal/draft"
-	"speedsheet/internal/share"
+	"speedsheet/internal/draft/share"
 	"speedsheet/internal/site"
 )
 

@@ -9,11 +9,11 @@ import (
 	"speedsheet/internal/audit"
 	"speedsheet/internal/predict"
 	"speedsheet/internal/predict/fitcache"
+	"speedsheet/internal/predict/verdict"
 	"speedsheet/internal/problem"
 	"speedsheet/internal/run"
 	"speedsheet/internal/run/config"
 	"speedsheet/internal/site"
-	"speedsheet/internal/verdict"
 )
 
 // mostVerdicts keeps a file of many runs from filling the screen.

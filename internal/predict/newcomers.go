@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"speedsheet/internal/audit/standing"
 	"speedsheet/internal/predict/sumfit"
-	"speedsheet/internal/standing"
 )
 
 // Newcomers are in neither the shared fit nor the ranges, so they move no other

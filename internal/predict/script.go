@@ -1,9 +1,9 @@
 package predict
 
 import (
+	"speedsheet/internal/audit/standing"
 	"speedsheet/internal/catalog"
 	"speedsheet/internal/predict/sumfit"
-	"speedsheet/internal/standing"
 )
 
 // ScriptRules is the browser's module "go:predict".

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"slices"
 
+	"speedsheet/internal/audit/standing"
 	"speedsheet/internal/numfmt"
 	"speedsheet/internal/physics"
 	"speedsheet/internal/problem"
 	"speedsheet/internal/run"
-	"speedsheet/internal/standing"
 )
 
 const (

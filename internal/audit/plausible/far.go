@@ -6,10 +6,10 @@ import (
 	"math"
 	"slices"
 
+	"speedsheet/internal/audit/standing"
 	"speedsheet/internal/numfmt"
 	"speedsheet/internal/physics"
 	"speedsheet/internal/run"
-	"speedsheet/internal/standing"
 )
 
 // A setup that nobody else ran is judged by its efficiency: the time that one

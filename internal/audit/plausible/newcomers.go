@@ -3,9 +3,9 @@ package plausible
 import (
 	"fmt"
 
+	"speedsheet/internal/audit/standing"
 	"speedsheet/internal/numfmt"
 	"speedsheet/internal/run"
-	"speedsheet/internal/standing"
 )
 
 // How far beyond the established voices a newcomer's figure of the same

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"speedsheet/internal/audit/standing"
 	"speedsheet/internal/numfmt"
 	"speedsheet/internal/run"
-	"speedsheet/internal/standing"
 )
 
 const (

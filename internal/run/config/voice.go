@@ -3,8 +3,8 @@ package config
 import (
 	"cmp"
 
+	"speedsheet/internal/audit/standing"
 	"speedsheet/internal/run"
-	"speedsheet/internal/standing"
 )
 
 // IsFlagged reports whether the result at index is implausible.

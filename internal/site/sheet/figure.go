@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"speedsheet/internal/audit"
+	"speedsheet/internal/audit/standing"
 	"speedsheet/internal/run"
 	"speedsheet/internal/run/config"
-	"speedsheet/internal/standing"
 )
 
 // Figure is one metric of one workload, over all of a configuration's runs.

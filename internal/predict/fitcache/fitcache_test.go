@@ -1,0 +1,53 @@
+package fitcache
+
+import (
+	"os"
+	"path/filepath"
+	"reflect"
+	"testing"
+
+	"speedsheet/internal/predict"
+	"speedsheet/internal/testkit/audittest"
+)
+
+func TestAFitServesOnlyTheFilesThatItRestsOn(t *testing.T) {
+	for _, name := range []string{"XDG_CACHE_HOME", "HOME", "LocalAppData"} {
+		t.Setenv(name, t.TempDir())
+	}
+	s := audittest.New(t)
+	s.Add("first", audittest.Sample("lab", 120))
+	cat := s.Catalog()
+	ask := func(p *predict.Predictor) *predict.Prediction {
+		a, _ := p.Predict(predict.Case{Model: cat.Model("llama-3.1-8b"), Device: cat.Device("rtx-3090"), PromptTokens: 4000, OutputTokens: 128, Concurrency: 1})
+		return a
+	}
+	fitted, cache := predict.Fit(cat, s.Accepted().Current()), For(s.Files)
+	if cache.Load(cat) != nil {
+		t.Fatal("an empty cache gave a fit")
+	}
+	cache.Store(fitted)
+	if kept := For(s.Files).Load(cat); kept == nil || !reflect.DeepEqual(ask(kept), ask(fitted)) {
+		t.Fatal("the kept fit does not answer as the fresh one")
+	}
+
+	for _, path := range []string{"runs/lab/first.toml", "trust/signers/lab.toml", "content/catalog/hardware.csv"} {
+		original := s.Files[path].Data
+		s.Put(path, append(original[:len(original):len(original)], '\n'))
+		if For(s.Files).Load(cat) != nil {
+			t.Errorf("the fit outlived a change to %s", path)
+		}
+		s.Put(path, original)
+	}
+
+	if err := os.Truncate(cache.path, 100); err != nil || cache.Load(cat) != nil {
+		t.Errorf("a fit that was cut short is no miss: %v", err)
+	}
+
+	for range 2 * kept {
+		s.Files["runs/lab/first.toml"].Data = append(s.Files["runs/lab/first.toml"].Data, '\n')
+		For(s.Files).Store(fitted)
+	}
+	if stored, _ := filepath.Glob(filepath.Join(filepath.Dir(cache.path), "*")); len(stored) != kept {
+		t.Errorf("%d fits are kept", len(stored))
+	}
+}
