@@ -53,13 +53,17 @@ func compile(t *testing.T, env ...string) string {
 	return program
 }
 
-// sampleOfSite copies the shipped site with every eighth run, since an emulator is slow.
+// sampleOfSite copies the shipped site with every eighth run and a small grid, since an emulator is slow.
 func sampleOfSite(t *testing.T, name string) string {
 	root, sample := testkit.Root(t), filepath.Join(t.TempDir(), name)
 	for _, part := range []string{"content", "trust", "templates", "runs/maintainers/evidence"} {
 		if err := os.CopyFS(filepath.Join(sample, part), os.DirFS(filepath.Join(root, part))); err != nil {
 			t.Fatal(err)
 		}
+	}
+	grid := "models = ['llama-3.1-8b', 'qwen3.6-27b', 'gpt-oss-120b']\nram_gb = 64\n[[group]]\nname = 'Machines'\nmachines = ['rtx-3090', 'gb10', 'h100-sxm']\n"
+	if err := os.WriteFile(filepath.Join(sample, "content", "grid.toml"), []byte(grid), 0o644); err != nil {
+		t.Fatal(err)
 	}
 	for i, path := range testkit.Glob(t, root, "runs", "maintainers", "*.toml") {
 		if i%8 > 0 {
