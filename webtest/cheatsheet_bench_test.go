@@ -6,8 +6,6 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/chromedp/cdproto/emulation"
-
 	"speedsheet/internal/testkit/browsertest"
 	"speedsheet/internal/testkit/synthetic"
 )
@@ -42,35 +40,13 @@ func BenchmarkCheatsheetAt10000Runs(b *testing.B) {
 	}
 }
 
-// timeGrid gives the same for the grid, once its data is loaded.
-const timeGrid = `(async () => {
-	const times = [];
-	for (const [id, value] of [["machine", "3"], ["machine", "306"], ["machine", "3060"], ["machine", "3060 32 GB RAM"], ["machine", "m4 pro"], ["row", "g"], ["row", "gpt-oss 20b"], ["row", ""], ["machine", ""]]) {
-		await new Promise((idle) => setTimeout(idle, 200)); // a typist's pace
-		const start = performance.now();
-		Object.assign(document.getElementById(id), { value }).dispatchEvent(new Event("input", { bubbles: true }));
-		while (document.querySelector("#grid").ariaBusy) await new Promise((resume) => setTimeout(resume));
-		document.body.getBoundingClientRect();
-		times.push(performance.now() - start);
-	}
-	return times;
-})()`
-
 func BenchmarkFrontPage(b *testing.B) {
 	site := shippedSite(b)
-	p := browsertest.Open(b, browsertest.Loopback(b, site), "index.html")
-	first := gzippedSize(b, site, p.Requests())
-	p = browsertest.Open(b, p.Site(), "index.html?machine=4090")
-	waitForGrid(p)
-	withMachine := gzippedSize(b, site, p.Requests())
-	browsertest.Call(p, emulation.SetCPUThrottlingRate, emulation.SetCPUThrottlingRateParams{Rate: 4})
-	var times []float64
-	for b.Loop() {
-		times = append(times, browsertest.Eval[[]float64](p, timeGrid)...)
+	for _, field := range [][2]string{{"machine", "RTX 3060, 32 GB RAM"}, {"row", "gpt-oss 20b"}, {"q", "qwen3 rtx 3090"}} {
+		b.Run(field[0], func(b *testing.B) {
+			p := browsertest.Open(b, browsertest.Loopback(b, site), "index.html?machine=4090")
+			waitForGrid(p)
+			reportTyping(b, p, field[0], field[1])
+		})
 	}
-	slices.Sort(times)
-	b.ReportMetric(float64(first)/1000, "first-load-KB")
-	b.ReportMetric(float64(withMachine)/1000, "with-machine-KB")
-	b.ReportMetric(times[len(times)/2], "median-ms")
-	b.ReportMetric(slices.Max(times), "worst-ms")
 }

@@ -18,12 +18,25 @@ const timeTyping = `async (id, text) => {
 		await new Promise((idle) => setTimeout(idle, 200)); // a typist's pace
 		const start = performance.now();
 		Object.assign(field, { value: text.slice(0, i) }).dispatchEvent(new Event("input", { bubbles: true }));
-		while (document.querySelector("#answer[aria-busy=true]")) await new Promise((next) => setTimeout(next));
+		while (document.querySelector("[aria-busy=true]")) await new Promise((next) => setTimeout(next));
 		document.body.getBoundingClientRect();
 		times.push(performance.now() - start);
 	}
 	return times;
 }`
+
+// reportTyping times each letter with the CPU slowed four times.
+func reportTyping(b *testing.B, p *browsertest.Page, field, text string) {
+	browsertest.Call(p, emulation.SetCPUThrottlingRate, emulation.SetCPUThrottlingRateParams{Rate: 4})
+	var times []float64
+	for b.Loop() {
+		times = append(times, browsertest.Eval[[]float64](p, timeTyping, field, text)...)
+	}
+	slices.Sort(times)
+	b.ReportMetric(times[len(times)/2], "median-ms")
+	b.ReportMetric(times[len(times)*9/10], "p90-ms")
+	b.ReportMetric(slices.Max(times), "worst-ms")
+}
 
 // The budgets are 200 KB gzipped for a first load, and 100 ms for a keystroke with the CPU slowed four times.
 func BenchmarkToolLoadAndKeystroke(b *testing.B) {
@@ -37,15 +50,8 @@ func BenchmarkToolLoadAndKeystroke(b *testing.B) {
 			p := openShipped(b, tool[0]+"/index.html")
 			p.Wait(`!document.querySelector("#answer[aria-busy=true]")`)
 			size := gzippedSize(b, shippedSite(b), p.Requests())
-			browsertest.Call(p, emulation.SetCPUThrottlingRate, emulation.SetCPUThrottlingRateParams{Rate: 4})
-			var times []float64
-			for b.Loop() {
-				times = append(times, browsertest.Eval[[]float64](p, timeTyping, tool[1], tool[2])...)
-			}
-			slices.Sort(times)
+			reportTyping(b, p, tool[1], tool[2])
 			b.ReportMetric(float64(size)/1000, "first-load-KB")
-			b.ReportMetric(times[len(times)/2], "median-ms")
-			b.ReportMetric(slices.Max(times), "worst-ms")
 		})
 	}
 }

@@ -1,6 +1,6 @@
 /** The table of configurations: its filters, sorting and ticks. Its data is loaded when the reader first needs it. */
 import * as Age from "../lib/age.js";
-import { get, make } from "../lib/dom.js";
+import { get, make, patch } from "../lib/dom.js";
 import * as Form from "../lib/form.js";
 import { LoadError, script } from "../lib/load.js";
 import * as Numfmt from "../lib/numfmt.js";
@@ -10,7 +10,8 @@ import { tableRow } from "./table-rows.js";
 const FILTERS = ["q", "workload", "model", "hardware", "memory", "quantization", "runtime", "evidence", "age", "sort"];
 export const PARAMETERS = [...FILTERS, "ticked"];
 const WHOLE = "data/sheet.js";
-const PAGE = 100;
+/** A keystroke draws a screenful of rows, and "Show more" adds a longer stretch. */
+const [FIRST, MORE] = [25, 100];
 const MEMORY_STEPS = [8, 12, 16, 24, 32, 48, 64, 96, 128, 192];
 const RISING_FIRST = ["model", "device", "wait", "age"];
 
@@ -27,7 +28,7 @@ const unpacked = new Map();
 let state;
 /** @type {string[]} */
 let otherParameters = [];
-let wanted = PAGE;
+let wanted = FIRST;
 let asked = 0;
 
 /** Ticked rows that a filter hides still go to the comparison. */
@@ -56,7 +57,7 @@ function showRows(rows, texts) {
       ...(row.band && row.band !== rows[i - 1]?.band ? [band(row.band)] : []),
       tableRow(row, texts),
     ]);
-  table.tBodies[0].replaceChildren(...made);
+  patch(table.tBodies[0], made);
   more.hidden = rows.length <= wanted;
   const all = `${Numfmt.count(rows.length)} configuration${rows.length === 1 ? "" : "s"}`;
   const ranked = rows[0]?.band ? ", ranked only among like workloads" : "";
@@ -136,7 +137,7 @@ async function bound() {
   state = Form.bind(form, {
     others: ["ticked", ...otherParameters],
     change(fields, edited) {
-      if (edited) wanted = PAGE;
+      if (edited) wanted = FIRST;
       update(fields).catch(failed);
     },
   });
@@ -159,7 +160,7 @@ export function start(others) {
     head.querySelector("small")?.before(button);
   }
   more.addEventListener("click", () => {
-    wanted = table.querySelectorAll("input").length + PAGE;
+    wanted = table.querySelectorAll("input").length + MORE;
     bound().then((s) => s.set({}), failed);
   });
   table.addEventListener("change", ({ target }) => {
