@@ -15,6 +15,7 @@ import (
 
 // timeAnswer gives the milliseconds from an edit to the end of its answer's layout.
 const timeAnswer = `async (id, value) => {
+	await new Promise((idle) => setTimeout(idle, 200)); // a typist's pace
 	const [start, body] = [performance.now(), document.querySelector("#answer")];
 	Object.assign(document.getElementById(id), { value }).dispatchEvent(new Event("input", { bubbles: true }));
 	await new Promise((done) => new MutationObserver(() => body.ariaBusy === "false" && done()).observe(body, { attributes: true }));

@@ -19,7 +19,7 @@ const WORTHWHILE = 0.1;
  * @property {number} cards NaN for any number.
  */
 
-/** @param {Knowledge} known @param {Offer} offer */
+/** @param {Knowledge} known @param {{prediction: Prediction}} offer */
 export const hasRuns = (known, { prediction }) => Boolean(known.tables.seen[`device=${prediction.case.device.id}`]);
 
 /** The numbers of a device that one machine holds. @param {CatalogDevice} d */

@@ -19,7 +19,7 @@ import {
   Unanswerable,
 } from "../tools/page.js";
 import { judge, needsRun, objectiveText, readObjectives, serves } from "./objectives.js";
-import { countsOf } from "./offers.js";
+import { countsOf, hasRuns } from "./offers.js";
 import { Prices } from "./prices.js";
 import { readJob } from "./question.js";
 import { cheapest, climb, loadsOf } from "./sizing.js";
@@ -123,7 +123,8 @@ export async function answer(known, state) {
       pick.verdict === "likely" ? " The estimate's range reaches past an objective, so measure before you buy." : "";
     const safer =
       !named && sure && sure !== pick ? `The cheapest that passes outright is ${hardwareText(sure.prediction)}. ` : "";
-    return [strong(headline), ...figures, room, close, cost, safer, costLink(known, p)];
+    const untried = hasRuns(known, pick) ? "" : " No run uses that device.";
+    return [strong(headline), ...figures, room, untried, close, cost, safer, costLink(known, p)];
   }
 
   const listed = ranked.filter(({ prediction: p }, place) => all || place < LISTED || prices.own.has(p.case.device.id));
