@@ -135,7 +135,7 @@ func TestTickedRowsGoToTheComparisonEvenWhenFilteredAway(t *testing.T) {
 	if path := p.Path(); !strings.Contains(path, "rtx-3090") || !strings.Contains(path, "rtx-4090") {
 		t.Errorf("went to %s", path)
 	}
-	p.Do(`history.back()`)
+	p.Back()
 	p.Wait(`document.querySelector("#sheet tbody input:checked")`)
 	p.Reload() // as when the browser did not keep the page
 	waitForTable(p)

@@ -55,7 +55,7 @@ func clickThrough(p *browsertest.Page, selector string) {
 }
 
 func goBack(p *browsertest.Page, to string) {
-	p.Do(`void setTimeout(() => history.back())`)
+	p.Back()
 	p.Wait(`location.search.includes("` + to + `") && ` + isAnswered)
 }
 

@@ -137,7 +137,9 @@ func TestSimulatorOnTheRealClock(t *testing.T) {
 }
 
 func TestSimulatorLosesNoTimeInAHiddenTab(t *testing.T) {
-	p := openShipped(t, simulator+"?decode=10&ttft=0&output=4000")
+	site := browsertest.Loopback(t, shippedSite(t))
+	p := browsertest.NewInWindow(t, site)
+	p.Go(simulator + "?decode=10&ttft=0&output=4000")
 	p.Do(`{
 		const before = performance.now();
 		play.click();
@@ -153,7 +155,7 @@ func TestSimulatorLosesNoTimeInAHiddenTab(t *testing.T) {
 		browsertest.Call(p, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: on})
 	}
 	focus(false)
-	openShipped(t, "404.html")
+	browsertest.NewInWindow(t, site).Go("404.html")
 	p.Wait(`document.hidden`)
 	time.Sleep(500 * time.Millisecond)
 	focus(true)

@@ -25,17 +25,25 @@ import (
 // patience is how long any one step may take on a busy machine.
 const patience = 60 * time.Second
 
-var shared struct {
-	once sync.Once
-	ctx  context.Context
-	stop context.CancelFunc
-	err  error
+// browser is one process, started for the first test that needs it.
+type browser struct {
+	programs []string
+	once     sync.Once
+	ctx      context.Context
+	stop     context.CancelFunc
+	err      error
 }
 
-func browser(t testing.TB) context.Context {
+// The shell is the same engine with no windows, and takes a third less time. It never hides a tab.
+var (
+	windowed = &browser{programs: []string{"chromium", "chromium-browser", "google-chrome"}}
+	shell    = &browser{programs: append([]string{"chromium-headless-shell"}, windowed.programs...)}
+)
+
+func (b *browser) start(t testing.TB) context.Context {
 	t.Helper()
-	program := testkit.Program(t, "chromium", "chromium-browser", "google-chrome")
-	shared.once.Do(func() {
+	program := testkit.Program(t, b.programs...)
+	b.once.Do(func() {
 		options := slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{
 			chromedp.ExecPath(program),
 			chromedp.StartTimeout(patience),
@@ -49,20 +57,22 @@ func browser(t testing.TB) context.Context {
 		})
 		allocator, stopAllocator := chromedp.NewExecAllocator(context.Background(), options...)
 		ctx, stopBrowser := chromedp.NewContext(allocator)
-		shared.ctx, shared.stop = ctx, func() { stopBrowser(); stopAllocator() }
-		shared.err = chromedp.Do(ctx)
+		b.ctx, b.stop = ctx, func() { stopBrowser(); stopAllocator() }
+		b.err = chromedp.Do(ctx)
 	})
-	if shared.err != nil {
-		t.Fatalf("starting %s: %v", program, shared.err)
+	if b.err != nil {
+		t.Fatalf("starting %s: %v", program, b.err)
 	}
-	return shared.ctx
+	return b.ctx
 }
 
-// Shutdown ends the browser, if one started, and removes its profile. TestMain
+// Shutdown ends the browsers that started, and removes their profiles. TestMain
 // calls it last.
 func Shutdown() {
-	if shared.stop != nil {
-		shared.stop()
+	for _, b := range []*browser{windowed, shell} {
+		if b.stop != nil {
+			b.stop()
+		}
 	}
 }
 

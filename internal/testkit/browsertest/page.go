@@ -34,8 +34,22 @@ type Page struct {
 // New opens an empty tab for the site at an address from Loopback or Disk.
 func New(t testing.TB, site string) *Page {
 	t.Helper()
+	if _, isTimed := t.(*testing.B); isTimed {
+		return NewInWindow(t, site)
+	}
+	return shell.newPage(t, site)
+}
+
+// NewInWindow is New in the browser that readers use, where a later tab hides an earlier one.
+func NewInWindow(t testing.TB, site string) *Page {
+	t.Helper()
+	return windowed.newPage(t, site)
+}
+
+func (b *browser) newPage(t testing.TB, site string) *Page {
+	t.Helper()
 	w := &watcher{site: site}
-	ctx, closeTab := chromedp.NewContext(browser(t), chromedp.WithListener(w.observe), chromedp.WithNewWindow(false))
+	ctx, closeTab := chromedp.NewContext(b.start(t), chromedp.WithListener(w.observe), chromedp.WithNewWindow(false))
 	w.dismiss = func() { _, _ = chromedp.Call(ctx, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{}) }
 	p := &Page{t: t, ctx: ctx, watcher: w}
 	t.Cleanup(func() {
@@ -114,6 +128,12 @@ func (p *Page) Reload() {
 	p.Do(`window.beforeReload = true`)
 	Call(p, page.Reload, page.ReloadParams{})
 	p.Wait(`!window.beforeReload`)
+}
+
+// Back goes to the previous page. Wait for it afterwards.
+func (p *Page) Back() {
+	p.t.Helper()
+	p.Do(`void setTimeout(() => history.back())`) // leaving at once could lose this call's answer
 }
 
 // Path returns the current address within the site, with its query.
