@@ -74,6 +74,10 @@ func (c *Catalog) Runtime(name string) *Runtime {
 	if c.runtimes.entries == nil {
 		c = builtinRuntimes()
 	}
+	// Every estimate asks several times, by the catalog's own spelling.
+	if at := slices.IndexFunc(c.Runtimes, func(r *Runtime) bool { return r.Name == name }); at >= 0 {
+		return c.Runtimes[at]
+	}
 	if r := c.runtimes.find(plainKey(name)); r != nil {
 		return r
 	}

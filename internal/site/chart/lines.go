@@ -2,6 +2,7 @@ package chart
 
 import (
 	"fmt"
+	"sync"
 
 	"github.com/go-echarts/go-echarts/v2/charts"
 	"github.com/go-echarts/go-echarts/v2/opts"
@@ -21,12 +22,13 @@ type Series struct {
 	Guide  bool // a computed line, such as a ceiling, and not a measurement
 }
 
+// emptyLines is copied for each chart, since go-echarts fills in a new one slowly, by reflection.
+var emptyLines = sync.OnceValue(charts.NewLine)
+
 // Lines draws series against two number lines.
 func Lines(title string, tone Tone, x, y Axis, series []Series) (Chart, error) {
-	line := charts.NewLine()
-	line.SetGlobalOptions(fixedID,
-		charts.WithXAxisOpts(opts.XAxis{Type: x.kind(), Name: x.Name}),
-		charts.WithYAxisOpts(opts.YAxis{Type: y.kind(), Name: y.Name}))
+	line := *emptyLines()
+	line.XAxisList, line.YAxisList = []opts.XAxis{{Type: x.kind(), Name: x.Name}}, []opts.YAxis{{Type: y.kind(), Name: y.Name}}
 	for _, s := range series {
 		points := make([]opts.LineData, len(s.Points))
 		for i, p := range s.Points {
@@ -41,7 +43,6 @@ func Lines(title string, tone Tone, x, y Axis, series []Series) (Chart, error) {
 			}
 		})
 	}
-	line.Validate()
 	option := line.JSON()
 	option["logBase"] = [2]int{x.LogBase, y.LogBase} // go-echarts has no field for it
 	encoded, err := encode(option)
