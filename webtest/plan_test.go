@@ -113,6 +113,20 @@ func TestPlanJudgesATeam(t *testing.T) {
 	wantRow(t, p, "RTX 4090", "fail", "does not fit")
 }
 
+func TestPlanAdvisesNoCloseCallOnADeviceWithoutRuns(t *testing.T) {
+	t.Parallel()
+	p := browsertest.New(t, browsertest.Loopback(t, shippedSite(t)))
+	const team = "plan/index.html?question=team&model=gpt-oss-20b&prices=arc-a770:1&"
+	ask(p, team+"speed=5&wait=60")
+	wantVerdict(p, "The cheapest that serves", "is Arc A770.", "No run uses that device")
+	ask(p, team+"speed=5&wait=3")
+	wantRow(t, p, "Arc A770", "likely")
+	wantVerdict(p, "Arc A770 may do for $1, but no run uses it")
+	if headline := p.Text("#verdict strong"); strings.Contains(headline, "A770") {
+		t.Error(headline)
+	}
+}
+
 func TestPlanJudgesByTheNewestVersion(t *testing.T) {
 	t.Parallel()
 	s := audittest.New(t)

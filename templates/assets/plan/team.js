@@ -20,7 +20,7 @@ import {
 } from "../tools/page.js";
 import { judge, needsRun, objectiveText, readObjectives, serves } from "./objectives.js";
 import { countsOf, hasRuns } from "./offers.js";
-import { Prices } from "./prices.js";
+import { dollars, Prices } from "./prices.js";
 import { readJob } from "./question.js";
 import { cheapest, climb, loadsOf } from "./sizing.js";
 
@@ -78,7 +78,9 @@ export async function answer(known, state) {
   const first = named?.question.count ?? 1;
   const more = named && countsOf(named.device).length > 1 ? COUNTS.filter((count) => count > first) : [];
   const steps = named ? await climb(trial, named.question, [first, ...more]) : [];
-  const pick = named ? steps.find(serves) : ranked[0];
+  // A close call on a device that nobody has run is too weak to advise, so it is only mentioned.
+  const advised = ranked.find((judged) => judged.verdict === "pass" || hasRuns(known, judged)) ?? ranked[0];
+  const pick = named ? steps.find(serves) : advised;
   const shown = pick ?? steps[0];
   const byLoad =
     shown?.prediction.decode_tps && !objectives.some(needsRun) ? await loadsOf(trial, shown.prediction) : undefined;
@@ -111,12 +113,15 @@ export async function answer(known, state) {
     const room = byLoad?.most ? ` It meets the objectives up to about ${usersText(byLoad.most)}.` : "";
     if (!pick) {
       const nor = steps.length > 1 ? `, nor do ${steps.at(-1)?.prediction.case.count} of them` : "";
-      const instead = ranked[0] ? ` The cheapest that does is ${hardwareText(ranked[0].prediction)}.` : "";
+      const instead = advised ? ` Try ${hardwareText(advised.prediction)} instead.` : "";
       return [strong(`${hardware} does not serve ${team} with ${aims}${nor}.`), ...figures, room, instead];
     }
     const verb = `${pick.verdict === "likely" ? "likely " : ""}${p.case.count > 1 ? "serve" : "serves"}`;
     let headline = `${p.case.count > 1 ? "" : "One "}${hardware} ${verb} ${team} with ${aims}.`;
-    if (!named) headline = `The cheapest that ${verb.replace(/serve$/, "serves")} ${team} with ${aims} is ${hardware}.`;
+    const gamble = !named && pick !== ranked[0] ? ranked[0].prediction : undefined;
+    const among = gamble && pick.verdict === "likely" ? "with runs " : "";
+    if (!named)
+      headline = `The cheapest ${among}that ${verb.replace(/serve$/, "serves")} ${team} with ${aims} is ${hardware}.`;
     else if (pick !== steps[0]) headline = `It takes ${hardware}, not ${first}, to serve ${team} with ${aims}.`;
     const cost = prices.total(p.case) ? ` It comes to ${prices.text(p.case)}. ` : " ";
     const close =
@@ -124,12 +129,15 @@ export async function answer(known, state) {
     const safer =
       !named && sure && sure !== pick ? `The cheapest that passes outright is ${hardwareText(sure.prediction)}. ` : "";
     const untried = hasRuns(known, pick) ? "" : " No run uses that device.";
-    return [strong(headline), ...figures, room, untried, close, cost, safer, costLink(known, p)];
+    const cheaper = gamble
+      ? `${hardwareText(gamble)} may do for ${dollars(prices.total(gamble.case))}, but no run uses it. `
+      : "";
+    return [strong(headline), ...figures, room, untried, close, cost, safer, cheaper, costLink(known, p)];
   }
 
   const listed = ranked.filter(({ prediction: p }, place) => all || place < LISTED || prices.own.has(p.case.device.id));
   const sure = ranked.find((judged) => judged.verdict === "pass");
-  if (sure && !listed.includes(sure)) listed.push(sure);
+  for (const judged of [advised, sure]) if (judged && !listed.includes(judged)) listed.push(judged);
   const ranking = listed.map((judged) => [head(judged), ...cells(judged), prices.cell(judged.prediction.case)]);
   const loadRows = byLoad?.loads.map((judged) => [
     [`${usersText(judged.prediction.case.concurrency)} `, ...verdictTag(judged)],
