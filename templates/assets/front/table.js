@@ -1,6 +1,6 @@
 /** The table of configurations: its filters, sorting and ticks. Its data is loaded when the reader first needs it. */
 import * as Age from "../lib/age.js";
-import { get, make, patch } from "../lib/dom.js";
+import { arrange, get, make } from "../lib/dom.js";
 import * as Form from "../lib/form.js";
 import { LoadError, script } from "../lib/load.js";
 import * as Numfmt from "../lib/numfmt.js";
@@ -24,6 +24,8 @@ const linked = new URLSearchParams(location.search);
 const ticked = new Set(linked.get("ticked")?.split(" ").filter(Boolean));
 /** @type {Map<string, ReturnType<typeof SheetQuery.unpack>>} */
 const unpacked = new Map();
+/** A keystroke mostly narrows the table, so a row is made once. @type {Map<SheetQuery.Row["view"], Element>} */
+const madeRows = new Map();
 /** @type {ReturnType<typeof Form.bind> | undefined} */
 let state;
 /** @type {string[]} */
@@ -51,13 +53,12 @@ function showRows(rows, texts) {
   const colspan = table.classList.contains("many") ? "8" : "7";
   const band = (/** @type {string} */ name) =>
     make("tr", { class: "band" }, make("th", { colspan, scope: "colgroup" }, name));
-  const made = rows
-    .slice(0, wanted)
-    .flatMap((row, i) => [
-      ...(row.band && row.band !== rows[i - 1]?.band ? [band(row.band)] : []),
-      tableRow(row, texts),
-    ]);
-  patch(table.tBodies[0], made);
+  const shown = rows.slice(0, wanted).flatMap((row, i) => {
+    const element = madeRows.get(row.view) ?? tableRow(row, texts);
+    madeRows.set(row.view, element);
+    return row.band && row.band !== rows[i - 1]?.band ? [band(row.band), element] : [element];
+  });
+  arrange(table.tBodies[0], shown);
   more.hidden = rows.length <= wanted;
   const all = `${Numfmt.count(rows.length)} configuration${rows.length === 1 ? "" : "s"}`;
   const ranked = rows[0]?.band ? ", ranked only among like workloads" : "";

@@ -49,3 +49,18 @@ export function patch(parent, children) {
     else old[i].replaceWith(child);
   }
 }
+
+/**
+ * Makes these the children, leaving in place those that already are, so that they need no new layout.
+ * @param {Element} parent
+ * @param {Element[]} children
+ */
+export function arrange(parent, children) {
+  const kept = new Set(children);
+  for (const old of [...parent.children]) if (!kept.has(old)) old.remove();
+  let next = parent.firstElementChild;
+  for (const child of children) {
+    if (child === next) next = child.nextElementSibling;
+    else parent.insertBefore(child, next);
+  }
+}
