@@ -26,7 +26,7 @@ const dialog = get("opened", HTMLDialogElement);
 const machineBox = get("machine", HTMLInputElement);
 /** @type {import("./grid.js").Layout | undefined} */
 let layout;
-let asked = 0;
+let latestRequest = 0;
 let drawn = "";
 let settling = 0;
 
@@ -102,7 +102,7 @@ function readBoxes(predictor, machineText, modelText) {
 
 /** @param {{text: (name: string) => string}} fields */
 async function update(fields) {
-  const turn = ++asked;
+  const request = ++latestRequest;
   table.ariaBusy = "true";
   const { machine, model, file } = readBoxes(await ready(), fields.text("machine"), fields.text("row"));
   const ids = [...new Set([...(model ? [model.id] : []), ...choice.models])];
@@ -115,7 +115,7 @@ async function update(fields) {
   const built = `data/grid/${view.work.id}-${view.bits}.js`;
   const own = { models: model ? [model.id] : [], devices: machine ? [machine.device] : [] };
   const [predictor] = await Promise.all([withRuns(own), script(built)]);
-  if (turn !== asked) return;
+  if (request !== latestRequest) return;
   const groups = ledBy(machine, choice);
   const rows = ids
     .flatMap((id) => predictor.models.get(id) ?? [])

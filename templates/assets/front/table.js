@@ -31,7 +31,7 @@ let state;
 /** @type {string[]} */
 let otherParameters = [];
 let wanted = FIRST;
-let asked = 0;
+let latestRequest = 0;
 
 /** Ticked rows that a filter hides still go to the comparison. */
 function showTicks() {
@@ -92,7 +92,7 @@ function failed(error) {
 /** @param {{ text: (name: string) => string }} fields */
 async function update(fields) {
   const query = /** @type {SheetQuery.Query} */ (Object.fromEntries(FILTERS.map((name) => [name, fields.text(name)])));
-  const [file, turn] = [fileFor(query), ++asked];
+  const [file, request] = [fileFor(query), ++latestRequest];
   const plain = Object.values(query).every((value) => !value);
   get("clear", HTMLElement).hidden = plain;
   get("table", HTMLElement).classList.toggle("filtered", !plain);
@@ -100,7 +100,7 @@ async function update(fields) {
     table.ariaBusy = "true";
     await script(file);
   }
-  if (turn !== asked) return;
+  if (request !== latestRequest) return;
   /** @type {SheetQuery.Data} */
   // @ts-expect-error: the build writes this global to data/sheet.js
   const data = file === WHOLE ? SheetData : SheetParts[file];
