@@ -14,11 +14,11 @@ import (
 	"strings"
 	"testing"
 
-	"speedsheet"
 	"speedsheet/internal/catalog"
 	"speedsheet/internal/catalog/hfconfig"
 	"speedsheet/internal/testkit"
 	"speedsheet/internal/testkit/browsertest"
+	"speedsheet/internal/testkit/catalogtest"
 )
 
 // blankPage serves the tests that need a module and no site.
@@ -34,10 +34,7 @@ func blankPage(t testing.TB) *browsertest.Page {
 // namesPage has the built-in catalog as `catalog`, and its resolver as `names`.
 func namesPage(t testing.TB) (*browsertest.Page, *catalog.Catalog) {
 	t.Helper()
-	cat, err := catalog.Load(speedsheet.Builtin)
-	if err != nil {
-		t.Fatal(err)
-	}
+	cat := catalogtest.Builtin(t)
 	p := blankPage(t)
 	expose(t, p, "Names", "estimate/names.js")
 	p.Do(`(data) => { globalThis.catalog = data; globalThis.names = Names.from(data); }`, cat.Script())

@@ -6,14 +6,12 @@ import (
 	"strings"
 	"testing"
 
-	"speedsheet"
-
-	"speedsheet/internal/catalog"
 	"speedsheet/internal/predict"
 	"speedsheet/internal/predict/verdict"
 	"speedsheet/internal/run"
 	"speedsheet/internal/testkit/audittest"
 	"speedsheet/internal/testkit/browsertest"
+	"speedsheet/internal/testkit/catalogtest"
 )
 
 // siteWithDoubts has a sound run of the sample setup at 120 tok/s, beside a flagged and a withdrawn
@@ -92,10 +90,7 @@ func TestChecksSayWhenTheirDataIsMissing(t *testing.T) {
 }
 
 func TestTheLinkOfAVerdictOpensItsQuestion(t *testing.T) {
-	cat, err := catalog.Load(speedsheet.Builtin)
-	if err != nil {
-		t.Fatal(err)
-	}
+	cat := catalogtest.Builtin(t)
 	r := audittest.Sample("lab", 12)
 	r.Hardware.Count, r.Results[0].ContextDepth = 2, 4096
 	v := verdict.Judge{Catalog: cat, Predictor: func() (*predict.Predictor, error) { return predict.Fit(cat, nil), nil }}.Of(r)

@@ -5,18 +5,14 @@ import (
 	"slices"
 	"testing"
 
-	"speedsheet"
 	"speedsheet/internal/audit"
-	"speedsheet/internal/catalog"
 	"speedsheet/internal/importer"
 	"speedsheet/internal/run"
+	"speedsheet/internal/testkit/catalogtest"
 )
 
 func TestWhatTheFirstReleaseImportedStillVerifies(t *testing.T) {
-	cat, err := catalog.Load(speedsheet.Builtin)
-	if err != nil {
-		t.Fatal(err)
-	}
+	cat := catalogtest.Builtin(t)
 	report, err := audit.Check(os.DirFS("testdata/first-release"), cat, audit.Options{})
 	if err != nil || !report.OK() || len(report.Entries) < 16 {
 		t.Fatalf("%v: %v", err, report.Findings())

@@ -5,9 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"speedsheet"
-	"speedsheet/internal/catalog"
 	"speedsheet/internal/importer"
+	"speedsheet/internal/testkit/catalogtest"
 )
 
 const twoModels = `| model | size | params | backend | test | t/s |
@@ -22,10 +21,7 @@ func converse(t *testing.T, answers string) (drafts []*Draft, shown string, err 
 	if err != nil {
 		t.Fatal(err)
 	}
-	known, err := catalog.Load(speedsheet.Builtin)
-	if err != nil {
-		t.Fatal(err)
-	}
+	known := catalogtest.Builtin(t)
 	var out strings.Builder
 	asker := Asker{In: bufio.NewReader(strings.NewReader(answers)), Out: &out, Catalog: known}
 	drafts = From("bench.md", imported)

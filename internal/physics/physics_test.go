@@ -6,18 +6,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"speedsheet"
-	"speedsheet/internal/catalog"
+	"speedsheet/internal/testkit/catalogtest"
 )
-
-func builtin(t testing.TB) *catalog.Catalog {
-	t.Helper()
-	c, err := catalog.Load(speedsheet.Builtin)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return c
-}
 
 func wantNear(t *testing.T, what string, got, want, share float64) {
 	t.Helper()
@@ -28,7 +18,7 @@ func wantNear(t *testing.T, what string, got, want, share float64) {
 
 // The sizes are those of published files.
 func TestEstimatedFileSizes(t *testing.T) {
-	c := builtin(t)
+	c := catalogtest.Builtin(t)
 	for _, file := range []struct {
 		model, quantization string
 		gib                 float64
@@ -42,7 +32,7 @@ func TestEstimatedFileSizes(t *testing.T) {
 }
 
 func TestATokenReadsOnlyActiveWeights(t *testing.T) {
-	c := builtin(t)
+	c := catalogtest.Builtin(t)
 	dense := WeightsOf(c.Model("llama-3-8b"), c.Quantization("F16"), 0)
 	wantNear(t, "all but the input table", dense.StepBytes(1), 2*(8.03e9-128256*4096), 1e-9)
 	sparse := WeightsOf(c.Model("qwen3-30b-a3b"), c.Quantization("F16"), 0)
@@ -51,7 +41,7 @@ func TestATokenReadsOnlyActiveWeights(t *testing.T) {
 }
 
 func TestKVCacheByKindOfAttention(t *testing.T) {
-	c := builtin(t)
+	c := catalogtest.Builtin(t)
 	for model, values := range map[string]float64{
 		"llama-3-8b":    32 * 2 * 8 * 128 * 10000,
 		"gpt-oss-20b":   12 * 2 * 8 * 64 * (10000 + 128),
@@ -64,7 +54,7 @@ func TestKVCacheByKindOfAttention(t *testing.T) {
 }
 
 func TestAttentionIsTheMeanOverItsTokens(t *testing.T) {
-	m := builtin(t).Model("gemma-3-4b")
+	m := catalogtest.Builtin(t).Model("gemma-3-4b")
 	for _, span := range [][2]float64{{0, 500}, {600, 3000}, {5000, 5100}} {
 		sum := 0.0
 		for at := span[0] + 0.5; at < span[1]; at++ {
@@ -75,7 +65,7 @@ func TestAttentionIsTheMeanOverItsTokens(t *testing.T) {
 }
 
 func TestLongestContextAndMostUsersJustFit(t *testing.T) {
-	c := builtin(t)
+	c := catalogtest.Builtin(t)
 	rapid.Check(t, func(t *rapid.T) {
 		m, d := rapid.SampledFrom(c.Models).Draw(t, "model"), rapid.SampledFrom(c.Devices).Draw(t, "device")
 		s := System{Weights: WeightsOf(m, c.Quantization("Q4_K_M"), 0), Device: d, Count: 1, MemoryGB: max(d.MemoryGB, 8), KVBits: 16}

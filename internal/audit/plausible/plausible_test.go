@@ -12,16 +12,8 @@ import (
 	"speedsheet/internal/catalog"
 	"speedsheet/internal/run"
 	"speedsheet/internal/run/config"
+	"speedsheet/internal/testkit/catalogtest"
 )
-
-func builtin(t testing.TB) *catalog.Catalog {
-	t.Helper()
-	c, err := catalog.Load(speedsheet.Builtin)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return c
-}
 
 // sample is Llama 3.1 8B Q4_K_M on an RTX 3090, whose decode ceiling is about 200 tok/s.
 func sample(c *catalog.Catalog, signer string, change func(*run.Run, *run.Result)) *config.Resolved {
@@ -43,7 +35,7 @@ func TestOneRun(t *testing.T) {
 		r.Results = append(r.Results, r.Results[0])
 		r.Results[1].Statistic, r.Results[1].TTFTMs = statistic, ttft
 	}
-	c := builtin(t)
+	c := catalogtest.Builtin(t)
 	for _, test := range []struct {
 		name, want string // part of the warning, or empty for none
 		change     func(R, X)
@@ -97,7 +89,7 @@ func TestOneRun(t *testing.T) {
 }
 
 func TestPeers(t *testing.T) {
-	c := builtin(t)
+	c := catalogtest.Builtin(t)
 	flagged := func(claims ...string) (all string) {
 		var runs []*config.Resolved
 		for i, claim := range claims {
@@ -127,7 +119,7 @@ func TestPeers(t *testing.T) {
 }
 
 func TestNoCitedRunRaisesAFalseAlarm(t *testing.T) {
-	report, err := audit.Check(speedsheet.Builtin, builtin(t), audit.Options{})
+	report, err := audit.Check(speedsheet.Builtin, catalogtest.Builtin(t), audit.Options{})
 	if err != nil || !report.OK() {
 		t.Fatal("the shipped site is refused: ", err)
 	}
@@ -140,7 +132,7 @@ func TestNoCitedRunRaisesAFalseAlarm(t *testing.T) {
 }
 
 func TestWhatPhysicsCannotCheck(t *testing.T) {
-	c := builtin(t)
+	c := catalogtest.Builtin(t)
 	for want, change := range map[string]func(*run.Run, *run.Result){
 		"":                       func(*run.Run, *run.Result) {},
 		"lacks the model":        func(r *run.Run, _ *run.Result) { r.Model.Name = "Own 8B" },
@@ -164,7 +156,7 @@ func TestWhatPhysicsCannotCheck(t *testing.T) {
 }
 
 func BenchmarkCheck(b *testing.B) {
-	report, err := audit.Check(speedsheet.Builtin, builtin(b), audit.Options{})
+	report, err := audit.Check(speedsheet.Builtin, catalogtest.Builtin(b), audit.Options{})
 	if err != nil {
 		b.Fatal(err)
 	}

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"speedsheet"
 	"speedsheet/internal/catalog"
 	"speedsheet/internal/physics"
 	"speedsheet/internal/testkit"
+	"speedsheet/internal/testkit/catalogtest"
 )
 
 // samples are configs cut down to the keys that matter, named by catalog id.
@@ -33,10 +33,7 @@ func samples(t testing.TB) map[string][]byte {
 }
 
 func TestAConfigGivesTheCatalogsFacts(t *testing.T) {
-	c, err := catalog.Load(speedsheet.Builtin)
-	if err != nil {
-		t.Fatal(err)
-	}
+	c := catalogtest.Builtin(t)
 	facts := func(m *catalog.Model) map[string]float64 {
 		w := physics.WeightsOf(m, c.Quantization("Q8_0"), 0)
 		return map[string]float64{
@@ -85,10 +82,7 @@ func TestKeysThatAreNotUnderstoodAreNamed(t *testing.T) {
 }
 
 func TestUnusualPublicConfigsGiveTheCatalogsFacts(t *testing.T) {
-	c, err := catalog.Load(speedsheet.Builtin)
-	if err != nil {
-		t.Fatal(err)
-	}
+	c := catalogtest.Builtin(t)
 	for _, path := range testkit.Glob(t, testkit.Samples(t, "model-configs"), "*.json") {
 		data, _ := os.ReadFile(path)
 		name := strings.TrimSuffix(filepath.Base(path), ".json")

@@ -5,11 +5,10 @@ import (
 	"sync"
 	"testing"
 
-	"speedsheet"
-	"speedsheet/internal/catalog"
 	"speedsheet/internal/predict"
 	"speedsheet/internal/run"
 	"speedsheet/internal/run/config"
+	"speedsheet/internal/testkit/catalogtest"
 )
 
 func measured(t *testing.T, decode, prefill float64, facts ...string) *run.Run {
@@ -31,10 +30,7 @@ func measured(t *testing.T, decode, prefill float64, facts ...string) *run.Run {
 // judge knows one peer, at 120 and 4,000 tok/s, and slower with Vulkan.
 func judge(t *testing.T) Judge {
 	t.Helper()
-	cat, err := catalog.Load(speedsheet.Builtin)
-	if err != nil {
-		t.Fatal(err)
-	}
+	cat := catalogtest.Builtin(t)
 	peer := measured(t, 120, 4000, "signer=peer", "date=2026-12-01", "runtime.backend=CUDA")
 	vulkan := measured(t, 82, 3000, "signer=peer", "date=2026-12-01", "runtime.backend=Vulkan")
 	return Judge{cat, sync.OnceValues(func() (*predict.Predictor, error) {

@@ -3,18 +3,14 @@ package config_test
 import (
 	"testing"
 
-	"speedsheet"
-	"speedsheet/internal/catalog"
 	"speedsheet/internal/run"
 	"speedsheet/internal/run/config"
+	"speedsheet/internal/testkit/catalogtest"
 	"speedsheet/internal/tomlfile"
 )
 
 func TestAgeIsTheDateElseTheBuildElseThePublication(t *testing.T) {
-	cat, err := catalog.Load(speedsheet.Builtin)
-	if err != nil {
-		t.Fatal(err)
-	}
+	cat := catalogtest.Builtin(t)
 	built := cat.BuildDate("llama.cpp", "b4000")[:7]
 	age := func(date, version, published tomlfile.Date) config.Age {
 		r := &run.Run{Date: date, Runtime: run.Runtime{Name: "llama.cpp", Version: string(version)}, Evidence: run.Evidence{Published: published}}

@@ -6,16 +6,12 @@ import (
 
 	"pgregory.net/rapid"
 
-	"speedsheet"
-	"speedsheet/internal/catalog"
 	"speedsheet/internal/run"
+	"speedsheet/internal/testkit/catalogtest"
 )
 
 func TestWhatSetsAConfigurationApart(t *testing.T) {
-	cat, err := catalog.Load(speedsheet.Builtin)
-	if err != nil {
-		t.Fatal(err)
-	}
+	cat := catalogtest.Builtin(t)
 	resolver := NewResolver(cat)
 	keyWith := func(key, value string) string {
 		r := &run.Run{
