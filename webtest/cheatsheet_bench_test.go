@@ -41,12 +41,11 @@ func BenchmarkCheatsheetAt10000Runs(b *testing.B) {
 }
 
 func BenchmarkFrontPage(b *testing.B) {
-	site := shippedSite(b)
-	for _, field := range [][2]string{{"machine", "RTX 3060, 32 GB RAM"}, {"row", "gpt-oss 20b"}, {"q", "qwen3 rtx 3090"}} {
-		b.Run(field[0], func(b *testing.B) {
-			p := browsertest.Open(b, browsertest.Loopback(b, site), "index.html?machine=4090")
-			waitForGrid(p)
-			reportTyping(b, p, field[0], field[1])
-		})
+	for _, box := range [][3]string{
+		{"index.html", "machine", "RTX 3060, 32 GB RAM"},
+		{"index.html?machine=4090", "row", "gpt-oss 20b"},
+		{"index.html", "q", "qwen3 rtx 3090"},
+	} {
+		b.Run(box[1], func(b *testing.B) { reportTyping(b, box[0], box[1], box[2]) })
 	}
 }

@@ -113,7 +113,7 @@ func TestScriptAndBuildMakeTheSameRows(t *testing.T) {
 	waitForTable(p)
 	p.Click("#clear")
 	made := browsertest.Eval[[]string](p, rows)
-	if len(built) < 25 || len(made) < len(built) {
+	if len(built) < 15 || len(made) < len(built) {
 		t.Fatalf("%d rows built, %d made", len(built), len(made))
 	}
 	for i := range built {

@@ -202,6 +202,50 @@ func TestYourMachineLeadsTheGridAndIsRemembered(t *testing.T) {
 	}
 }
 
+func TestAnEditedGridIsTheOneItsLinkOpens(t *testing.T) {
+	p := openFront(t, shippedSite(t), "")
+	for _, edit := range [][2]string{
+		{"#machine", "3060"}, {"#machine", "3060, 32 GB RAM"}, {"#row", "gpt-oss 20b"}, {"metric", "prefill"}, {"#row", "llama 3.1 8b q8_0"},
+		{"#machine", "rtx 4090"}, {"work", "team"}, {"#row", ""}, {"#machine", ""},
+	} {
+		if edit[0][0] == '#' {
+			typeAbove(p, edit[0], edit[1])
+		} else {
+			switchGrid(p, edit[0], edit[1])
+		}
+		p.Wait(`(new URLSearchParams(location.search).get("machine") ?? "") === document.querySelector("#machine").value`)
+		linked := browsertest.Open(t, p.Site(), p.Path())
+		waitForGrid(linked)
+		if got, want := browsertest.Eval[[]string](p, gridCells), browsertest.Eval[[]string](linked, gridCells); !slices.Equal(got, want) {
+			t.Fatalf("after %q the grid is\n%s\nbut its link opens\n%s", edit, got, want)
+		}
+	}
+}
+
+func TestEnteringABoxLoadsItsDataQuietly(t *testing.T) {
+	p := openFront(t, shippedSite(t), "")
+	const shown = `document.querySelector("main").innerText`
+	before := browsertest.Eval[string](p, shown)
+	enter := func(id string) { p.Do(`(id) => void document.getElementById(id).dispatchEvent(new Event("focus"))`, id) }
+	enter("machine")
+	enter("q")
+	p.Wait(`typeof GridViews !== "undefined" && document.querySelector("#model").length > 1`)
+	if after := browsertest.Eval[string](p, shown); after != before || p.Path() != "index.html" {
+		t.Errorf("the page changed, at %s, from\n%s\nto\n%s", p.Path(), before, after)
+	}
+
+	p.Reload()
+	p.Do(`void (document.head.append = (script) => setTimeout(() => { script.onerror(); window.refused = true; }))`)
+	enter("machine")
+	p.Wait(`window.refused`)
+	if said := p.Text("#said"); said != "" {
+		t.Errorf("nothing was asked yet, and the page says %q", said)
+	}
+	p.Do(`void delete document.head.append`)
+	typeAbove(p, "#machine", "3060")
+	p.WantText("#said", "your machine")
+}
+
 func TestGridSaysWhenItsDataDoesNotLoad(t *testing.T) {
 	p := openFront(t, shippedSite(t), "")
 	p.Do(`void (document.head.append = (script) => setTimeout(script.onerror))`)

@@ -11,30 +11,41 @@ import (
 	"speedsheet/internal/testkit/synthetic"
 )
 
-// timeTyping types a text letter by letter, and gives the milliseconds from each letter to its answer's layout.
+// timeTyping enters a box and types a text, and gives the milliseconds from when each letter is due to its answer's layout.
 const timeTyping = `async (id, text) => {
 	const times = [], field = document.getElementById(id);
+	field.focus();
 	for (let i = 1; i <= text.length; i++) {
-		await new Promise((idle) => setTimeout(idle, 200)); // a typist's pace
-		const start = performance.now();
+		const pause = i === 1 ? 700 : 200; // a hand moves to the keys, then a typist's pace
+		const due = performance.now() + pause;
+		await new Promise((idle) => setTimeout(idle, pause));
 		Object.assign(field, { value: text.slice(0, i) }).dispatchEvent(new Event("input", { bubbles: true }));
-		while (document.querySelector("[aria-busy=true]")) await new Promise((next) => setTimeout(next));
+		while (document.querySelector("[aria-busy=true]"))
+			await new Promise((done) => new MutationObserver((_, self) => done(self.disconnect())).observe(document, { subtree: true, attributeFilter: ["aria-busy"] }));
 		document.body.getBoundingClientRect();
-		times.push(performance.now() - start);
+		times.push(performance.now() - due);
 	}
 	return times;
 }`
 
-// reportTyping times each letter with the CPU slowed four times.
-func reportTyping(b *testing.B, p *browsertest.Page, field, text string) {
-	browsertest.Call(p, emulation.SetCPUThrottlingRate, emulation.SetCPUThrottlingRateParams{Rate: 4})
-	var times []float64
+// reportTyping times each letter with the CPU slowed four times, always on a new page, as first uses are the slow ones.
+func reportTyping(b *testing.B, path, field, text string) {
+	site := browsertest.Loopback(b, shippedSite(b))
+	var times, slowest []float64
 	for b.Loop() {
-		times = append(times, browsertest.Eval[[]float64](p, timeTyping, field, text)...)
+		p := browsertest.Open(b, site, path)
+		p.Wait(`!document.querySelector("[aria-busy=true]")`)
+		browsertest.Call(p, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+		browsertest.Call(p, emulation.SetCPUThrottlingRate, emulation.SetCPUThrottlingRateParams{Rate: 4})
+		letters := browsertest.Eval[[]float64](p, timeTyping, field, text)
+		browsertest.Call(p, emulation.SetCPUThrottlingRate, emulation.SetCPUThrottlingRateParams{Rate: 1})
+		times, slowest = append(times, letters...), append(slowest, slices.Max(letters))
 	}
+	slices.Sort(slowest)
 	slices.Sort(times)
 	b.ReportMetric(times[len(times)/2], "median-ms")
 	b.ReportMetric(times[len(times)*9/10], "p90-ms")
+	b.ReportMetric(slowest[len(slowest)/2], "slowest-letter-ms")
 	b.ReportMetric(slices.Max(times), "worst-ms")
 }
 
@@ -50,7 +61,7 @@ func BenchmarkToolLoadAndKeystroke(b *testing.B) {
 			p := openShipped(b, tool[0]+"/index.html")
 			p.Wait(`!document.querySelector("#answer[aria-busy=true]")`)
 			size := gzippedSize(b, shippedSite(b), p.Requests())
-			reportTyping(b, p, tool[1], tool[2])
+			reportTyping(b, tool[0]+"/index.html", tool[1], tool[2])
 			b.ReportMetric(float64(size)/1000, "first-load-KB")
 		})
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 // frontRows is how many configurations the front page lists before its script loads the rest.
-const frontRows = 25
+const frontRows = 15
 
 type gridRow struct {
 	*catalog.Model

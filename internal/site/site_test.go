@@ -197,7 +197,7 @@ func TestNoPageGrowsWithTheSite(t *testing.T) {
 			t.Errorf("%s has %d bytes", name, data.Len())
 		}
 	}
-	site.want(t, "index.html", "25 of 90")
+	site.want(t, "index.html", "15 of 90")
 	site.want(t, "configs/index~2.html", `href="index.html" rel="prev"`, `href="index~3.html" rel="next"`)
 	site.want(t, "signers/busy/index~2.html", "Page 2 of 2")
 	if again := mustBuild(t, source); !maps.EqualFunc(site.files, again.files, func(a, b *bytes.Buffer) bool { return bytes.Equal(a.Bytes(), b.Bytes()) }) {

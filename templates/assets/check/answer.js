@@ -16,7 +16,8 @@ export const MEND = { headline: "Correct the marked field to get an answer.", to
 export const link = (/** @type {string} */ path, /** @type {string} */ text) => make("a", { href: `../${path}` }, text);
 export const term = (/** @type {string} */ text, /** @type {string} */ anchor) =>
   anchor ? link(`glossary/index.html#${anchor}`, text) : text;
-export const listed = (/** @type {string[]} */ items) => new Intl.ListFormat("en-GB").format(items);
+const LIST = new Intl.ListFormat("en-GB");
+export const listed = (/** @type {string[]} */ items) => LIST.format(items);
 
 /** @param {string} text @param {() => void} action */
 export function button(text, action) {

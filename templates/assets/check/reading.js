@@ -2,6 +2,7 @@
 import * as Amount from "../lib/amount.js";
 import { get, make } from "../lib/dom.js";
 import * as Form from "../lib/form.js";
+import { whenIdle } from "../lib/idle.js";
 import * as Answer from "./answer.js";
 import * as Sentence from "./sentence.js";
 
@@ -126,6 +127,7 @@ export function bind(known, form, reply) {
     },
   });
   if (!fields.some((name) => query.has(name))) state.set(reading.values);
+  whenIdle(...["a", box.placeholder, box.placeholder].map((text) => () => read(text)));
   get("example", HTMLButtonElement).addEventListener("click", () => {
     reading = readFields(box.placeholder);
     state.set({ [box.name]: box.placeholder, ...reading.values });

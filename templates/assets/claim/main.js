@@ -5,7 +5,10 @@ import * as Reading from "../check/reading.js";
 import * as Wording from "../check/wording.js";
 import * as Amount from "../lib/amount.js";
 import { get, make } from "../lib/dom.js";
+import { ask } from "../lib/estimator.js";
 import { predictLink } from "../lib/figure.js";
+import { whenIdle } from "../lib/idle.js";
+import { ignoreFailedLoad } from "../lib/load.js";
 import * as Numfmt from "../lib/numfmt.js";
 import * as Pace from "../lib/pace.js";
 import * as Rules from "./rules.js";
@@ -73,13 +76,16 @@ function feel(tps) {
  * @returns {Promise<Answer.Reply>}
  */
 async function reply(known, claim, state) {
-  if (!claim.speed && !claim.decode && !claim.prefill && !claim.aggregate)
+  const question = questionOf(known, claim);
+  if (!claim.speed && !claim.decode && !claim.prefill && !claim.aggregate) {
+    // A sentence mostly names its setup before its speed, so its runs can load meanwhile.
+    if (claim.model && claim.device) whenIdle(() => ask(question).catch(ignoreFailedLoad));
     return {
       headline: state.text("claim")
         ? "No single speed was found in that. Add one, such as “30 tok/s”."
         : "Paste a claim to have it checked.",
     };
-  const question = questionOf(known, claim);
+  }
   const unnamed = await Wording.prepare(known, question, state);
   if (unnamed) return { ...unnamed, body: [...feel(Amount.parse(claim.decode || claim.speed)), ...toAsk(claim)] };
   const v = Rules.verdict(known, claim, question);

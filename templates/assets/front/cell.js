@@ -8,6 +8,7 @@ import * as Numfmt from "../lib/numfmt.js";
  * @property {CatalogModel} model
  * @property {GridMachine} machine
  * @property {PredictQuestion} question
+ * @property {GridFace | null} [built] Its figures, where the build gave them.
  */
 
 /** @type {Map<string, Prediction | null>} */
@@ -56,8 +57,8 @@ export function addressOf({ question: q }) {
   ];
   const given = fields
     .filter(([, value, normal]) => value && value !== normal)
-    .map(([name, value]) => [String(name), String(value)]);
-  return `predict/index.html?${new URLSearchParams(given)}`;
+    .map(([name, value]) => `${name}=${encodeURIComponent(String(value))}`);
+  return `predict/index.html?${given.join("&")}`;
 }
 
 /**

@@ -1,16 +1,9 @@
 /** Fills the grid's table, as templates/pages/front.html writes its default view. */
-import { get, make, patch } from "../lib/dom.js";
-import { about, addressOf, faceOf } from "./cell.js";
+import { arrange, get, make } from "../lib/dom.js";
+import { about, addressOf, faceOf, figuresOf } from "./cell.js";
 import { namesOf } from "./machines.js";
 
-/**
- * @typedef {object} Layout
- * @property {{metric: GridMetric, work: GridWork, bits: number}} view
- * @property {GridChoice["groups"]} groups The reader's machine, if any, is the first.
- * @property {boolean} hasYours
- * @property {{model: CatalogModel, picked: boolean, file: string, cells: import("./cell.js").Cell[],
- *   faces: (GridFace | null)[]}[]} rows
- */
+/** @typedef {import("./layout.js").Layout} Layout */
 
 const PHONE_GROUPS = 3;
 
@@ -18,56 +11,99 @@ const PHONE_GROUPS = 3;
 export const captionOf = ({ metric, work, bits }) => `${metric.about}: ${work.about}, with ${bits}-bit weights.`;
 
 /**
+ * @param {string} href
+ * @param {string} name
+ * @param {string} note
+ */
+const label = (href, name, note) => [make("a", { href }, name), " ", make("small", {}, note)];
+
+/** @param {string} name */
+const classed = (name) => /** @type {Record<string, string>} */ (name ? { class: name } : {});
+
+/** Each column's class. A phone keeps the reader's column, or else the first of each group. @param {Layout} layout */
+const columnClasses = ({ groups, hasYours }) =>
+  groups.flatMap(({ machines }, group) =>
+    machines.map((_, i) =>
+      hasYours ? (group === 0 ? "kept yours" : "") : i === 0 && group < PHONE_GROUPS ? "kept" : "",
+    ),
+  );
+
+/**
  * @param {Knowledge} predictor
  * @param {Layout} layout
  */
-export function showGrid(predictor, { view, groups, hasYours, rows }) {
-  // A phone keeps the reader's column, or else the first of each group.
-  const columns = groups.flatMap(({ machines }, group) =>
-    machines.map((machine, i) => {
-      const kept = hasYours ? (group === 0 ? "kept yours" : "") : i === 0 && group < PHONE_GROUPS ? "kept" : "";
-      return { machine, marks: /** @type {Record<string, string>} */ (kept ? { class: kept } : {}) };
-    }),
-  );
-  const label = (/** @type {string} */ href, /** @type {string} */ name, /** @type {string} */ note) => [
-    make("a", { href }, name),
-    " ",
-    make("small", {}, note),
-  ];
+function headRows(predictor, layout) {
+  const { groups, hasYours } = layout;
+  const marks = columnClasses(layout);
   const groupHeads = groups.map(({ name, machines }) =>
     make("th", { scope: "colgroup", colspan: String(machines.length) }, name),
   );
-  const heads = columns.map(({ machine, marks }, i) => {
-    const { name, size } = namesOf(predictor, machine);
-    const [link, ...rest] = label(`hardware/${machine.device}.html`, name.split(" (")[0], size);
-    const ram = hasYours && i === 0 && machine.ram_gb ? [make("small", {}, `+ ${machine.ram_gb} RAM`)] : [];
-    return make("th", { scope: "col", ...marks }, Object.assign(link, { title: name }), ...rest, ...ram);
+  const heads = groups
+    .flatMap(({ machines }) => machines)
+    .map((machine, i) => {
+      const { name, size } = namesOf(predictor, machine);
+      const [link, ...rest] = label(`hardware/${machine.device}.html`, name.split(" (")[0], size);
+      const ram = hasYours && i === 0 && machine.ram_gb ? [make("small", {}, `+ ${machine.ram_gb} RAM`)] : [];
+      return make("th", { scope: "col", ...classed(marks[i]) }, Object.assign(link, { title: name }), ...rest, ...ram);
+    });
+  return [groupHeads, heads].map((cells) => make("tr", {}, make("td", {}), ...cells));
+}
+
+/**
+ * Keeps the rows and cells that still hold, as making them anew takes most of a keystroke's time.
+ * @param {Knowledge} predictor
+ * @param {HTMLTableElement} table
+ * @param {Layout} layout
+ */
+function bodyRows(predictor, table, layout) {
+  const { metric } = layout.view;
+  const marks = columnClasses(layout);
+  const shown = table.dataset.metric === metric.id ? [...table.tBodies[0].rows] : [];
+  return layout.rows.map(({ model, picked, file, cells }) => {
+    const note = [about(model), file].filter(Boolean).join(", ");
+    const head = make("th", { scope: "row" }, ...label(`models/${model.id}.html`, model.name, note));
+    const row =
+      shown.find((old) => old.classList.contains("picked") === picked && old.cells[0].isEqualNode(head)) ??
+      make("tr", classed(picked ? "picked" : ""), head);
+    const [kept, ...old] = row.cells;
+    // A cell's link holds its whole question.
+    const byQuestion = new Map(old.map((td) => [`${td.className} ${td.firstElementChild?.getAttribute("href")}`, td]));
+    const figures = cells.map((cell, i) => {
+      const href = addressOf(cell);
+      return (
+        byQuestion.get(`${marks[i]} ${href}`) ??
+        figureCell(faceOf(cell.built ?? figuresOf(predictor, cell), metric), href, marks[i])
+      );
+    });
+    arrange(row, [kept, ...figures]);
+    return row;
   });
-  const body = rows.map(({ model, picked, file, cells, faces }) =>
-    make(
-      "tr",
-      picked ? { class: "picked" } : {},
-      make(
-        "th",
-        { scope: "row" },
-        ...label(`models/${model.id}.html`, model.name, [about(model), file].filter(Boolean).join(", ")),
-      ),
-      ...cells.map((cell, i) => {
-        const { text, note, classes } = faceOf(faces[i], view.metric);
-        return make(
-          "td",
-          columns[i].marks,
-          make("a", { href: addressOf(cell), class: classes }, text, ...(note ? [" ", make("small", {}, note)] : [])),
-        );
-      }),
-    ),
-  );
+}
+
+/**
+ * @param {ReturnType<typeof faceOf>} face
+ * @param {string} href
+ * @param {string} mark
+ */
+function figureCell({ text, note, classes }, href, mark) {
+  const link = make("a", { href, class: classes }, text, ...(note ? [" ", make("small", {}, note)] : []));
+  return make("td", classed(mark), link);
+}
+
+/**
+ * @param {Knowledge} predictor
+ * @param {Layout} layout
+ */
+export function showGrid(predictor, layout) {
+  const { view } = layout;
   const [table, shades] = [get("grid", HTMLTableElement), get("shades", HTMLElement)];
-  patch(table, [
-    make("caption", {}, captionOf(view)),
-    make("thead", {}, make("tr", {}, make("td", {}), ...groupHeads), make("tr", {}, make("td", {}), ...heads)),
-    make("tbody", {}, ...body),
-  ]);
+  const head = table.createTHead();
+  table.createCaption().textContent = captionOf(view);
+  arrange(
+    head,
+    headRows(predictor, layout).map((row, i) => (row.isEqualNode(head.rows[i]) ? head.rows[i] : row)),
+  );
+  arrange(table.tBodies[0], bodyRows(predictor, table, layout));
   shades.replaceChildren(...view.metric.shades.map((name, i) => make("span", { class: `shade${i}` }, name)));
   table.dataset.metric = shades.dataset.metric = view.metric.id;
 }

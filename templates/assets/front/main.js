@@ -3,28 +3,28 @@ import { metrics, works } from "go:grid";
 import { data, get, make } from "../lib/dom.js";
 import { ready, withRuns } from "../lib/estimator.js";
 import * as Form from "../lib/form.js";
-import { LoadError, script } from "../lib/load.js";
+import { whenIdle } from "../lib/idle.js";
+import { ignoreFailedLoad, LoadError } from "../lib/load.js";
 import { rememberMachine, yourMachine } from "../lib/machine.js";
 import { downloadButton } from "../lib/picture.js";
 import { opened, sentenceOn, sentenceOnAdvice } from "./answer.js";
-import { advise, cellOf, figuresOf } from "./cell.js";
+import { readBoxes } from "./boxes.js";
+import { advise, figuresOf } from "./cell.js";
 import { showGrid } from "./grid.js";
-import { ledBy, readMachine } from "./machines.js";
+import { layOut } from "./layout.js";
 import { pictureOf } from "./picture.js";
 import * as Table from "./table.js";
 
 const PARAMETERS = ["machine", "row", "metric", "work", "bits", "cell"];
-const MOST_OFFERED = 5;
 const SETTLE_MS = 400;
 
 /** @type {GridChoice} */
 const choice = data("choice");
-const columns = choice.groups.flatMap(({ machines }) => machines);
 const table = get("grid", HTMLTableElement);
 const said = get("said", HTMLElement);
 const dialog = get("opened", HTMLDialogElement);
 const machineBox = get("machine", HTMLInputElement);
-/** @type {import("./grid.js").Layout | undefined} */
+/** @type {import("./layout.js").Layout | undefined} */
 let layout;
 let latestRequest = 0;
 let drawn = "";
@@ -38,99 +38,35 @@ function failed(error) {
   said.textContent = "The figures did not load, so the grid is as it was. Check the connection, and try again.";
 }
 
-/**
- * Offers what an unknown name may mean.
- * @param {"machine" | "row"} field
- * @param {string} kind
- * @param {string[]} names
- */
-function offer(field, kind, names) {
-  const buttons = names.slice(0, MOST_OFFERED).flatMap((name) => {
-    const button = make("button", { type: "button", class: "plain" }, name);
-    button.addEventListener("click", () => {
-      const box = get(field, HTMLInputElement);
-      box.value = name;
-      box.focus();
-      box.dispatchEvent(new Event("input", { bubbles: true }));
-    });
-    return [" ", button];
-  });
-  return buttons.length > 0
-    ? ["Which one?", ...buttons]
-    : [`The catalog has no such ${kind}. `, make("a", { href: "predict/index.html" }, "Describe it in Predict")];
+/** Estimates the cells that the next keystroke will probably ask for. @param {Parameters<typeof layOut>} question */
+async function anticipate(...question) {
+  const [predictor, { rows }] = await Promise.all([ready(), layOut(...question)]);
+  const own = rows.flatMap(({ cells }) => cells).filter(({ built }) => !built);
+  whenIdle(...own.map((cell) => () => figuresOf(predictor, cell)));
 }
 
 /**
- * Reads the two boxes, and says under each how it was read.
- * @param {Knowledge} predictor
- * @param {string} machineText
- * @param {string} modelText
+ * @param {{text: (name: string) => string}} fields
+ * @param {boolean} awaited Whether the reader waits for it.
  */
-function readBoxes(predictor, machineText, modelText) {
-  const { names } = predictor;
-  const yours = readMachine(predictor, machineText, choice);
-  const { model, quantization, fineTune, candidates } = names.findModel(modelText);
-  const searched = (/** @type {string} */ text) => (text ? names.search(text) : []);
-  const devices = () => [
-    ...names.findMachine(machineText).candidates,
-    ...searched(machineText).flatMap((hit) => (hit.kind === "device" ? hit.entry : [])),
-  ];
-  const models = () => [
-    ...searched(modelText).flatMap((hit) => (hit.kind === "model" ? hit.entry : [])),
-    ...candidates,
-  ];
-  const machineNote = yours
-    ? [yours.reading]
-    : machineText &&
-      offer(
-        "machine",
-        "machine",
-        [...new Set(devices())].map((d) => d.short_name),
-      );
-  const modelNote = model
-    ? [fineTune ? `Answered as its base, ${model.name}.` : ""]
-    : modelText &&
-      offer(
-        "row",
-        "model",
-        [...new Set(models())].map((m) => m.name),
-      );
-  get("machine-read", HTMLElement).replaceChildren(...machineNote);
-  get("row-read", HTMLElement).replaceChildren(...modelNote);
-  return { machine: yours?.machine, model, file: quantization?.id ?? "" };
-}
-
-/** @param {{text: (name: string) => string}} fields */
-async function update(fields) {
+async function update(fields, awaited = true) {
   const request = ++latestRequest;
-  table.ariaBusy = "true";
-  const { machine, model, file } = readBoxes(await ready(), fields.text("machine"), fields.text("row"));
-  const ids = [...new Set([...(model ? [model.id] : []), ...choice.models])];
+  if (awaited) table.ariaBusy = "true";
+  const predictor = await ready();
+  const { asked, next } = readBoxes(predictor, fields, choice);
   const view = {
     metric: metrics.find(({ id }) => id === fields.text("metric")) ?? metrics[0],
     work: works.find(({ id }) => id === fields.text("work")) ?? works[0],
     bits: Number(fields.text("bits")),
   };
-  // The build has answered all but the reader's own row and column.
-  const built = `data/grid/${view.work.id}-${view.bits}.js`;
-  const own = { models: model ? [model.id] : [], devices: machine ? [machine.device] : [] };
-  const [predictor] = await Promise.all([withRuns(own), script(built)]);
+  const laidOut = await layOut(asked, view, choice);
   if (request !== latestRequest) return;
-  const groups = ledBy(machine, choice);
-  const rows = ids
-    .flatMap((id) => predictor.models.get(id) ?? [])
-    .map((shown) => {
-      const named = shown === model ? file : "";
-      const cells = groups.flatMap(({ machines }) => machines.map((m) => cellOf(shown, m, view, named)));
-      const known = shown === model ? [] : GridViews[built][choice.models.indexOf(shown.id)];
-      const faces = cells.map((cell) => known[columns.indexOf(cell.machine)] ?? figuresOf(predictor, cell));
-      return { model: shown, picked: shown === model, file: named, cells, faces };
-    });
-  layout = { view, groups, hasYours: Boolean(machine), rows };
-  // Most keystrokes leave the question as it was, and laying out the table is the slow part.
+  layout = laidOut;
+  // Most keystrokes leave the question as it was.
+  const { machine, model, file } = asked;
   const question = JSON.stringify([view, machine, model?.id, file]);
   if (question !== drawn) {
-    const first = rows.map(({ cells }) => cells[0]);
+    const first = layout.rows.map(({ cells }) => cells[0]);
     showGrid(predictor, layout);
     said.replaceChildren(
       ...(machine ? (model ? sentenceOn(predictor, first[0]) : sentenceOnAdvice(advise(predictor, first))) : []),
@@ -138,12 +74,13 @@ async function update(fields) {
   }
   drawn = question;
   table.ariaBusy = null;
+  if (next) anticipate(next, view, choice).catch(ignoreFailedLoad);
 }
 
 /** A cell's name in the URL. @param {import("./cell.js").Cell} cell */
 const keyOf = ({ model, machine: m }) => [model.id, m.device, m.count, m.memory_gb, m.ram_gb].join("_");
 
-/** @param {(rows: import("./grid.js").Layout["rows"]) => import("./cell.js").Cell | undefined} find */
+/** @param {(rows: import("./layout.js").Layout["rows"]) => import("./cell.js").Cell | undefined} find */
 async function open(find) {
   if (!layout) await update(state);
   const cell = layout && find(layout.rows);
@@ -174,6 +111,9 @@ if (yourMachine()) {
   Form.remember({ machine: yourMachine() });
   state.set({ machine: yourMachine() });
 }
+// A reader who enters a box is about to type.
+for (const box of [machineBox, get("row", HTMLInputElement)])
+  box.addEventListener("focus", () => latestRequest === 0 && update(state, false).catch(ignoreFailedLoad));
 machineBox.addEventListener("change", () => rememberMachine(machineBox.value));
 if (linked.has("cell"))
   open((rows) => rows.flatMap(({ cells }) => cells).find((cell) => keyOf(cell) === linked.get("cell"))).catch(failed);

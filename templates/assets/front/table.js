@@ -2,7 +2,8 @@
 import * as Age from "../lib/age.js";
 import { arrange, get, make } from "../lib/dom.js";
 import * as Form from "../lib/form.js";
-import { LoadError, script } from "../lib/load.js";
+import { whenIdle } from "../lib/idle.js";
+import { ignoreFailedLoad, LoadError, script } from "../lib/load.js";
 import * as Numfmt from "../lib/numfmt.js";
 import * as SheetQuery from "../lib/sheet-query.js";
 import { tableRow } from "./table-rows.js";
@@ -10,8 +11,9 @@ import { tableRow } from "./table-rows.js";
 const FILTERS = ["q", "workload", "model", "hardware", "memory", "quantization", "runtime", "evidence", "age", "sort"];
 export const PARAMETERS = [...FILTERS, "ticked"];
 const WHOLE = "data/sheet.js";
+const CHOICES = "data/sheet/choices.js";
 /** A keystroke draws a screenful of rows, and "Show more" adds a longer stretch. */
-const [FIRST, MORE] = [25, 100];
+const [FIRST, MORE] = [15, 100];
 const MEMORY_STEPS = [8, 12, 16, 24, 32, 48, 64, 96, 128, 192];
 const RISING_FIRST = ["model", "device", "wait", "age"];
 
@@ -83,6 +85,16 @@ function fileFor(query) {
   return kind && !unpacked.has(WHOLE) ? `data/sheet/${kind}/${query[kind]}.js` : WHOLE;
 }
 
+/** @param {string} file It must be loaded. */
+function contentsOf(file) {
+  /** @type {SheetQuery.Data} */
+  // @ts-expect-error: the build writes this global to data/sheet.js
+  const data = file === WHOLE ? SheetData : SheetParts[file];
+  const configs = unpacked.get(file) ?? SheetQuery.unpack(data);
+  unpacked.set(file, configs);
+  return { data, configs };
+}
+
 /** @param {unknown} error */
 function failed(error) {
   if (!(error instanceof LoadError)) throw error;
@@ -101,11 +113,7 @@ async function update(fields) {
     await script(file);
   }
   if (request !== latestRequest) return;
-  /** @type {SheetQuery.Data} */
-  // @ts-expect-error: the build writes this global to data/sheet.js
-  const data = file === WHOLE ? SheetData : SheetParts[file];
-  const configs = unpacked.get(file) ?? SheetQuery.unpack(data);
-  unpacked.set(file, configs);
+  const { data, configs } = contentsOf(file);
   table.classList.toggle("many", query.workload === "many" || query.sort.endsWith("aggregate"));
   showOrder(query.sort);
   showRows(
@@ -130,7 +138,7 @@ function offerChoices() {
 
 /** Binds the filters on first use, keeping what the reader entered meanwhile. */
 async function bound() {
-  await script("data/sheet/choices.js");
+  await script(CHOICES);
   if (state) return state;
   const entered = [...new FormData(form)].filter(([, value]) => value).map(([name, value]) => [name, String(value)]);
   form.reset();
@@ -146,11 +154,18 @@ async function bound() {
   return state;
 }
 
+/** A reader who enters the search box is about to type. */
+async function prepareSearch() {
+  await Promise.all([script(CHOICES), script(WHOLE)]);
+  whenIdle(() => contentsOf(WHOLE), bound);
+}
+
 /** @param {string[]} others The URL parameters of the grid. */
 export function start(others) {
   otherParameters = others;
   table.parentElement?.setAttribute("autocomplete", "off"); // the URL restores the ticks
   for (const type of ["input", "toggle"]) form.addEventListener(type, () => state ?? bound().catch(failed), true);
+  get("q", HTMLElement).addEventListener("focus", () => prepareSearch().catch(ignoreFailedLoad), { once: true });
   form.addEventListener("submit", (event) => event.preventDefault());
   for (const head of heads) {
     const sort = head.dataset.sort ?? "";

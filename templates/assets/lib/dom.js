@@ -35,22 +35,6 @@ export function data(id) {
 }
 
 /**
- * Replaces only the children that differ, so that the rest need no new layout. None may have a listener of its own.
- * @param {Node} parent
- * @param {Node[]} children
- */
-export function patch(parent, children) {
-  const old = [...parent.childNodes];
-  for (const extra of old.slice(children.length)) extra.remove();
-  for (const [i, child] of children.entries()) {
-    if (!old[i]) parent.appendChild(child);
-    else if (old[i].isEqualNode(child)) continue;
-    else if (old[i].cloneNode().isEqualNode(child.cloneNode())) patch(old[i], [...child.childNodes]);
-    else old[i].replaceWith(child);
-  }
-}
-
-/**
  * Makes these the children, leaving in place those that already are, so that they need no new layout.
  * @param {Element} parent
  * @param {Element[]} children

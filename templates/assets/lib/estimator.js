@@ -1,14 +1,22 @@
 /** A page's one predictor, with its data loaded on demand. Every function here may reject with a LoadError. */
 import { Predictor } from "../estimate/predictor.js";
+import { whenIdle } from "./idle.js";
 import { script } from "./load.js";
 
 /** @type {Predictor | undefined} */
 let predictor;
 
-/** Builds the indexes of names while the page is idle, so that the first keystroke need not. @param {CatalogNames} names */
-function warm(names) {
-  const whenIdle = globalThis.requestIdleCallback ?? setTimeout; // Safari has none
-  for (const find of [names.findMachine, names.findModel, names.search]) whenIdle(() => find("a 1"));
+const REHEARSED_MODELS = 12;
+
+/** Builds the indexes of names, and estimates on a card that has no runs to load. @param {Predictor} known */
+function rehearse(known) {
+  const { names, tables } = known;
+  const card = tables.devices.find((d) => d.kind === "gpu" && d.memory_gb >= 12 && !known.lacks("device", d.id));
+  const models = card ? tables.models.slice(0, REHEARSED_MODELS) : [];
+  whenIdle(
+    ...[names.findMachine, names.findModel, names.search].map((find) => () => find("a 1")),
+    ...models.map((model) => () => card && known.figures({ model: model.id, device: card.id, ram_gb: 64 })),
+  );
 }
 
 /** The predictor, with the fit and the catalog. A page may load data/predictor.js ahead of its bundle. */
@@ -16,7 +24,7 @@ export async function ready() {
   if (typeof PredictorData === "undefined") await script("data/predictor.js");
   if (!predictor) {
     predictor = new Predictor(PredictorData);
-    warm(predictor.names);
+    rehearse(predictor);
   }
   Object.assign(globalThis, { Estimator: predictor }); // the data files call its receive
   return predictor;

@@ -8,6 +8,11 @@ export const ROOT = new URL(
 
 export class LoadError extends Error {}
 
+/** For data loaded ahead of need: whatever needs it will try again, and say if it fails. @param {unknown} error */
+export function ignoreFailedLoad(error) {
+  if (!(error instanceof LoadError)) throw error;
+}
+
 /** @type {Map<string, Promise<void>>} */
 const loading = new Map();
 
