@@ -11,7 +11,7 @@ const largeSite = 2000
 // Verifying makes much garbage while little is held yet. Writing holds everything, and so sets a build's peak.
 const (
 	verifyingGCPercent = 200
-	writingGCPercent   = 60
+	writingGCPercent   = 30
 )
 
 // tuneCollector suits the garbage collector to a stage of a large site, unless the user has set it.
