@@ -226,7 +226,9 @@ func TestEnteringABoxLoadsItsDataQuietly(t *testing.T) {
 	p := openFront(t, shippedSite(t), "")
 	const shown = `document.querySelector("main").innerText`
 	before := browsertest.Eval[string](p, shown)
-	enter := func(id string) { p.Do(`(id) => void document.getElementById(id).dispatchEvent(new Event("focus"))`, id) }
+	enter := func(id string) {
+		p.Do(`(id) => void document.getElementById(id).dispatchEvent(new Event("focus"))`, id)
+	}
 	enter("machine")
 	enter("q")
 	p.Wait(`typeof GridViews !== "undefined" && document.querySelector("#model").length > 1`)
