@@ -15,7 +15,7 @@ import (
 
 // layers lists the packages from the bottom up. One may import only those of earlier layers.
 var layers = []string{
-	"numfmt problem parallel audit/standing importer/redact site/preview predict/sumfit",
+	"numfmt problem parallel audit/standing private site/preview predict/sumfit",
 	"files",
 	"tomlfile csvfile site/outdir site/chart",
 	"run catalog trust run/correction",

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -52,17 +53,46 @@ var (
 )
 
 func (s *Server) failure(fault timing.Fault, said, cause, remedy string) *Failure {
-	if s.APIKey != "" {
-		said = strings.ReplaceAll(said, s.APIKey, "[key]")
+	return &Failure{Fault: fault, cause: cause, said: strings.Join(strings.Fields(s.withoutKeys(said)), " "), remedy: remedy}
+}
+
+// keyPiece is the length from which a piece of a key is hidden, since servers echo keys cut short, escaped or starred out.
+const keyPiece = 6
+
+// withoutKeys hides the API key, and the values in the address's query, which may be keys too.
+func (s *Server) withoutKeys(text string) string {
+	keys := []string{s.APIKey}
+	for _, values := range s.base.Query() {
+		keys = append(keys, slices.DeleteFunc(values, func(value string) bool { return len(value) < keyPiece })...)
 	}
-	return &Failure{Fault: fault, cause: cause, said: strings.Join(strings.Fields(said), " "), remedy: remedy}
+	for _, key := range keys {
+		if key == "" {
+			continue
+		}
+		var shown strings.Builder
+		for at := 0; at < len(text); {
+			length := 0
+			for at+length < len(text) && strings.Contains(key, text[at:at+length+1]) {
+				length++
+			}
+			if length >= min(keyPiece, len(key)) {
+				shown.WriteString("[key]")
+				at += length
+			} else {
+				shown.WriteByte(text[at])
+				at++
+			}
+		}
+		text = shown.String()
+	}
+	return text
 }
 
 func (s *Server) unreachable(err error) *Failure {
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err // without the address's query
 	}
-	return s.failure(timing.Unreachable, "", fmt.Sprintf("cannot connect to %s: %v", s.Address(), err),
+	return s.failure(timing.Unreachable, "", fmt.Sprintf("cannot connect to %s: %s", s.Address(), s.withoutKeys(err.Error())),
 		"check that the server is running, and its scheme, host and port")
 }
 
@@ -76,7 +106,7 @@ func (s *Server) refused(response *http.Response, body []byte) *Failure {
 		f = s.failure(timing.WrongPath, target, "the server redirects elsewhere, which is never followed", "give --url the final address")
 		f.Status = response.StatusCode
 	case f.Fault == timing.RateLimited && response.Header.Get("Retry-After") != "":
-		f.remedy += fmt.Sprintf(" (Retry-After: %.40s)", response.Header.Get("Retry-After"))
+		f.remedy += fmt.Sprintf(" (Retry-After: %.40s)", s.withoutKeys(response.Header.Get("Retry-After")))
 	}
 	return f
 }
@@ -98,7 +128,7 @@ func (s *Server) explain(status int, said string) *Failure {
 		if s.APIKey == "" {
 			cause = "the server wants an API key"
 		}
-		return s.failure(timing.Unauthorized, said, cause, "put a valid one in SPEEDSHEET_API_KEY")
+		return s.failure(timing.Unauthorized, said, cause, "put a valid one in SPEEDSHEET_API_KEY; OPENAI_API_KEY is sent to OpenAI alone")
 	case status == http.StatusTooManyRequests:
 		return s.failure(timing.RateLimited, said, "the server's rate limit was reached", "wait, or lower --concurrency or --request-rate")
 	case status == http.StatusRequestEntityTooLarge || saysTooLong.MatchString(said):

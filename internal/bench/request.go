@@ -104,5 +104,9 @@ func (s *Server) receive(ctx context.Context, response *http.Response, got *repl
 			watchdog.Reset(stall)
 		}
 	})
-	return s.unfinished(got, context.Cause(ctx))
+	failure := s.unfinished(got, context.Cause(ctx))
+	if failure == nil {
+		s.servedBy.note(response.Header, got)
+	}
+	return failure
 }

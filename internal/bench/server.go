@@ -33,8 +33,9 @@ type Server struct {
 	// Timeout limits the wait for a first token, and StallTimeout for each next one.
 	Timeout, StallTimeout time.Duration
 
-	base   *url.URL
-	client *http.Client
+	base     *url.URL
+	client   *http.Client
+	servedBy providers
 }
 
 // NewServer checks an address such as http://localhost:8080/v1.
@@ -76,6 +77,11 @@ func (s *Server) IsLocal() bool {
 	host := s.base.Hostname()
 	ip := net.ParseIP(host)
 	return strings.EqualFold(host, "localhost") || ip.IsLoopback() || ip.IsUnspecified()
+}
+
+// IsOpenAI reports whether the address is OpenAI's own, the only one that may get OpenAI's key.
+func (s *Server) IsOpenAI() bool {
+	return s.base.Scheme == "https" && strings.EqualFold(strings.TrimSuffix(s.base.Host, ":443"), "api.openai.com")
 }
 
 // Address is the address without its query, which may hold a key.

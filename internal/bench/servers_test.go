@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -53,7 +54,7 @@ func TestDepthNamesTheFlagThatItNeeds(t *testing.T) {
 
 func TestTooLongInOtherWords(t *testing.T) {
 	for _, said := range []string{"The sum of prompt length (9000), query length (0) should not exceed max_num_tokens (8192)", "Cannot truncate prompt with n_keep (9000) >= n_ctx (4096)"} {
-		if failure := (&Server{}).explain(400, said); failure.Fault != timing.TooLong {
+		if failure := (&Server{base: &url.URL{}}).explain(400, said); failure.Fault != timing.TooLong {
 			t.Errorf("%s: %s", said, failure.Fault)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"speedsheet/internal/bench/timing"
+	"speedsheet/internal/private"
 )
 
 // saturationGain is what more streams must add to the aggregate speed for a
@@ -80,6 +81,13 @@ func Measure(ctx context.Context, server *Server, facts *Facts, o Options) (*tim
 	s.record.Detected = maps.Clone(facts.Fields)
 
 	err := s.runSuite(ctx, o.Suite, int(amount(facts.Fields["model.context_limit"])))
+	provider, mixed := server.servedBy.only()
+	if mixed != nil {
+		return nil, mixed
+	}
+	if provider != "" { // As the backend, it keeps this run apart from other providers' runs.
+		s.record.Detected["runtime.backend"] = private.Text(provider)
+	}
 	s.record.Interrupted = ctx.Err() != nil
 	r := s.record.Run()
 	if len(r.Results) == 0 {
@@ -116,6 +124,9 @@ func (s *session) runSuite(ctx context.Context, suite Suite, contextLimit int) (
 		w, err := s.runPlan(ctx, plan, suite.Plans[i+1:], contextLimit)
 		if ctx.Err() != nil {
 			return ctx.Err()
+		}
+		if _, mixed := s.server.servedBy.only(); mixed != nil {
+			return mixed
 		}
 		s.finished += plan.Repetitions
 		if failure, ok := errors.AsType[*Failure](err); ok && failure.Fault == timing.TooLong && suite.adapts() && len(w.Requests) == 0 {

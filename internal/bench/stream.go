@@ -19,20 +19,21 @@ const maxEventBytes = 1 << 20
 type reply struct {
 	maxChunks int
 
-	chunks    []chunk
-	reasoning int  // chunks before the answer's first
-	thinking  bool // inside a <think> tag in the content
-	words     int  // in all the text, of which a chunk may hold part of one
-	inWord    bool
-	closed    time.Time // when the finish reason or the last count came
-	events    int
-	finish    string
-	done      bool
-	complaint string // an error that the server sent in the stream
-	garbled   bool
-	other     bool // it holds lines that no stream of events would
-	usage     usage
-	timings   *engineTimings
+	chunks          []chunk
+	reasoning       int  // chunks before the answer's first
+	thinking        bool // inside a <think> tag in the content
+	words           int  // in all the text, of which a chunk may hold part of one
+	inWord          bool
+	closed          time.Time // when the finish reason or the last count came
+	events          int
+	finish          string
+	done            bool
+	complaint       string // an error that the server sent in the stream
+	garbled         bool
+	other           bool   // it holds lines that no stream of events would
+	provider, model string // as a gateway names them
+	usage           usage
+	timings         *engineTimings
 }
 
 // chunk is an event that carried generated text.
@@ -48,9 +49,10 @@ type event struct {
 		Text   string
 		Finish string `json:"finish_reason"`
 	}
-	Usage   *usage
-	Timings *engineTimings
-	Error   any
+	Provider, Model string
+	Usage           *usage
+	Timings         *engineTimings
+	Error           any
 }
 
 type usage struct {
@@ -138,6 +140,7 @@ func (r *reply) take(data []byte, at time.Time) bool {
 		}
 	}
 	r.events++
+	r.provider, r.model = cmp.Or(e.Provider, r.provider), cmp.Or(e.Model, r.model)
 	if e.Error != nil {
 		r.complaint = cmp.Or(errorText(data), "error")
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -107,10 +108,44 @@ func (d *Device) complete() []problem.Problem {
 		outside("usable_share", d.UsableShare, 0.1, 1, "parts of one, such as 0.75"),
 		outside("fp16_dense_tflops", d.TFLOPS, 0.001, 1e6, "TFLOPS"),
 		outside("vector_fp32_tflops", d.VectorTFLOPS, 0.001, 1e6, "TFLOPS"))
+	problems = append(problems, checkVendor("vendor", d.Vendor)...)
 	if d.Kind != GPU && d.Kind != Unified && d.Kind != CPU {
 		problems = append(problems, invalid("kind", "%q is no kind of device", d.Kind).Hintf("write gpu, unified or cpu"))
 	}
 	return problems
+}
+
+// vendors are the known makers. A device's backend and runtimes follow from its maker, so a slip would change its speed.
+var vendors = []string{
+	"nvidia", "amd", "apple", "intel", "amazon", "ampere", "arm", "broadcom", "cerebras", "google", "groq", "huawei", "ibm",
+	"mediatek", "moore threads", "qualcomm", "raspberry pi", "rockchip", "samsung", "tenstorrent",
+}
+
+func checkVendor(field, vendor string) []problem.Problem {
+	if vendor == "" || slices.Contains(vendors, strings.ToLower(vendor)) {
+		return nil
+	}
+	return []problem.Problem{invalid(field, "%q is no known vendor", vendor).Hintf("write one of %s, or leave it empty", strings.Join(vendors, ", "))}
+}
+
+// perLayerEmbedding is the width of the table that Gemma's E models look a token up in at each layer.
+const perLayerEmbedding = 256
+
+// checkExperts holds the active parameters to the columns that must explain them.
+func (m *Model) checkExperts(refuse func(wrong bool, field, message string)) {
+	total := cmp.Or(m.TextParamsB, m.TotalParamsB)
+	idle := total - m.ActiveParamsB
+	if !m.IsMoE() {
+		tables := float64(m.VocabSize) * float64(m.HiddenSize+m.Layers*perLayerEmbedding) / 1e9
+		refuse(idle > max(tables, total/20), "experts", "is needed, with experts_per_token, since active_params_b is less than total_params_b")
+		refuse(m.ExpertsPerToken > 1 || m.ExpertParamsB > 0 || m.ExpertBits > 0, "experts", "is needed with the other expert columns")
+		return
+	}
+	skipped := 1 - float64(m.ExpertsPerToken)/float64(m.Experts)
+	refuse(m.ExpertsPerToken < 1 || m.ExpertsPerToken > m.Experts, "experts_per_token", "must be between 1 and experts")
+	refuse(m.ExpertLayers > m.Layers, "expert_layers", "is more than layers")
+	refuse(skipped > 0 && idle <= 0 && m.ExpertParamsB == 0, "active_params_b", "must be less than total_params_b in a model with experts")
+	refuse(idle > 0 && m.ExpertParamsB > 0 && math.Abs(m.ExpertParamsB*skipped-idle) > total/4, "expert_params_b", "does not account for the gap between active_params_b and total_params_b")
 }
 
 // complete fills the facts that follow from the others, and reports those that
@@ -137,7 +172,8 @@ func (m *Model) complete() []problem.Problem {
 	refuse(m.ExpertParamsB > 0 && m.ExpertParamsB >= cmp.Or(m.TextParamsB, m.TotalParamsB), "expert_params_b", "must be less than total_params_b")
 	refuse(m.FullLayers+m.SlidingLayers+m.LinearLayers > m.Layers, "layers", "is less than the full, sliding and linear layers together")
 	refuse(m.SlidingLayers > 0 && m.SlidingWindow == 0, "sliding_window", "is needed with sliding_layers")
-	refuse(m.IsMoE() && (m.ExpertsPerToken < 1 || m.ExpertsPerToken > m.Experts), "experts_per_token", "must be between 1 and experts")
+	refuse(m.AttentionHeads > 0 && m.KVHeads > m.AttentionHeads, "kv_heads", "is more than attention_heads")
+	m.checkExperts(refuse)
 	return problems
 }
 

@@ -56,6 +56,12 @@ func TestFaultsNameTheirFileLineAndField(t *testing.T) {
 		{DevicesFile, "id,name,kind,bandwidth_gb_s,memroy_gb\na,A,gpu,5,8\n", "did you mean memory_gb?"},
 		{ModelsFile, models + "m,M,8,9,32\n", "active_params_b: is more than total_params_b"},
 		{ModelsFile, models + "m,M,8000000,,32\n", "billions"},
+		{ModelsFile, models + "m,M,30,3,48\n", "models.csv:2: error: experts: is needed"},
+		{ModelsFile, "id,name,total_params_b,layers,experts,experts_per_token\nm,M,30,48,128,8\n", "active_params_b: must be less"},
+		{ModelsFile, "id,name,total_params_b,layers,experts_per_token\nm,M,30,48,8\n", "experts: is needed with"},
+		{ModelsFile, "id,name,total_params_b,active_params_b,layers,experts,experts_per_token,expert_params_b\nm,M,30,3,48,128,8,2.9\n", "expert_params_b: does not account"},
+		{ModelsFile, "id,name,total_params_b,layers,attention_heads,kv_heads\nm,M,8,32,8,32\n", "kv_heads: is more"},
+		{DevicesFile, "id,name,kind,bandwidth_gb_s,vendor\na,A,gpu,5,NVIDA\n", `hardware.csv:2: error: vendor: "NVIDA" is no known vendor`},
 	} {
 		if _, err := loadFile(c.path, c.text); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%q: got %v, want %q", c.text, err, c.want)

@@ -50,6 +50,9 @@ var (
 func (c *Catalog) admitRuntime(r *Runtime) []problem.Problem {
 	r.Engine = strings.ToLower(r.Engine)
 	for i, vendor := range r.Vendors {
+		if problems := checkVendor("vendors", vendor); problems != nil {
+			return problems
+		}
 		r.Vendors[i] = strings.ToLower(vendor)
 	}
 	return c.runtimes.register(r, plainKey, pageID, append([]string{r.ID, r.Name}, r.Aliases...))

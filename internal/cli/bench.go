@@ -52,7 +52,8 @@ Prompts are fresh text, sized to the server's own token counts. The cold request
 and the warm-up are in no result. Failed requests are counted, never retried.
 Ctrl-C keeps the workloads that have finished.
 
-The API key is read from SPEEDSHEET_API_KEY, or with --url else OPENAI_API_KEY.`,
+The API key is read from SPEEDSHEET_API_KEY. OPENAI_API_KEY goes to
+https://api.openai.com alone.`,
 		Example: `  speedsheet bench
   speedsheet bench --url http://localhost:8080/v1 --model qwen3-8b --quick
   speedsheet bench --url http://localhost:11434/v1 --model qwen3:8b --signer my-lab --key ~/my-lab.key

@@ -97,7 +97,9 @@ func (a *app) chooseServer(ctx context.Context, flags *measureFlags) (*bench.Ser
 		if err != nil {
 			return nil, usagef("--url: %w", err)
 		}
-		server.APIKey = cmp.Or(key, strings.TrimSpace(os.Getenv("OPENAI_API_KEY")))
+		if server.APIKey = key; server.IsOpenAI() {
+			server.APIKey = cmp.Or(key, strings.TrimSpace(os.Getenv("OPENAI_API_KEY")))
+		}
 		return server, nil
 	}
 	list, replaced := os.LookupEnv(bench.ServersVariable)
@@ -109,7 +111,7 @@ func (a *app) chooseServer(ctx context.Context, flags *measureFlags) (*bench.Ser
 		return nil, usageError{err}
 	}
 	for _, server := range candidates {
-		server.APIKey = key // a key meant for another service goes to no port that the user did not name
+		server.APIKey = key
 	}
 	found, err := bench.Find(ctx, candidates, strings.TrimSpace(flags.model))
 	if err != nil {

@@ -64,7 +64,8 @@ func (a *app) compareCommand() *cobra.Command {
 like workload and the same statistic, tails included. The runs need no signature.
 
 It fails if the runs share no figure. With --fail-worse it also fails if any rate of
-the second run is lower, or any time longer, by more than that share of the first's.`,
+the second run is lower, or any time longer, by more than that share of the first's;
+if a workload of the first run is missing; or if a larger share of requests failed.`,
 		Example: `  speedsheet compare 3f2a9c01b7de 91c07e55a2b4
   speedsheet compare baseline.toml tonight.toml --fail-worse 10 --json`,
 		Args: cobra.ExactArgs(2),
@@ -88,7 +89,7 @@ the second run is lower, or any time longer, by more than that share of the firs
 			return cmp.Or(encoder.Encode(c), err)
 		},
 	}
-	command.Flags().StringVar(&failWorse, "fail-worse", "", "exit 1 if the second run is worse by more than this `percent` on any shared figure")
+	command.Flags().StringVar(&failWorse, "fail-worse", "", "exit 1 if the second run is worse by more than this `percent` on any shared figure, lacks a workload, or failed more requests")
 	command.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
 	return command
 }
@@ -124,13 +125,24 @@ func (a *app) compareRuns(firstName, secondName string, limit float64) (comparis
 	for _, d := range reproduction.Differences(runs[0], runs[1]) {
 		c.Differences = append(c.Differences, comparedCondition{d.Field, d.Original, d.Repeat})
 	}
-	switch {
-	case len(changes) == 0:
+	if len(changes) == 0 {
 		return c, errors.New("the runs share no metric for a like workload and the same statistic; measure both with the same lengths and concurrency")
-	case failures > 0:
-		return c, fmt.Errorf("the second run is worse by more than %s%% on %d of %s", numfmt.Exact(limit), failures, numfmt.Plural(len(changes), "figure"))
 	}
-	return c, nil
+	if math.IsInf(limit, 1) {
+		return c, nil
+	}
+	var regressions []error
+	if failures > 0 {
+		regressions = append(regressions, fmt.Errorf("the second run is worse by more than %s%% on %d of %s", numfmt.Exact(limit), failures, numfmt.Plural(len(changes), "figure")))
+	}
+	for _, workload := range c.Unmatched {
+		regressions = append(regressions, fmt.Errorf("the second run lacks a workload of the first: %s", workload))
+	}
+	for _, result := range reproduction.NewFailures(runs[0], runs[1]) {
+		regressions = append(regressions, fmt.Errorf("%s failed in the second run, a larger share than in the first: %s",
+			numfmt.Plural(*result.Failed, "request"), requestsText(runs[1].Workload(result))))
+	}
+	return c, errors.Join(regressions...)
 }
 
 func requestsText(w run.Workload) string { return w.Lengths() + " · " + w.Load() }

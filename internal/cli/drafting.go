@@ -3,6 +3,7 @@ package cli
 import (
 	"bufio"
 	"os"
+	"strings"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -57,6 +58,9 @@ func (a *app) startDrafting(flags *draftFlags) (*drafting, error) {
 		fact, err := draft.ParseFact(text)
 		if err != nil {
 			return nil, usagef("--set: %w", err)
+		}
+		if !strings.HasSuffix(strings.TrimSpace(text), "="+fact.Value) && !strings.HasSuffix(strings.TrimSpace(text), "= "+fact.Value) {
+			a.notef("--set %s is kept as: %s", fact.Key, fact.Value)
 		}
 		d.Facts = append(d.Facts, fact)
 	}

@@ -19,8 +19,8 @@ func (a *app) importCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "import FILE...",
 		Short: "Turn a benchmark tool's output into runs",
-		Long: `Turn a benchmark tool's output into runs, and store that output as their evidence,
-without home folders, host names, keys and generated text. "-" is standard input.
+		Long: `Turn a benchmark tool's output into runs, and store what was read of it as their
+evidence; nothing else of the file is kept. "-" is standard input.
 
 It ends by saying whether the speeds are normal for the machine. Without --signer,
 the runs are kept in your data folder for 'speedsheet share'.

@@ -106,12 +106,12 @@ func (a *app) predictTable(name string, stated encodingFlag) error {
 	if err != nil {
 		return err
 	}
-	cases, problems := csvfile.Read(data, predict.TableColumns...)
+	cases, problems := predict.ReadTable(data)
 	if cases == nil {
 		return problem.AsError(name, problems)
 	}
 	a.warnOfDamage(name, cases.Damage)
-	for _, heading := range predict.Misspelt(cases) {
+	for _, heading := range problems {
 		a.notef("%s", heading.In(name))
 	}
 	site, err := a.readableSite()

@@ -2,8 +2,11 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
+	"os"
+	"os/exec"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -76,6 +79,11 @@ func (a *app) askToShare(request *share.Request, yes bool) {
 	if isTerminal(a.stdin) && !yes {
 		request.AskSigner = func() (string, error) { return ask("Your GitHub login, which becomes your id on the site: "), nil }
 	}
+	request.Show = func(text string) {
+		if yes || !isTerminal(a.stdin) || !isTerminal(a.stdout) || len(text) < screenful || a.page(text) != nil {
+			fmt.Fprint(a.stdout, text)
+		}
+	}
 	request.Confirm = func() error {
 		if yes {
 			return nil
@@ -85,4 +93,15 @@ func (a *app) askToShare(request *share.Request, yes bool) {
 		}
 		return errors.New("nothing was sent, and the runs are still kept; answer y, or give --yes")
 	}
+}
+
+// screenful is about as many bytes of a run's short lines as a terminal shows at once.
+const screenful = 1000
+
+// page shows text in the user's pager, and leaves its end on the screen.
+func (a *app) page(text string) error {
+	words := strings.Fields(cmp.Or(strings.TrimSpace(os.Getenv("PAGER")), "less -FX"))
+	pager := exec.Command(words[0], words[1:]...)
+	pager.Stdin, pager.Stdout, pager.Stderr = strings.NewReader(text), a.stdout, a.stderr
+	return pager.Run()
 }

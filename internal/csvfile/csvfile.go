@@ -61,6 +61,11 @@ func Key(name string) string {
 // Read finds the header, which is the first line to hold every required column,
 // and reads the rows below it. The table is nil when there are problems.
 func Read(data []byte, required ...string) (*Table, []problem.Problem) {
+	return Names(nil).Read(data, required...)
+}
+
+// Read is the package's Read, for a table whose columns go by several names.
+func (n Names) Read(data []byte, required ...string) (*Table, []problem.Problem) {
 	if len(data) > MaxBytes {
 		return refuse(problem.Errorf("limit.size", "", "the table is larger than the limit of %d MiB", MaxBytes>>20).Hintf("split it"))
 	}
@@ -68,11 +73,11 @@ func Read(data []byte, required ...string) (*Table, []problem.Problem) {
 	if err != nil {
 		return refuse(problem.Errorf("table.encoding", "", "%v", err))
 	}
-	t, rest, problems := findHeader(text, required)
+	t, rest, problems := n.findHeader(text, required)
 	if t == nil {
 		return nil, problems
 	}
-	if problems := append(t.indexColumns(), t.readRows(rest)...); len(problems) > 0 {
+	if problems := append(t.indexColumns(n), t.readRows(rest)...); len(problems) > 0 {
 		return nil, problems
 	}
 	t.decimal, t.Damage = t.provenDecimalMark(), damage
@@ -81,7 +86,7 @@ func Read(data []byte, required ...string) (*Table, []problem.Problem) {
 
 func refuse(p problem.Problem) (*Table, []problem.Problem) { return nil, []problem.Problem{p} }
 
-func findHeader(text []byte, required []string) (best *Table, rest []byte, problems []problem.Problem) {
+func (n Names) findHeader(text []byte, required []string) (best *Table, rest []byte, problems []problem.Problem) {
 	var absent []string
 	for number := 1; number <= maxTitleLines && len(text) > 0; number++ {
 		var line []byte
@@ -95,7 +100,7 @@ func findHeader(text []byte, required []string) (best *Table, rest []byte, probl
 				continue
 			}
 			lacks := slices.DeleteFunc(slices.Clone(required), func(name string) bool {
-				return slices.ContainsFunc(cells, func(cell string) bool { return Key(cell) == Key(name) })
+				return slices.ContainsFunc(cells, func(cell string) bool { return n.column(cell) == Key(name) })
 			})
 			wider := best != nil && best.HeaderLine == number && len(lacks) == len(absent) && len(trim(cells)) > len(best.Header)
 			if best == nil || len(lacks) < len(absent) || wider {
@@ -142,7 +147,7 @@ func trim(cells []string) []string {
 	return cells
 }
 
-func (t *Table) indexColumns() (problems []problem.Problem) {
+func (t *Table) indexColumns(names Names) (problems []problem.Problem) {
 	if len(t.Header) > MaxColumns {
 		return []problem.Problem{tooWide(t.HeaderLine)}
 	}
@@ -152,6 +157,14 @@ func (t *Table) indexColumns() (problems []problem.Problem) {
 			problems = append(problems, problem.Errorf("table.header", name, "two columns have this name").At(t.HeaderLine).Hintf("rename or remove one"))
 		}
 		t.columns[Key(name)] = i
+	}
+	for i, name := range t.Header {
+		column := names.column(name)
+		if other, taken := t.columns[column]; !taken {
+			t.columns[column] = i
+		} else if other != i && Key(t.Header[other]) != column {
+			problems = append(problems, problem.Errorf("table.header", name, "this and %q both mean %s", t.Header[other], column).At(t.HeaderLine).Hintf("name the one that counts %s", column))
+		}
 	}
 	return problems
 }

@@ -36,9 +36,21 @@ func (r Row) Number(column string) (value float64, stated bool, err error) {
 		text, ErrAmbiguous, max(point, comma), min(point, comma))
 }
 
+var threeAfterTheMark = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
+
+// Count reads a cell as a number of things, or a mean one. None has three decimals,
+// so 8.192 is thousands where the file's other numbers show that, and else ambiguous.
+func (r Row) Count(column string) (value float64, stated bool, err error) {
+	value, stated, err = r.Number(column)
+	if text := r.Text(column); err == nil && value < 1000 && threeAfterTheMark.MatchString(text) {
+		return 0, true, fmt.Errorf("%q is %w: its mark may be for thousands or decimals; write no thousands separator, and round a mean to two decimals", text, ErrAmbiguous)
+	}
+	return value, stated, err
+}
+
 // Int reads a cell as a whole number.
 func (r Row) Int(column string) (value int, stated bool, err error) {
-	number, stated, err := r.Number(column)
+	number, stated, err := r.Count(column)
 	if err == nil && (number != math.Trunc(number) || math.Abs(number) > math.MaxInt32) {
 		return 0, true, fmt.Errorf("%q is not a whole number below two billion", r.Text(column))
 	}

@@ -28,6 +28,8 @@ type Draft struct {
 	evidence *evidence // nil unless the run is measured
 	// identity is a digest of the run as it was read, before any fact was added.
 	identity string
+	// inputSHA256 finds a stored run whose evidence is the whole output, as earlier releases kept it.
+	inputSHA256 string
 }
 
 // evidence is shared by the drafts of one file.
@@ -46,7 +48,7 @@ func From(source string, imported *importer.Import) []*Draft {
 	}
 	var drafts []*Draft
 	for i, read := range imported.Drafts {
-		d := &Draft{Draft: *read, Source: source, Number: i + 1}
+		d := &Draft{Draft: *read, Source: source, Number: i + 1, inputSHA256: imported.InputSHA256}
 		measurement := d.Run
 		measurement.Evidence = run.Evidence{}
 		d.identity = hexDigest(run.Encode(&measurement))[:10]

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"speedsheet/internal/private"
 	"speedsheet/internal/run"
 	"speedsheet/internal/tomlfile"
 )
@@ -16,7 +17,10 @@ type Fact struct{ Key, Value string }
 // writtenByProgram are the keys that no contributor sets.
 var writtenByProgram = []string{"format", "signer", "evidence.tool", "evidence.file", "evidence.sha256", "evidence.part"}
 
-// ParseFact reads KEY=VALUE.
+// keptAsTyped are the keys that cite other people's pages, and versions, which may look like an address.
+var keptAsTyped = []string{"evidence.url", "evidence.read_from", "evidence.publisher", "evidence.source", "evidence.tool_version", "runtime.version"}
+
+// ParseFact reads KEY=VALUE. Of free text it keeps only what may be published.
 func ParseFact(text string) (Fact, error) {
 	key, value, ok := strings.Cut(text, "=")
 	fact := Fact{strings.TrimSpace(key), strings.TrimSpace(value)}
@@ -30,6 +34,16 @@ func ParseFact(text string) (Fact, error) {
 		return fact, fmt.Errorf("%s is written by the program, and can't be set", fact.Key)
 	case fact.Key == "evidence.kind" && strings.EqualFold(fact.Value, run.Measured):
 		return fact, fmt.Errorf("%s can't be set to %s: a run is that when its figures come from a tool's raw output", fact.Key, run.Measured)
+	}
+	typed := fact.Value
+	switch {
+	case strings.HasSuffix(fact.Key, ".command"):
+		fact.Value = private.Command(typed)
+	case !slices.Contains(keptAsTyped, fact.Key):
+		fact.Value = private.Text(typed)
+	}
+	if fact.Value == "" && typed != "" {
+		return fact, fmt.Errorf("nothing of %s can be published: addresses, folders and unknown programs and flags are left out; give it without them", fact.Key)
 	}
 	return fact, (&run.Run{}).Set(fact.Key, fact.Value)
 }

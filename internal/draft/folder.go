@@ -81,6 +81,9 @@ func (f *Folder) Find(d *Draft) (Stored, bool) {
 		return f.findCited(d)
 	}
 	file, ok := f.stored[measurementKey(&d.Run)]
+	if !ok {
+		file, ok = f.stored[fmt.Sprint(d.inputSHA256, " ", d.Run.Evidence.Part)]
+	}
 	return file, ok && !d.mends(file)
 }
 

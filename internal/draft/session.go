@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"speedsheet/internal/catalog"
@@ -51,13 +50,9 @@ func Usagef(format string, args ...any) error { return UsageError{fmt.Errorf(for
 // Previews reports whether nothing is to be written.
 func (s *Session) Previews() bool { return s.Folder == nil && s.Kept == nil }
 
-// ReadSource reads a tool's output, and keeps this machine's names out of its evidence.
+// ReadSource reads a tool's output.
 func ReadSource(name string, data []byte) (Source, error) {
-	// Without these, the patterns still find most.
-	hostName, _ := os.Hostname()
-	home, _ := os.UserHomeDir()
-	shortName, _, _ := strings.Cut(hostName, ".")
-	imported, err := importer.Read(data, hostName, shortName, home)
+	imported, err := importer.Read(data)
 	if err != nil {
 		err = fmt.Errorf("%s: %w", name, err)
 	}

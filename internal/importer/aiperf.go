@@ -17,7 +17,6 @@ import (
 var aiperfFormat = format{
 	name: "aiperf", title: "AIPerf and GenAI-Perf: profile JSON, CSV or console table",
 	marks: []string{"aiperf_version", "request_latency", "request_throughput", "warmup_metrics", "input_config"}, record: readAIPerfRecord,
-	bulk: []string{"telemetry_data", "telemetry_stats", "sessions", "timeslices"},
 	text: readAIPerfTables,
 }
 

@@ -86,6 +86,7 @@ func readBatchedTables(in *reading) {
 		}
 		for _, r := range rows {
 			one := shared
+			one.openColumns = true
 			one.spans = append(slices.Clip(shared.spans), r.span)
 			one.useDevices(announced.of(""))
 			one.weights(program.file, "", 0, 0)

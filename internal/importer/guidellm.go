@@ -15,7 +15,6 @@ import (
 var guideLLMFormat = format{
 	name: "guidellm", title: "GuideLLM: benchmarks JSON",
 	marks: []string{"benchmarks"}, record: readGuideLLMRecord, readsCutRecords: true,
-	bulk: []string{"requests", "pdf", "cumulative_distribution_function"},
 	text: func(in *reading) {
 		if len(in.drafts) == 0 && len(in.failures) == 0 && in.holds("Run Summary Info", "Benchmarks Stats", "guidellm.benchmark") {
 			in.fail("this is GuideLLM's console text, which is rounded; import the benchmarks.json that it saved")

@@ -8,9 +8,8 @@
 package importer
 
 import (
-	"errors"
+	"crypto/sha256"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -27,10 +26,11 @@ const (
 
 // Import is what one file holds.
 type Import struct {
-	Tool     string // of the first draft
-	Drafts   []*Draft
-	Warnings []string
-	Evidence []byte // the output without what is private; nil if no draft is measured
+	Tool        string // of the first draft
+	Drafts      []*Draft
+	Warnings    []string
+	InputSHA256 string // of the whole output
+	Evidence    []byte // what was read of the output; nil if no draft is measured
 }
 
 // Draft is a run that may still lack required facts.
@@ -39,7 +39,8 @@ type Draft struct {
 	// Suggestions holds, by key, what the file hints at but does not state.
 	Suggestions map[string][]string
 
-	doubts []doubt
+	doubts      []doubt
+	openColumns bool
 }
 
 // format reads one tool's output, through either or both of its functions.
@@ -54,17 +55,9 @@ type format struct {
 	marks []string
 	// readsCutRecords says that record can use the whole items of such a record.
 	readsCutRecords bool
-	// bulk names the keys of per-request detail, which large evidence goes without.
-	bulk []string
 
 	// text looks through the whole file for the tool's tables or lines.
 	text func(*reading)
-
-	// mixesInReplies says that generated text stands unmarked among the figures, so
-	// that the evidence keeps only what was read.
-	mixesInReplies bool
-	// sealed says that the records are signed, so that they can't be edited.
-	sealed bool
 }
 
 // formats is every reader, in the order in which they try a file. Evidence names
@@ -107,38 +100,32 @@ func Formats() string {
 	return strings.Join(lines, "\n")
 }
 
-// Read recognises a tool's output by its content. The evidence that it returns
-// is also rid of the private words: this machine's names and home folder.
-func Read(data []byte, private ...string) (*Import, error) {
+// Read recognises a tool's output by its content.
+func Read(data []byte) (*Import, error) {
 	if len(data) > MaxInputBytes {
 		return nil, fmt.Errorf("the file is larger than the limit of %d MiB; split it", MaxInputBytes>>20)
 	}
-	original, err := read(data)
+	in, err := read(data)
 	if err != nil {
 		return nil, err
 	}
-	imported := &Import{Tool: original.drafts[0].Run.Evidence.Tool, Drafts: original.drafts, Warnings: original.warnings}
-	if !slices.ContainsFunc(original.drafts, func(d *Draft) bool { return d.Run.Evidence.Kind == run.Measured }) {
-		return imported, nil
-	}
-	// A host may share its name with a word that a reader needs.
-	for _, everywhere := range []bool{true, false} {
-		evidence := []byte(original.evidence(private, everywhere))
+	imported := &Import{Tool: in.drafts[0].Run.Evidence.Tool, Drafts: in.drafts, Warnings: in.warnings, InputSHA256: fmt.Sprintf("%x", sha256.Sum256(data))}
+	if slices.ContainsFunc(in.drafts, (*Draft).isMeasured) {
+		evidence := in.evidence()
 		if len(evidence) > MaxEvidenceBytes {
 			return nil, fmt.Errorf("the evidence would be larger than the limit of %d MiB; import fewer benchmarks at once", MaxEvidenceBytes>>20)
 		}
-		// The runs come from the evidence, so that they hold nothing private either.
-		if redacted, err := read(evidence); err == nil && slices.EqualFunc(original.drafts, redacted.drafts, sameFigures) {
-			for i, draft := range redacted.drafts {
-				draft.Suggestions = original.drafts[i].Suggestions
-			}
-			imported.Drafts, imported.Evidence = redacted.drafts, evidence
-			return imported, nil
-		}
+		imported.Evidence = []byte(evidence)
 	}
-	return nil, errors.New("removing private text from the output would change its figures; cut the file down to the tool's own lines and import that")
+	// The measured runs are taken from the evidence, so that they hold no more than it does.
+	fromEvidence := todaysRules.sources(imported.Evidence).drafts
+	for _, d := range imported.Drafts {
+		if d.isMeasured() && len(fromEvidence) > 0 {
+			d.Run, fromEvidence = fromEvidence[0].Run, fromEvidence[1:]
+		}
+		d.Run = published(d.Run)
+	}
+	return imported, nil
 }
 
-func sameFigures(a, b *Draft) bool {
-	return a.Run.Evidence.Kind == b.Run.Evidence.Kind && reflect.DeepEqual(a.Run.Results, b.Run.Results)
-}
+func (d *Draft) isMeasured() bool { return d.Run.Evidence.Kind == run.Measured }

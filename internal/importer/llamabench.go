@@ -262,6 +262,7 @@ func (t *llamaBenchTest) add(in *reading, samples int) {
 	}
 	t.Date = dateIn(t.get("test_time"))
 	t.describe(in)
+	t.openColumns = true
 	in.add(t.row)
 }
 

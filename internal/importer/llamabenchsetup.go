@@ -24,7 +24,9 @@ var (
 		"cpu_mask": "0x0", "poll": "50", "split_mode": "layer", "devices": "auto", "tensor_split": "0.00", "tensor_buft_overrides": "none",
 		"use_mmap": "1", "load_mode": "mmap",
 	}
-	forkColumns = []string{"rtr", "fmoe", "mla", "amb", "mqkv", "muge", "ser", "fused_moe", "mla_attn", "attn_max_batch"}
+	// textSettings are the known columns whose values are not numbers.
+	textSettings = []string{"cpu_mask", "split_mode", "devices", "devices_found", "tensor_split", "tensor_buft_overrides", "load_mode", "lazy_mode", "numa", "repack", "ser"}
+	forkColumns  = []string{"rtr", "fmoe", "mla", "amb", "mqkv", "muge", "ser", "fused_moe", "mla_attn", "attn_max_batch"}
 )
 
 // describe states the configuration, which it takes from the last test if that

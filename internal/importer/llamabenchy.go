@@ -15,7 +15,6 @@ import (
 var llamaBenchyFormat = format{
 	name: "llama-benchy", title: "llama-benchy: Markdown, JSON or CSV",
 	marks: []string{"latency_mode"}, record: readBenchyRecord, readsCutRecords: true,
-	bulk: []string{"throughput_over_time", "requests_throughput_over_time"},
 	text: readBenchyTables,
 }
 

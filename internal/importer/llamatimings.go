@@ -15,7 +15,7 @@ import (
 
 var llamaTimingsFormat = format{
 	name: "llama.cpp-timings", title: "llama-server, llama-cli and llama-completion: timing lines, or a reply's timings",
-	record: readTimingsRecord, text: readTimingLines, mixesInReplies: true,
+	record: readTimingsRecord, text: readTimingLines,
 }
 
 // timedRequest is one request's figures.

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"speedsheet/internal/importer/redact"
 	"speedsheet/internal/numfmt"
 	"speedsheet/internal/run"
 )
@@ -21,7 +20,7 @@ import (
 
 var llmSpeedFormat = format{
 	name: "llm-speed", title: "llm-speed: the signed result of bench --json",
-	record: readLLMSpeedRecord, sealed: true,
+	record: readLLMSpeedRecord,
 	text: func(in *reading) {
 		if len(in.drafts) == 0 && len(in.failures) == 0 && in.holds(`"jws"`) {
 			in.cutOff(len(in.text), "llm-speed's token")
@@ -29,26 +28,27 @@ var llmSpeedFormat = format{
 	},
 }
 
+// checkedPayload is the key under which evidence holds a token's payload, once its signature has been checked.
+const checkedPayload = "llm_speed_payload"
+
 func readLLMSpeedRecord(in *reading, o object) bool {
 	if o.has("suite_version", "fingerprint", "results") {
 		in.fail("this llm-speed result has no signature; save one with 'llm-speed bench --json FILE'")
 		return true
 	}
-	if !o.has("jws") {
+	payload := o.get(checkedPayload).object()
+	if o.has("jws") {
+		text, err := openToken(o.get("jws").text())
+		if err != nil {
+			in.fail("llm-speed's signed result is refused: %v", err)
+			return true
+		}
+		payload = value{raw: text}.object()
+		in.opened[o.raw] = `{"` + checkedPayload + `": ` + text + "}"
+	} else if payload.raw == "" {
 		return false
 	}
-	text, err := openToken(o.get("jws").text())
-	if err != nil {
-		in.fail("llm-speed's signed result is refused: %v", err)
-		return true
-	}
-	payload := value{raw: text}.object()
 	shared := row{table: o.at + 1, spans: o.spans()}
-	if redacted, _ := redact.Text(text); redacted != text {
-		shared.retyped = true
-		in.warn("the signed result holds a home folder, a host or a key, and removing that would break its signature; it is not stored, so its runs are reported and not measured")
-		payload = value{raw: redacted}.object()
-	}
 	shared.Date, shared.Evidence.ToolVersion = payload.get("started_at").date(), payload.get("cli_version").text()
 	shared.Method.Suite, shared.Method.Clock = payload.get("suite_version").text(), run.ClockClient
 	for item := range payload.get("results").items() {

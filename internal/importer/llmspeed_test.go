@@ -34,7 +34,7 @@ func TestLLMSpeedCurvesBecomeResults(t *testing.T) {
 		{burst + `,"flags":["no-real-concurrency"]`, 1, 1, "concurrency=1"},
 		{depths, 1, 1, "prompt_tokens=23872; decode_tps=22"},
 		{`"extras":{"per_turn":[{"turn_idx":1,"prompt_tokens":800,"output_tokens":50,"ttft_ms":10,"prefill_tps":80000}]}`, 1, 1, "ttft_ms=10; prefill_tps="},
-		{`"extras":{"llama_server_args":"-m /home/me/x.gguf"}`, 1, 1, "evidence.kind=reported; runtime.settings.llama_server_args=-m ~/x.gguf"},
+		{`"extras":{"llama_server_args":"-m /home/me/x.gguf"}`, 1, 1, "evidence.kind=measured; runtime.settings.llama_server_args=-m x.gguf"},
 	} {
 		draft := mustRead(t, signedResult(tokenHeader, payloadWith(c.fields))).Drafts[0]
 		if checkFields(t, c.fields, draft, c.look, c.want); len(draft.Run.Results) != c.results {

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"fmt"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -37,11 +38,11 @@ func TestMessAroundTheFiguresChangesNothing(t *testing.T) {
 	eachOutput(t, func(t *testing.T, data []byte, want *Import) {
 		text, _, _ := files.Decode(data, nil)
 		for name, mess := range messes {
-			got, err := Read([]byte(mess(string(text))))
+			got, err := read([]byte(mess(string(text))))
 			if err != nil {
 				t.Errorf("%s: %.200v", name, err)
-			} else if !slices.EqualFunc(got.Drafts, want.Drafts, sameFigures) {
-				t.Errorf("%s: %d runs with other figures than the %d of the clean file", name, len(got.Drafts), len(want.Drafts))
+			} else if !slices.EqualFunc(got.drafts, want.Drafts, sameFigures) {
+				t.Errorf("%s: %d runs with other figures than the %d of the clean file", name, len(got.drafts), len(want.Drafts))
 			}
 		}
 	})
@@ -158,4 +159,8 @@ func BenchmarkFiftyMegabytes(b *testing.B) {
 			}
 		})
 	}
+}
+
+func sameFigures(a, b *Draft) bool {
+	return a.Run.Evidence.Kind == b.Run.Evidence.Kind && reflect.DeepEqual(a.Run.Results, b.Run.Results)
 }

@@ -12,7 +12,7 @@ import (
 // than Apple's. With a batch, its rates are totals, each over its own phase.
 
 var mlxFormat = format{
-	name: "mlx-lm", title: "mlx-lm: benchmark, or the figures after generate", mixesInReplies: true,
+	name: "mlx-lm", title: "mlx-lm: benchmark, or the figures after generate",
 	text: func(in *reading) { readMLXBenchmarks(in); readMLXFooters(in) },
 }
 

@@ -4,8 +4,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"speedsheet/internal/importer/redact"
 )
 
 var (
@@ -33,7 +31,7 @@ func (r *row) servedModel(name string) {
 		name = strings.TrimSuffix(baseName(name), ".gguf")
 	}
 	switch {
-	case slices.Contains(anyModel, strings.ToLower(name)), strings.Contains(name, redact.Mark), strings.HasPrefix(name, "sha256"):
+	case slices.Contains(anyModel, strings.ToLower(name)), strings.Contains(name, placeholder), strings.HasPrefix(name, "sha256"):
 	case isPath && !strings.ContainsAny(name, "0123456789"):
 		r.suggest("model.name", name)
 	case r.Model.Name == "":

@@ -15,7 +15,7 @@ import (
 
 var ollamaFormat = format{
 	name: "ollama", title: "Ollama: run --verbose, or replies of /api/generate and /api/chat",
-	marks: []string{"total_duration"}, record: readOllamaRecord, text: readOllamaVerbose, mixesInReplies: true,
+	marks: []string{"total_duration"}, record: readOllamaRecord, text: readOllamaVerbose,
 }
 
 // ollamaReply holds counts, which are negative when not stated, and rates.

@@ -23,9 +23,10 @@ type reading struct {
 	worded   map[string]int // times that each message was, since each counts the file's lines
 	limit    error          // stops every reader
 
-	format  *format   // the one now reading
-	used    []*format // those that gave a run
-	spans   []span    // the text that the runs rest on
+	format  *format           // the one now reading
+	used    []*format         // those that gave a run
+	spans   []span            // the text that the runs rest on
+	opened  map[string]string // what to keep in place of a signed token, which can't be pruned
 	results int
 
 	seed     maphash.Seed
@@ -48,7 +49,7 @@ func (v rules) read(data []byte) (*reading, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := &reading{rules: v, text: clean(text), seed: maphash.MakeSeed(), seen: map[uint64]bool{}, open: map[group]*Draft{}, recorded: map[headline]bool{}, worded: map[string]int{}}
+	in := &reading{rules: v, text: clean(text), seed: maphash.MakeSeed(), seen: map[uint64]bool{}, open: map[group]*Draft{}, recorded: map[headline]bool{}, worded: map[string]int{}, opened: map[string]string{}}
 	if damage != "" {
 		in.warn("%s; %s", damage, files.NameTheEncoding)
 	}

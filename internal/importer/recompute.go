@@ -52,7 +52,7 @@ func (v rules) sources(data []byte) sources {
 	if err != nil {
 		return sources{err: err}
 	}
-	return sources{drafts: slices.DeleteFunc(in.drafts, func(d *Draft) bool { return d.Run.Evidence.Kind != run.Measured })}
+	return sources{drafts: slices.DeleteFunc(in.drafts, func(d *Draft) bool { return !d.isMeasured() })}
 }
 
 // Finding is what evidence says of a stored run.

@@ -22,6 +22,7 @@ type row struct {
 	spans       []span // all the text that was needed to read the row
 	encoded     string // the settings, once they are complete
 	doubts      []doubt
+	openColumns bool // any column that the reader does not know became a setting
 	retyped     bool // a person or another program wrote it, so it is no evidence
 }
 
@@ -135,7 +136,7 @@ func (in *reading) join(r *row, key group) {
 		}
 		return
 	}
-	draft := &Draft{Run: r.Run, Suggestions: r.suggestions, doubts: r.doubts}
+	draft := &Draft{Run: r.Run, Suggestions: r.suggestions, doubts: r.doubts, openColumns: r.openColumns}
 	draft.Run.Results = slices.Clone(r.Results)
 	in.drafts = append(in.drafts, draft)
 	if r.Evidence.Kind == run.Measured {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"speedsheet/internal/run"
@@ -27,12 +28,20 @@ func readFile(t testing.TB, path string) []byte {
 // fixtures lists the project's own files.
 func fixtures(t testing.TB) []string { return testkit.Glob(t, "testdata/[rw]*/*") }
 
+var imports sync.Map
+
+// readOnce spares the tests that share a file the pruning of its evidence.
+func readOnce(path string, data []byte) (*Import, error) {
+	once, _ := imports.LoadOrStore(path, sync.OnceValues(func() (*Import, error) { return Read(data) }))
+	return once.(func() (*Import, error))()
+}
+
 // eachOutput tests every file that can be imported: the fixtures, then other people's samples.
 func eachOutput(t *testing.T, test func(t *testing.T, data []byte, imported *Import)) {
 	each := func(t *testing.T, paths []string, mayFail bool) {
 		for _, path := range paths {
 			data := readFile(t, path)
-			if imported, err := Read(data); err == nil {
+			if imported, err := readOnce(path, data); err == nil {
 				t.Run(filepath.Base(path), func(t *testing.T) { test(t, data, imported) })
 			} else if !mayFail {
 				t.Errorf("%s: %v", path, err)
@@ -65,7 +74,7 @@ func TestOtherPeoplesFilesGiveTheExpectedValues(t *testing.T) {
 		if quantity == "aggregate_tps" && strings.HasPrefix(file, "llama-benchy") { // its total leaves out the waits
 			quantity = "decode_aggregate_tps"
 		}
-		imported, err := Read(readFile(t, filepath.Join(folder, file)))
+		imported, err := readOnce(filepath.Join(folder, file), readFile(t, filepath.Join(folder, file)))
 		if cause, refused := strings.CutPrefix(want, "refuse: "); refused && quantity == "-" {
 			if words := strings.Fields(cause); err == nil || !strings.Contains(err.Error(), words[len(words)-1]) {
 				t.Errorf("%s: got %v, want %s", file, err, want)

@@ -11,7 +11,6 @@ import (
 var sglangFormat = format{
 	name: "sglang", title: "SGLang benchmark.server_traffic, once bench_serving: saved JSONL or console text",
 	marks: []string{"total_output_tokens_retokenized", "sharegpt_output_len"}, record: readSGLangRecord,
-	bulk: []string{"itls", "ttfts", "input_lens", "output_lens", "errors", "internal_states"},
 }
 
 func readSGLangRecord(in *reading, o object) bool {

@@ -1,7 +1,9 @@
 package importer
 
 import (
+	"encoding/json"
 	"slices"
+	"strings"
 
 	"speedsheet/internal/bench/timing"
 	"speedsheet/internal/run"
@@ -84,4 +86,12 @@ func ServedModel(name string) (model, quantization string) {
 	var r row
 	r.servedModel(name)
 	return r.Model.Name, quantizationIn(baseName(name))
+}
+
+// isOwnRecord reports whether the text is a timing record and no more. bench puts nothing private into one.
+func isOwnRecord(text string) bool {
+	var record timing.Record
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.DisallowUnknownFields()
+	return decoder.Decode(&record) == nil && record.Format > 0 && strings.TrimSpace(text[decoder.InputOffset():]) == ""
 }

@@ -143,7 +143,11 @@ func sheetRow(cells csvfile.Row, order dayOrder) (r row, err error) {
 			text = order.iso(text)
 		}
 		if c.IsNumber {
-			value, _, err := cells.Number(c.Column)
+			read := cells.Number
+			if c.IsCount {
+				read = cells.Count
+			}
+			value, _, err := read(c.Column)
 			if err != nil {
 				return r, fmt.Errorf("%s: %w", c.Column, err)
 			}

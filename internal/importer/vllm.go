@@ -6,7 +6,6 @@ package importer
 var vllmFormat = format{
 	name: "vllm", title: "vLLM bench serve: saved JSON or console text",
 	marks: []string{"tokenizer_id", "model_id"}, record: readVLLMRecord,
-	bulk: []string{"itls", "ttfts", "input_lens", "output_lens", "start_times", "errors"},
 	text: readServingBlocks, // SGLang's too
 }
 

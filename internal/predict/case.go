@@ -132,6 +132,9 @@ func (c Case) spelt(cat *catalog.Catalog) Case {
 	if runtime := cat.Runtime(c.Runtime); runtime != nil {
 		c.Runtime = runtime.Name
 	}
+	if q := c.Quantization; q != nil && q.Assumed && isMLX(cat, &c) {
+		c.Quantization = cmp.Or(cat.Quantization("MLX-"+q.ID), q)
+	}
 	c.Backend, c.Interconnect = backendNamed(c.Backend), linkNamed(c.Interconnect)
 	if c.GPULayers != nil && (*c.GPULayers < 0 || *c.GPULayers >= c.Model.Layers) {
 		c.GPULayers = new(c.Model.Layers)
@@ -143,6 +146,14 @@ func (c Case) spelt(cat *catalog.Catalog) Case {
 		c.GPULayers, c.CPUMoELayers = nil, 0
 	}
 	return c
+}
+
+// isMLX reports whether a bare width, such as 4bit, names one of MLX's files.
+func isMLX(cat *catalog.Catalog, c *Case) bool {
+	if runtime := cat.Runtime(c.Runtime); runtime != nil {
+		return slices.Contains(runtime.Formats, "mlx")
+	}
+	return strings.EqualFold(c.Device.Vendor, "apple")
 }
 
 // check reports the numbers and settings that make no sense.

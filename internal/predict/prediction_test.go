@@ -12,7 +12,6 @@ import (
 	"pgregory.net/rapid"
 
 	"speedsheet/internal/catalog"
-	"speedsheet/internal/csvfile"
 )
 
 func ask(model, quantization, device string, changes ...func(*Case)) Case {
@@ -242,7 +241,7 @@ func FuzzWriteTable(f *testing.F) {
 	f.Add("device,model,quantization,size_gib,prompt_tokens,concurrency,ram_gb\nt4,phi-4,Q4_0,7.8,0,2,\nt4,llama-3-70b,,,,,64\n=x,y,z,1e308,-1,,\n")
 	p := Fit(shippedCatalog(), nil)
 	f.Fuzz(func(t *testing.T, text string) {
-		cases, _ := csvfile.Read([]byte(text), TableColumns...)
+		cases, _ := ReadTable([]byte(text))
 		if cases == nil {
 			return
 		}

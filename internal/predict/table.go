@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/csv"
 	"io"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,11 +12,9 @@ import (
 	"speedsheet/internal/csvfile"
 	"speedsheet/internal/numfmt"
 	"speedsheet/internal/problem"
+	"speedsheet/internal/run"
 	"speedsheet/internal/tomlfile"
 )
-
-// TableColumns are the columns that a table of cases must have.
-var TableColumns = []string{"device", "model"}
 
 // addedColumns are public interface.
 var addedColumns = strings.Fields("prefill_tps prefill_low prefill_high decode_tps decode_low decode_high ttft_ms fits basis ttft_low ttft_high offload")
@@ -107,6 +106,14 @@ func readCase(row csvfile.Row) (c Case, problems []problem.Problem) {
 		}
 		return value
 	}
+	length := func(column string, usual float64) float64 {
+		value, stated, err := row.Count(column)
+		if note(column, err); !stated {
+			return usual
+		}
+		problems = append(problems, run.AmbiguousLength(column, value)...)
+		return value
+	}
 	whole := func(column string, usual int) int {
 		value, stated, err := row.Int(column)
 		if note(column, err); !stated {
@@ -119,8 +126,8 @@ func readCase(row csvfile.Row) (c Case, problems []problem.Problem) {
 		Count: whole("count", 1), MemoryGB: number("memory_gb", 0), SizeGiB: number("size_gib", 0),
 		Runtime: stated("runtime"), RuntimeVersion: row.Text("runtime_version"), Backend: stated("backend"),
 		UBatch: whole("ubatch", 0), KVCache: stated("kv_cache"),
-		PromptTokens: number("prompt_tokens", UsualPrompt), OutputTokens: number("output_tokens", UsualOutput),
-		ContextDepth: number("context_depth", 0), Concurrency: whole("concurrency", 1), Load: row.Text("load"),
+		PromptTokens: length("prompt_tokens", UsualPrompt), OutputTokens: length("output_tokens", UsualOutput),
+		ContextDepth: length("context_depth", 0), Concurrency: whole("concurrency", 1), Load: row.Text("load"),
 		Bits: whole("bits", 0), Speculative: stated("speculative"), PowerLimitW: number("power_limit_w", 0), Statistic: stated("statistic"),
 		TensorParallel: whole("tensor_parallel", 0), Interconnect: row.Text("interconnect"),
 		CPUMoELayers: whole("cpu_moe_layers", 0), RAMGB: number("ram_gb", 0), RAMBandwidthGBs: number("ram_bandwidth_gb_s", 0),
@@ -140,18 +147,38 @@ func readCase(row csvfile.Row) (c Case, problems []problem.Problem) {
 	return c, problems
 }
 
-var optionalColumns = strings.Fields(`quantization bits speculative statistic power_limit_w tensor_parallel interconnect
-	gpu_layers cpu_moe_layers ram ram_gb ram_bandwidth_gb_s count memory_gb size_gib runtime runtime_version backend flash_attention ubatch kv_cache
-	prompt_tokens output_tokens context_depth concurrency load`)
+// columns lists what a table of cases may state, each under its own name and then the others that people give it.
+var columns = []string{
+	"model model_name llm", "device gpu hardware gpu_name card machine", "quantization quant quantisation precision",
+	"count gpus num_gpus n_gpus gpu_count devices device_count cards", "memory_gb memory vram vram_gb", "size_gib", "bits",
+	"runtime engine framework", "runtime_version version", "backend", "flash_attention fa flash_attn", "ubatch ub n_ubatch micro_batch",
+	"kv_cache kv kv_cache_type kv_cache_dtype cache_type", "speculative speculative_decoding", "power_limit_w power_limit",
+	"tensor_parallel tp tp_size tensor_parallel_size tensor_parallelism", "interconnect",
+	"gpu_layers ngl n_gpu_layers", "cpu_moe_layers n_cpu_moe ncmoe", "cpu_offload", "ram", "ram_gb system_ram", "ram_bandwidth_gb_s ram_bandwidth",
+	"prompt_tokens prompt prompt_length prompt_len input_tokens input_length input_len isl pp n_prompt",
+	"output_tokens output output_length output_len osl tg n_gen completion_tokens generated_tokens",
+	"context_depth depth n_depth", "concurrency users concurrent_users num_users batch_size streams", "load", "statistic",
+}
 
-// Misspelt warns of headings that look like a column that the table lacks, since
-// their values would be passed over for defaults.
-func Misspelt(cases *csvfile.Table) (warnings []problem.Problem) {
-	for _, heading := range cases.Header {
-		near := problem.Near(csvfile.Key(heading), optionalColumns, 1)
-		if near != nil && !cases.Has(near[0]) && !slices.Contains(optionalColumns, csvfile.Key(heading)) {
-			warnings = append(warnings, problem.Warningf("predict.column", heading, "is copied but not read").Hintf("did you mean %s?", near[0]).At(cases.HeaderLine))
+// ReadTable reads a table of cases. Its warnings name each column that will not be used.
+func ReadTable(data []byte) (*csvfile.Table, []problem.Problem) {
+	names := csvfile.Names{}
+	for _, column := range columns {
+		spellings := strings.Fields(column)
+		for _, spelling := range spellings {
+			names[spelling] = spellings[0]
 		}
 	}
-	return warnings
+	cases, problems := names.Read(data, "device", "model")
+	if cases == nil {
+		return nil, problems
+	}
+	for _, heading := range cases.Unused(names) {
+		unused := problem.Warningf("predict.column", heading, "is copied but not read").At(cases.HeaderLine)
+		if near := problem.Near(csvfile.Key(heading), slices.Sorted(maps.Keys(names)), 1); near != nil && !cases.Has(names[near[0]]) {
+			unused = unused.Hintf("did you mean %s?", names[near[0]])
+		}
+		problems = append(problems, unused)
+	}
+	return cases, problems
 }

@@ -50,6 +50,7 @@ type Field struct {
 
 	OfResult bool `json:"-"`
 	IsNumber bool `json:"-"`
+	IsCount  bool `json:"-"` // of tokens, users or the like
 
 	index  []int // within a Run, or a Result
 	isZero bool  // 0 is a stated value
@@ -73,6 +74,7 @@ func bindFields(rows []Field) []*Field {
 			kind = kind.Elem()
 		}
 		f.IsNumber = kind.Kind() == reflect.Int || kind.Kind() == reflect.Float64
+		f.IsCount = kind.Kind() == reflect.Int || strings.HasSuffix(key, "_tokens")
 		f.Name, f.Brief = cmp.Or(f.Name, key[strings.LastIndexByte(key, '.')+1:]), cmp.Or(f.Brief, f.InSentence())
 		fields[i] = f
 	}

@@ -115,10 +115,18 @@ func isMetricKey(key string) bool {
 // checkLength allows two decimals, for a mean. Three would let 1.024 pass for 1024.
 func checkLength(add func(problem.Problem), key string, tokens float64) {
 	checkAtMost(add, key, tokens, MaxTokens)
-	if tokens > 0 && tokens <= MaxTokens && math.Round(tokens*100)/100 != tokens {
-		add(problem.Errorf("value.ambiguous", key, "%v is ambiguous: its point may mark thousands or decimals", tokens).
-			Hintf("write no thousands separator, and round a mean length to two decimals"))
+	for _, p := range AmbiguousLength(key, tokens) {
+		add(p)
 	}
+}
+
+// AmbiguousLength refuses a length with three decimals or more, such as 8.192, which may be meant as thousands.
+func AmbiguousLength(key string, tokens float64) []problem.Problem {
+	if tokens <= 0 || tokens > MaxTokens || math.Round(tokens*100)/100 == tokens {
+		return nil
+	}
+	return []problem.Problem{problem.Errorf("value.ambiguous", key, "%v is ambiguous: its point may mark thousands or decimals", tokens).
+		Hintf("write no thousands separator, and round a mean length to two decimals")}
 }
 
 func checkAtMost(add func(problem.Problem), field string, value, limit float64) {

@@ -53,6 +53,34 @@ func Changes(first, second *run.Run) (changes []Change, unmatched []run.Workload
 	return changes, unmatched
 }
 
+// NewFailures returns a result of each workload in which a larger share of the second run's requests failed than of the first's.
+func NewFailures(first, second *run.Run) (worse []*run.Result) {
+	candidates := first.ByRequests()
+	for _, theirs := range second.ByRequests() {
+		result := mostFailed(second, theirs)
+		if failedShare(result) > failedShare(mostFailed(first, closest(second, result, first, candidates))) {
+			worse = append(worse, result)
+		}
+	}
+	return worse
+}
+
+func mostFailed(r *run.Run, results []int) (worst *run.Result) {
+	for _, i := range results {
+		if worst == nil || failedShare(&r.Results[i]) > failedShare(worst) {
+			worst = &r.Results[i]
+		}
+	}
+	return worst
+}
+
+func failedShare(r *run.Result) float64 {
+	if r == nil || r.Failed == nil || *r.Failed == 0 {
+		return 0
+	}
+	return float64(*r.Failed) / float64(*r.Failed+max(r.Samples, 1))
+}
+
 // followsOtherLength reports whether a metric follows the reply's length, and an early stop changed that.
 func followsOtherLength(a, b *run.Result, metric run.Metric) bool {
 	return (metric == run.E2E || metric == run.Aggregate) && !run.NearLength(a.OutputTokens, b.OutputTokens)

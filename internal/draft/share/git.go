@@ -40,11 +40,23 @@ func (c *clone) run(ctx context.Context, variables []string, program string, arg
 	return strings.TrimSpace(string(output)), err
 }
 
+// withoutHelpers empties git's list of credential helpers. Git hands a credential
+// that worked to every helper on it, and one of those may write it to a file.
+var withoutHelpers = []string{"-c", "credential.helper="}
+
+// git uses one source of credentials at a time: the address, else gh, else the user's own helpers.
 func (c *clone) git(ctx context.Context, args ...string) (string, error) {
-	if !c.throughGH {
-		return c.run(ctx, nil, "git", args...)
+	if slices.ContainsFunc(args, credentials.MatchString) {
+		return c.run(ctx, nil, "git", slices.Concat(withoutHelpers, args)...)
 	}
-	return c.run(ctx, nil, "git", append([]string{"-c", "credential.helper=!gh auth git-credential"}, args...)...)
+	if c.throughGH {
+		onlyGH := slices.Concat(withoutHelpers, []string{"-c", "credential.helper=!gh auth git-credential"}, args)
+		output, err := c.run(ctx, []string{"GIT_TERMINAL_PROMPT=0", "LC_ALL=C"}, "git", onlyGH...)
+		if err == nil || !strings.Contains(err.Error(), "terminal prompts disabled") { // Else gh has nothing for this host.
+			return output, err
+		}
+	}
+	return c.run(ctx, nil, "git", args...)
 }
 
 // fetch clones so that files keep their bytes, and no link leads out of the folder.
@@ -52,6 +64,9 @@ func (c *clone) fetch(ctx context.Context, repository string) (err error) {
 	if _, err = c.git(ctx, "clone", "--quiet", "--single-branch", "--origin=origin",
 		"--config=core.autocrlf=false", "--config=core.symlinks=false", "--", repository, "."); err != nil {
 		return fmt.Errorf("cannot fetch %s: %w", shown(repository), err)
+	}
+	if _, err = c.git(ctx, "remote", "set-url", "origin", shown(repository)); err != nil { // A killed share leaves the clone behind.
+		return err
 	}
 	c.base, err = c.git(ctx, "symbolic-ref", "--short", "HEAD")
 	return err
@@ -94,7 +109,7 @@ func identity(repository string) string {
 	return strings.TrimSuffix(strings.TrimPrefix(shown(repository), "file://"), ".git")
 }
 
-var credentials = regexp.MustCompile(`(https?://)[^/@\s]+@`)
+var credentials = regexp.MustCompile(`(?i)(https?://)[^/\s"]+@`)
 
 // shown leaves out any token that an address holds.
 func shown(text string) string { return credentials.ReplaceAllString(text, "$1") }

@@ -57,7 +57,7 @@ func whileForkIsMade(ctx context.Context, try func() error) error {
 
 // head names the batch's branch as a pull request does.
 func (b *batch) head() string {
-	if owner, _, ok := strings.Cut(gitHubName(b.Remote), "/"); ok && b.Remote != b.Repository {
+	if owner, _, ok := strings.Cut(gitHubName(b.Remote), "/"); ok && identity(b.Remote) != identity(b.Repository) {
 		return owner + ":" + b.Branch
 	}
 	return b.Branch

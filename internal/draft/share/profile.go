@@ -85,10 +85,11 @@ func readJSON(path string, v any) error {
 	return nil
 }
 
+// writeJSON leaves out the token of any address.
 func writeJSON(path string, v any) error {
 	data, err := json.MarshalIndent(v, "", "  ")
 	if err != nil {
 		return err
 	}
-	return files.Replace(path, append(data, '\n'), 0o600)
+	return files.Replace(path, []byte(shown(string(data))+"\n"), 0o600)
 }

@@ -182,24 +182,19 @@ func (s *sharing) check(p *proposal) error {
 	return nil
 }
 
-// longestShown is the most evidence, in bytes, that is printed and not only named.
-const longestShown = 4096
-
-// show prints everything that will be public.
-func (s *sharing) show(p *proposal) {
+// describe words everything that will be public.
+func (s *sharing) describe(p *proposal) string {
+	var text strings.Builder
 	say := func(format string, args ...any) {
 		for line := range strings.SplitSeq(fmt.Sprintf(format, args...), "\n") {
-			fmt.Fprintln(s.Out, problem.Plain(strings.ReplaceAll(line, "\t", "  ")))
+			fmt.Fprintln(&text, problem.Plain(strings.ReplaceAll(line, "\t", "  ")))
 		}
 	}
 	for _, name := range p.paths {
 		data, _ := os.ReadFile(filepath.Join(s.clone.dir, filepath.FromSlash(name))) // just written
-		switch isEvidence := !strings.HasSuffix(name, ".toml"); {
-		case strings.HasSuffix(name, run.BundleSuffix):
+		if strings.HasSuffix(name, run.BundleSuffix) {
 			say("--- %s: your signature of that file\n", name)
-		case isEvidence && len(data) > longestShown:
-			say("--- %s: %s bytes of raw output; read it at\n    %s\n", name, numfmt.Count(float64(len(data))), filepath.Join(s.Kept.RunsDir(), "evidence", path.Base(name)))
-		default:
+		} else {
 			say("--- %s\n%s\n", name, strings.TrimSpace(strings.ReplaceAll(string(data), "\r", "")))
 		}
 	}
@@ -215,4 +210,5 @@ func (s *sharing) show(p *proposal) {
 	for _, note := range p.notes {
 		say("%s", note)
 	}
+	return text.String()
 }

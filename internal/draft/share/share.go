@@ -29,7 +29,8 @@ type Request struct {
 	Key               *trust.PrivateKey // nil for the one in the config folder
 	AddKey            bool              // to a signer that exists
 
-	Out   io.Writer // for what will be public, and the link
+	Show  func(text string) // displays all that will be public
+	Out   io.Writer         // for the link
 	Notef func(format string, args ...any)
 	// AskSigner is nil where nobody can answer. Confirm returns nil on a yes.
 	AskSigner func() (string, error)
@@ -113,7 +114,7 @@ func (s *sharing) send(ctx context.Context, runs []keptRun) error {
 		s.Notef("Nothing new to share: %s holds every kept run.", shown(s.Repository))
 		return nil
 	}
-	s.show(p)
+	s.Show(s.describe(p))
 	if err := s.Confirm(); err != nil {
 		return err
 	}
@@ -177,7 +178,7 @@ func (s *sharing) resume(ctx context.Context) error {
 		if b.Done {
 			continue
 		}
-		pushed, err := s.clone.hasBranch(ctx, b.Remote, b.Branch)
+		pushed, err := s.clone.hasBranch(ctx, s.asGiven(b.Remote), b.Branch)
 		if err != nil {
 			s.Notef("warning: cannot tell whether the branch %s reached %s, so its runs are offered again: %v", b.Branch, shown(b.Remote), err)
 		}
@@ -188,6 +189,16 @@ func (s *sharing) resume(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// asGiven returns a remembered address as the user gave it this time, with any token.
+func (s *sharing) asGiven(remembered string) string {
+	for _, given := range []string{s.Repository, address(s.Fork)} {
+		if shown(given) == remembered {
+			return given
+		}
+	}
+	return remembered
 }
 
 func (s *sharing) requestPull(ctx context.Context, b *batch, mayExist bool) error {

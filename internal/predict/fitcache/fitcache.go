@@ -6,6 +6,7 @@
 package fitcache
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
@@ -78,10 +79,16 @@ func keyOf(site fs.FS) (string, error) {
 	return hex.EncodeToString(hash.Sum(nil)), err
 }
 
+// seal is a file's first line. It covers the file's name too, so that neither damage nor another site's fit passes.
+func (c Cache) seal(data []byte) string {
+	return fmt.Sprintf("%x", sha256.Sum256(append([]byte(filepath.Base(c.path)), data...)))
+}
+
 // Load returns the stored fit, or nil.
 func (c Cache) Load(cat *catalog.Catalog) *predict.Predictor {
-	data, err := os.ReadFile(c.path)
-	if err != nil {
+	stored, err := os.ReadFile(c.path)
+	seal, data, _ := bytes.Cut(stored, []byte("\n"))
+	if err != nil || string(seal) != c.seal(data) {
 		return nil
 	}
 	predictor, _ := predict.Restore(cat, data)
@@ -94,7 +101,7 @@ func (c Cache) Store(p *predict.Predictor) {
 		return
 	}
 	data, err := p.Snapshot()
-	if err != nil || files.Replace(c.path, data, 0o600) != nil {
+	if err != nil || files.Replace(c.path, append([]byte(c.seal(data)+"\n"), data...), 0o600) != nil {
 		return
 	}
 	stored, _ := filepath.Glob(filepath.Join(filepath.Dir(c.path), "*.json"))

@@ -1,6 +1,7 @@
 package fitcache
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -39,8 +40,11 @@ func TestAFitServesOnlyTheFilesThatItRestsOn(t *testing.T) {
 		s.Put(path, original)
 	}
 
-	if err := os.Truncate(cache.path, 100); err != nil || cache.Load(cat) != nil {
-		t.Errorf("a fit that was cut short is no miss: %v", err)
+	whole, _ := os.ReadFile(cache.path)
+	for _, damaged := range [][]byte{nil, []byte("{}"), []byte("null"), whole[:100], bytes.ReplaceAll(whole, []byte("[0."), []byte("[1."))} {
+		if err := os.WriteFile(cache.path, damaged, 0o600); err != nil || cache.Load(cat) != nil {
+			t.Errorf("%.40q is no miss: %v", damaged, err)
+		}
 	}
 
 	for range 2 * kept {

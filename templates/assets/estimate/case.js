@@ -69,6 +69,11 @@ export function spelt(names, asked) {
   const c = { ...asked, backend: backendNamed(asked.backend), interconnect: linkNamed(asked.interconnect) };
   for (const field of /** @type {const} */ (["flash_attention", "kv_cache", "load", "speculative", "statistic"]))
     c[field] = c[field].toLowerCase();
+  // A bare width, such as 4bit, names one of MLX's files where MLX is what runs.
+  const runtime = names.runtime(c.runtime);
+  const isMLX = runtime ? runtime.formats?.includes("mlx") : c.device.vendor.toLowerCase() === "apple";
+  if (c.quantization?.assumed && isMLX)
+    c.quantization = names.quantization(`MLX-${c.quantization.id}`) ?? c.quantization;
   if (noSpeculation.includes(c.speculative)) c.speculative = "";
   if (c.statistic === "single") c.load ||= "batch";
   const rank = percentile(c.statistic);
