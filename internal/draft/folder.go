@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"speedsheet/internal/files"
+	"speedsheet/internal/importer"
 	"speedsheet/internal/problem"
 	"speedsheet/internal/run"
 	"speedsheet/internal/tomlfile"
@@ -84,13 +85,17 @@ func (f *Folder) Find(d *Draft) (Stored, bool) {
 	if !ok {
 		file, ok = f.stored[fmt.Sprint(d.inputSHA256, " ", d.Run.Evidence.Part)]
 	}
-	return file, ok && !d.mends(file)
+	return file, ok && !f.isMisread(file)
 }
 
-// mends reports whether a stored run misread the draft's evidence, so that the draft may supersede it.
-func (d *Draft) mends(file Stored) bool {
+// isMisread reports whether a stored run misread its evidence, so that a new import may supersede it.
+func (f *Folder) isMisread(file Stored) bool {
 	stored, _ := run.Parse(file.data)
-	return stored != nil && d.evidence != nil && d.evidence.parsed().Judge(stored).Misread != nil
+	if stored == nil || stored.Evidence.File == "" {
+		return false
+	}
+	evidence, err := files.ReadRegular(files.Open(f.dir), stored.Evidence.File, importer.MaxEvidenceBytes)
+	return err == nil && importer.ReadEvidence(evidence).Judge(stored).Misread != nil
 }
 
 // FindAlike returns a stored run whose figures round to the draft's, as they do
