@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -15,16 +16,16 @@ import (
 
 // layers lists the packages from the bottom up. One may import only those of earlier layers.
 var layers = []string{
-	"numfmt problem parallel audit/standing private site/preview predict/sumfit",
+	"numfmt problem parallel audit/standing private site/preview fit/sumfit",
 	"files",
 	"tomlfile csvfile site/outdir site/chart",
 	"run catalog trust run/correction",
 	"physics run/config bench/timing audit/reproduction catalog/hfconfig",
-	"importer audit/plausible",
-	"audit predict draft bench",
-	"bench/measure draft/share predict/verdict predict/fitcache site/grid",
-	"site/sheet site/scripts",
-	"site/prose audit/pullrequest",
+	"importer audit/plausible estimate",
+	"audit draft bench site/grid",
+	"pool scripts bench/measure draft/share",
+	"fit advice site/sheet",
+	"fit/fitcache site/prose audit/pullrequest",
 	"site",
 	"site/rebuild",
 	"cli",
@@ -34,7 +35,8 @@ var layers = []string{
 var onlyImporters = map[string][]string{
 	"github.com/sigstore/":       {"trust"},
 	"github.com/go-echarts/":     {"site/chart"},
-	"github.com/evanw/esbuild":   {"site/scripts"},
+	"github.com/evanw/esbuild":   {"scripts"},
+	"github.com/dop251/goja":     {"advice"},
 	"github.com/BurntSushi/toml": {"tomlfile"},
 	"github.com/yuin/goldmark":   {"site/prose"},
 	"net/http":                   {"bench", "site/preview", "cli"},
@@ -80,5 +82,46 @@ func TestEChartsIsThePinnedBuild(t *testing.T) {
 	sums, _ := Builtin.ReadFile("third_party/echarts/SHA256SUMS")
 	if got := fmt.Sprintf("%x  echarts.common.min.js\n", sha256.Sum256(script)); got != string(sums) {
 		t.Errorf("got %s", got)
+	}
+}
+
+// scriptLayers orders the DOM-free folders of templates/assets. Pages may import any of them, and they no page.
+var scriptLayers = []string{"names", "estimate", "advice"}
+
+// domFree are the shared modules that those folders may import too.
+var domFree = []string{"lib/numfmt.js", "lib/amount.js"}
+
+var scriptImport = regexp.MustCompile(`(?m)^(?:import|export|\})[^"\n]*from "(\.[^"]+)";`)
+
+func TestScriptImportsPointOneWay(t *testing.T) {
+	assets := os.DirFS("templates/assets")
+	modules, _ := fs.Glob(assets, "*/*.js")
+	imports := map[string][]string{}
+	for _, module := range modules {
+		source, _ := fs.ReadFile(assets, module)
+		for _, m := range scriptImport.FindAllSubmatch(source, -1) {
+			imported := path.Join(path.Dir(module), string(m[1]))
+			imports[module] = append(imports[module], imported)
+			from, to := slices.Index(scriptLayers, path.Dir(module)), slices.Index(scriptLayers, path.Dir(imported))
+			if from >= 0 && (to < 0 || to > from) && !slices.Contains(domFree, imported) {
+				t.Errorf("%s must not import %s", module, imported)
+			}
+		}
+	}
+	cleared := map[string]bool{}
+	var follow func(trail []string)
+	follow = func(trail []string) {
+		last := trail[len(trail)-1]
+		for _, next := range imports[last] {
+			if slices.Contains(trail, next) {
+				t.Fatalf("the imports go round: %s → %s", strings.Join(trail, " → "), next)
+			} else if !cleared[next] {
+				follow(append(slices.Clip(trail), next))
+			}
+		}
+		cleared[last] = true
+	}
+	for _, module := range modules {
+		follow([]string{module})
 	}
 }

@@ -6,8 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"speedsheet/internal/predict"
-	"speedsheet/internal/predict/verdict"
+	"speedsheet/internal/advice"
 	"speedsheet/internal/run"
 	"speedsheet/internal/testkit/audittest"
 	"speedsheet/internal/testkit/browsertest"
@@ -93,11 +92,10 @@ func TestTheLinkOfAVerdictOpensItsQuestion(t *testing.T) {
 	cat := catalogtest.Builtin(t)
 	r := audittest.Sample("lab", 12)
 	r.Hardware.Count, r.Results[0].ContextDepth = 2, 4096
-	v := verdict.Judge{Catalog: cat, Predictor: func() (*predict.Predictor, error) { return predict.Fit(cat, nil), nil }}.Of(r)
-	p := openShipped(t, v.Link(""))
+	p := openShipped(t, advice.StatementOf(cat, r).Link(""))
 	p.Wait(`!document.querySelector("#answer[aria-busy=true]")`)
 	p.WantText("#verdict", "12.0 tok/s", "slower", "Llama 3.1 8B Q4_K_M on 2× RTX 3090", "4,096")
-	if notice := p.Texts("#notice"); v.Standing != verdict.Slow || len(notice) > 0 {
-		t.Errorf("the command says %q, and the page %q", v.Standing, notice)
+	if notice := p.Texts("#notice"); len(notice) > 0 {
+		t.Errorf("the page could not use the link: %q", notice)
 	}
 }

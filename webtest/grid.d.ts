@@ -27,9 +27,8 @@ interface GridMetric {
 }
 
 declare module "go:grid" {
-  export const commands: Record<string, string[]>, roomyContext: number;
   export const filesAddress: string;
-  export const works: GridWork[], metrics: GridMetric[], goodSpeeds: number[];
+  export const works: GridWork[], metrics: GridMetric[];
 }
 
 /** What a cell shows of a prediction. */

@@ -10,8 +10,8 @@ import (
 	"speedsheet"
 
 	"speedsheet/internal/cli"
+	"speedsheet/internal/scripts"
 	"speedsheet/internal/site"
-	"speedsheet/internal/site/scripts"
 	"speedsheet/internal/testkit"
 	"speedsheet/internal/testkit/browsertest"
 )

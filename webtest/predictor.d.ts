@@ -1,37 +1,13 @@
-// The shapes that internal/predict and internal/physics give to the browser.
+// The shapes that internal/estimate and internal/physics give to the browser.
 
-type CatalogNames = ReturnType<typeof import("../templates/assets/estimate/names.js").from>;
-type Knowledge = import("../templates/assets/estimate/predictor.js").Predictor;
+type CatalogNames = ReturnType<typeof import("../templates/assets/names/resolver.js").from>;
+type Knowledge = import("../templates/assets/estimate/estimator.js").Estimator;
 
-/** A case with its names looked up. 0 and "" are left open; internal/predict/case.go has the meanings. */
-interface OpenCase {
+/** A case with its names looked up. `npm run types` writes the type Inputs from Go's table. */
+interface OpenCase extends Inputs {
   model: CatalogModel;
   device: CatalogDevice;
   quantization?: CatalogQuantization;
-  count: number;
-  memory_gb: number;
-  size_gib: number;
-  bits: number;
-  runtime: string;
-  runtime_version: string;
-  backend: string;
-  flash_attention: string;
-  ubatch: number;
-  kv_cache: string;
-  speculative: string;
-  power_limit_w: number;
-  tensor_parallel: number;
-  interconnect: string;
-  gpu_layers?: number;
-  cpu_moe_layers: number;
-  ram_gb: number;
-  ram_bandwidth_gb_s: number;
-  prompt_tokens: number;
-  output_tokens: number;
-  context_depth: number;
-  concurrency: number;
-  load: string;
-  statistic: string;
   notes: string[];
 }
 
@@ -105,7 +81,24 @@ interface PredictOffload {
   ram_gib: number;
 }
 
+interface PredictWorking {
+  phase: string;
+  terms: { name: string; label: string; base_ms: number; factors: PredictWorking["whole"]; ms: number }[];
+  whole: { key: string; factor: number }[];
+  formula_ms: number;
+  runs: { title: string; publisher: string; run: string; ratio: number; share: number }[];
+  correction: number;
+  floor_ms: number;
+  ms: number;
+  basis: string;
+}
+
 interface Prediction {
+  /** The question, before it was completed. Only scripts have it. */
+  asked: Partial<Inputs>;
+  command: string;
+  ceilings: { prefill_tps: number; decode_tps: number };
+  working?: PredictWorking[];
   case: PredictCase;
   kind: "measured" | "estimated" | "offload" | "none";
   prefill_tps: PredictRange | null;
@@ -145,6 +138,10 @@ interface SeriesFigure extends Requests {
   run: string;
   result: number;
   from_wait?: boolean;
+  shown?: boolean;
+  leads?: boolean;
+  departure: number;
+  aside?: boolean;
 }
 
 /** One publisher's figures on one configuration and version. */
@@ -157,21 +154,22 @@ interface Series {
   age: number;
   case: PredictCase;
   figures: SeriesFigure[];
-  setup: import("../templates/assets/estimate/setup.js").Setup;
-  fitted: import("../templates/assets/estimate/estimate.js").Fitted;
 }
 
 /** A series as data/estimate/ holds it, without what is 0 or empty. */
-interface PackedSeries extends Omit<Series, "case" | "setup" | "fitted"> {
+interface PackedSeries extends Omit<Series, "case"> {
   case: Record<"model" | "device" | "quantization", string>;
 }
 
 interface PredictTables extends CatalogData {
-  coefficients: Record<string, [number, number]>[];
+  forms: {
+    effects: { term: number; traits: string[]; measure?: string; deviation: number }[];
+    coefficients: Record<string, [number, number]>;
+    noise: number;
+  }[];
   reach: Record<string, [number, number]>;
-  speculation: number[];
   seen: Record<string, boolean>;
-  newest: string;
+  newest_build: string;
 }
 
 /** Defined by data/predictor.js. */
@@ -181,23 +179,24 @@ declare module "go:physics" {
   export const maxContext: number, maxUsers: number, deviceOverhead: number, bufferShare: number;
 }
 
-declare module "go:predict" {
-  type NumberField = { [K in keyof OpenCase]-?: OpenCase[K] extends number ? K : never }[keyof OpenCase];
-  export const forms: {
-    terms: { name: string; label: string; limit: string }[];
-    effects: { term: number; traits: string[]; measure?: string; deviation: number }[];
-    noise: number;
+declare module "go:estimate" {
+  export const inputs: {
+    name: keyof Inputs;
+    param: string;
+    kind: "text" | "number" | "length" | "whole" | "optional";
+    low: number;
+    high: number;
+    default: number;
+    choices?: string[];
+    apart?: "always" | "stated";
   }[];
+  export const terms: { name: string; label: string; limit: string }[][];
+  export const limits: Record<string, number>;
   export const constants: Record<"narrowBatch" | "distinctUsers" | "quantizedShare" | "floatShare" | "expertTile" | "sentBatch" | "coreBandwidth", number> & { linkBandwidth: Record<string, number> };
   export const usual: Record<"prompt" | "output" | "servingUsers" | "ramGBs", number> &
     Record<"local" | "serving" | "mac" | "native" | "ramName", string> & { files: Record<string, Record<number, string>>; widths: Record<number, [number, number]> };
-  export const bounds: { field: NumberField; low: number; high: number }[];
   export const noSpeculation: string[], backends: string[], linkWords: [string, string][];
   export const backendWords: Record<string, string>, vendorBackends: Record<string, string>;
-  export const allTerms: number, unstatedRAMGBs: number, priorReach: number, shortContext: number, relatedShare: number;
-  export const fading: { lengths: number; users: number };
-  export const normal: { slack: number; margin: number };
-  export const usualAge: number, oldestAge: number, currentAge: number, sameAge: number, nearWorkload: number, sway: number;
-  export const systemRAM: number, readableTPS: number, decentBits: number, mostDevices: number;
-  export const mostListed: number, notableChange: number;
+  export const maxTerms: number, unstatedRAMGBs: number, switchWords: Record<string, string>;
+  export const commands: Record<string, string[]>, roomyContext: number;
 }

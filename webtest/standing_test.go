@@ -8,7 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"speedsheet/internal/predict"
+	"speedsheet/internal/fit"
+	"speedsheet/internal/pool"
 	"speedsheet/internal/testkit/audittest"
 	"speedsheet/internal/testkit/browsertest"
 )
@@ -31,7 +32,7 @@ func TestNewcomersBearAlikeInThePageAndInGo(t *testing.T) {
 	add("first", "RTX 4080", 512, 90, 0)
 	far := add("far", "RTX 3090", 512, 85, 0)
 	built, cat := buildSite(t, s.Dir()), s.Catalog()
-	predictor := predict.Fit(cat, s.Accepted().Current())
+	predictor := fit.New(cat, pool.Configs(s.Accepted().Entries())).Estimator
 
 	var questions []question
 	for _, device := range []string{"RTX 3090", "RTX 4080"} {

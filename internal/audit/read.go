@@ -4,8 +4,6 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"slices"
-	"sync"
 
 	"speedsheet/internal/files"
 	"speedsheet/internal/problem"
@@ -22,9 +20,6 @@ const (
 
 // readFile reads a file that a listing showed to be regular.
 func readFile(site fs.FS, path string, limit int) ([]byte, []problem.Problem) {
-	if data, ok := readSmall(site, path); ok {
-		return data, nil
-	}
 	file, err := site.Open(path)
 	if err != nil {
 		return nil, cannotRead(err)
@@ -44,25 +39,6 @@ func readFile(site fs.FS, path string, limit int) ([]byte, []problem.Problem) {
 		return nil, cannotRead(err)
 	}
 	return data, nil
-}
-
-// smallFileBytes is below every limit on a file's size.
-const smallFileBytes = 32 << 10
-
-var smallBuffers = sync.Pool{New: func() any { return new([smallFileBytes]byte) }}
-
-// readSmall reads a small file, if the site has a cheap way to.
-func readSmall(site fs.FS, path string) ([]byte, bool) {
-	cheap, ok := site.(interface {
-		ReadSmall(path string, buffer []byte) (length int, ok bool)
-	})
-	if !ok {
-		return nil, false
-	}
-	buffer := smallBuffers.Get().(*[smallFileBytes]byte)
-	defer smallBuffers.Put(buffer)
-	length, ok := cheap.ReadSmall(path, buffer[:])
-	return slices.Clone(buffer[:length]), ok
 }
 
 func cannotRead(err error) []problem.Problem {

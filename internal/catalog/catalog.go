@@ -131,6 +131,7 @@ type Catalog struct {
 	KVTypes       []*KVType
 	Files         []*File
 	Unrated       []*Unrated
+	NewestBuild   string              // the latest day among Builds
 	Warnings      []problem.FileError // on files that loaded all the same
 
 	devices                 index[Device]

@@ -67,6 +67,7 @@ func (c *Catalog) admitBuild(b *Build) []problem.Problem {
 		b.Runtime = r.ID
 	}
 	b.Date, b.Version = b.day.Format(time.DateOnly), strings.ToLower(b.Version)
+	c.NewestBuild = max(c.NewestBuild, b.Date)
 	b.number = versionNumber(b.Version)
 	return nil
 }

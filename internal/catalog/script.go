@@ -33,11 +33,13 @@ type Script struct {
 	Runtimes      []*Runtime      `json:"runtimes"`
 	Builds        []*Build        `json:"builds"`
 	KVTypes       []*KVType       `json:"kv_types"`
+	NewestBuild   string          `json:"newest_build"`
 }
 
 // Script returns the catalog without its sources and notes.
 func (c *Catalog) Script() Script {
 	return Script{
+		NewestBuild:   c.NewestBuild,
 		Devices:       trimmed(c.Devices, func(d *Device) { d.Source, d.Note, d.PriceSource = "", "", "" }),
 		Models:        trimmed(c.Models, func(m *Model) { m.Source, m.Note, m.ParamsBasis = "", "", "" }),
 		Quantizations: trimmed(c.Quantizations, func(q *Quantization) { q.Note = "" }),

@@ -62,7 +62,6 @@ func (a *app) build(folder siteFolder, out, baseURL string) (site.Summary, error
 	}
 	defer stage.Close()
 
-	tuneCollector(len(set.Entries()), writingGCPercent)
 	progress, finish := a.progress("Writing")
 	weighed := &weighedOutput{Output: stage}
 	summary, err := site.Build(site.Input{Files: folder.files, Catalog: cat, Set: set, BaseURL: baseURL, Progress: progress}, weighed)

@@ -42,12 +42,7 @@ func (a *app) check(site siteFolder, options audit.Options) (*audit.Report, *cat
 	printFindings(a.stderr, cat.Warnings, mostWarningsShown)
 	progress, finish := a.progress("Verifying")
 	defer finish()
-	options.Progress = func(done, total int) {
-		if done == 1 {
-			tuneCollector(total, verifyingGCPercent)
-		}
-		progress(done, total)
-	}
+	options.Progress = progress
 	report, err := audit.Check(site.files, cat, options)
 	return report, cat, err
 }

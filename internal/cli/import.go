@@ -2,15 +2,12 @@ package cli
 
 import (
 	"errors"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"speedsheet/internal/draft"
 	"speedsheet/internal/importer"
 )
-
-const importHeapBytes = 200 << 20
 
 func (a *app) importCommand() *cobra.Command {
 	var flags draftFlags
@@ -70,8 +67,6 @@ func (a *app) importFiles(paths []string, sourcesPath string, flags *draftFlags,
 	if err != nil {
 		return err
 	}
-	// A large log is copied as it is decoded and cleaned; collect the copies early.
-	defer debug.SetMemoryLimit(debug.SetMemoryLimit(importHeapBytes))
 	var sources []draft.Source
 	var refusals []error
 	for _, path := range paths {

@@ -11,25 +11,23 @@ import (
 	"speedsheet/internal/catalog"
 	"speedsheet/internal/catalog/hfconfig"
 	"speedsheet/internal/csvfile"
+	"speedsheet/internal/estimate"
 	"speedsheet/internal/files"
 	"speedsheet/internal/numfmt"
-	"speedsheet/internal/predict"
 	"speedsheet/internal/problem"
 )
 
 type predictFlags struct {
-	predict.Case
-	names                 predict.Names
-	prompt, output, depth int
-	gpuLayers             int
+	estimate.Case
+	names                 estimate.Names
 	facts                 []string
 	configFile, casesFile string
-	json                  bool
+	json, explain         bool
 	encoding              encodingFlag
 }
 
 func (a *app) predictCommand() *cobra.Command {
-	var f predictFlags
+	f := predictFlags{Case: estimate.NewCase()}
 	command := &cobra.Command{
 		Use:   "predict {--model M --device D | --csv FILE}",
 		Short: "Predict speed and memory fit, for one case or a table of them",
@@ -51,9 +49,6 @@ can't be answered says why in its basis column.`,
   speedsheet predict --csv cases.csv > predicted.csv`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			if command.Flags().Changed("gpu-layers") {
-				f.GPULayers = &f.gpuLayers
-			}
 			switch given := command.Flags(); {
 			case !given.Changed("csv"):
 				return a.predictOne(&f)
@@ -67,32 +62,10 @@ can't be answered says why in its basis column.`,
 	flags.SortFlags = false
 	flags.StringVar(&f.names.Model, "model", "", "the model's `name`")
 	flags.StringVar(&f.names.Quantization, "quantization", "", "the weights' `format`, such as Q4_K_M or FP8 (default: the usual one for the device and load)")
-	flags.IntVar(&f.Bits, "bits", 0, "choose the usual quantization of this `width`: 4, 8 or 16")
 	flags.StringVar(&f.names.Device, "device", "", "the device's `name`")
-	flags.IntVar(&f.Count, "count", 1, "how many devices")
-	flags.IntVar(&f.prompt, "prompt-tokens", predict.UsualPrompt, "the prompt's length")
-	flags.IntVar(&f.output, "output-tokens", predict.UsualOutput, "the output's length")
-	flags.IntVar(&f.depth, "context-depth", 0, "tokens in the context before the prompt")
-	flags.IntVar(&f.Concurrency, "concurrency", 1, "users at once")
-	flags.StringVar(&f.Load, "load", "", "`how` users arrive: steady, or as one batch (default: steady, unless only batches were measured)")
-	flags.StringVar(&f.Statistic, "statistic", "", "the `statistic` of TTFT under load: median, mean or a percentile")
-	flags.StringVar(&f.Runtime, "runtime", "", "the runtime's `name` (default: the usual one for the device and load)")
-	flags.StringVar(&f.RuntimeVersion, "runtime-version", "", "a `version`, such as b2824 (default: the current one)")
-	flags.StringVar(&f.Backend, "backend", "", "the backend's `name` (default: the usual one for the device)")
-	flags.StringVar(&f.FlashAttention, "flash-attention", "", "`on` or off")
-	flags.StringVar(&f.KVCache, "kv-cache", "", "the KV cache's `type` (default: f16)")
-	flags.IntVar(&f.UBatch, "ubatch", 0, "prompt tokens in one pass")
-	flags.Float64Var(&f.SizeGiB, "size-gib", 0, "the size of the weights' file, if known")
-	flags.Float64Var(&f.MemoryGB, "memory-gb", 0, "one device's memory, if not the catalog's")
-	flags.Float64Var(&f.RAMGB, "ram-gb", 0, "system RAM, into which a model too large for the card is offloaded")
-	flags.StringVar(&f.names.RAM, "ram", "", "the `kind` of system RAM (default: ddr5-6000-2ch)")
-	flags.Float64Var(&f.RAMBandwidthGBs, "ram-bandwidth-gb-s", 0, "its peak bandwidth, in place of --ram")
-	flags.IntVar(&f.gpuLayers, "gpu-layers", 0, "state the split: layers on the card, as llama.cpp's -ngl")
-	flags.IntVar(&f.CPUMoELayers, "cpu-moe-layers", 0, "state the split: layers whose experts are in RAM, as --n-cpu-moe")
-	flags.IntVar(&f.TensorParallel, "tensor-parallel", 0, "devices that share each layer; under a server the rest are replicas")
-	flags.StringVar(&f.Interconnect, "interconnect", "", "the `link` between devices: NVLink, PCIe or network")
-	flags.StringVar(&f.Speculative, "speculative", "", "use speculative decoding, by this `method`")
-	flags.Float64Var(&f.PowerLimitW, "power-limit-w", 0, "a limit set on each device's power")
+	flags.StringVar(&f.names.RAM, "ram", "", "the `kind` of system RAM, such as ddr4-3200-2ch")
+	registerInputs(flags, &f.Case)
+	flags.BoolVar(&f.explain, "explain", false, "show each figure's terms, factors, correcting runs and ceiling")
 	flags.StringVar(&f.configFile, "config", "", "a Hugging Face config.json `file`, for a model outside the catalog")
 	flags.StringArrayVar(&f.facts, "set", nil, "a `fact` under a catalog column's name, as model.layers=32 or device.bandwidth_gb_s=900")
 	flags.BoolVar(&f.json, "json", false, "print the prediction as JSON")
@@ -106,7 +79,7 @@ func (a *app) predictTable(name string, stated encodingFlag) error {
 	if err != nil {
 		return err
 	}
-	cases, problems := predict.ReadTable(data)
+	cases, problems := estimate.ReadTable(data)
 	if cases == nil {
 		return problem.AsError(name, problems)
 	}
@@ -158,7 +131,11 @@ func (a *app) predictOne(f *predictFlags) error {
 	if err != nil {
 		return err
 	}
-	prediction, problems := predictor.Predict(c)
+	answer := predictor.Predict
+	if f.explain {
+		answer = predictor.Explain
+	}
+	prediction, problems := answer(c)
 	if problems != nil {
 		return usageError{flagFaults("--", problems)}
 	}
@@ -171,13 +148,12 @@ func (a *app) predictOne(f *predictFlags) error {
 }
 
 // describeCase finds the case's facts, before the slower work of verifying runs.
-func (a *app) describeCase(site siteFolder, f *predictFlags, modelFacts, deviceFacts catalog.Facts) (c predict.Case, err error) {
+func (a *app) describeCase(site siteFolder, f *predictFlags, modelFacts, deviceFacts catalog.Facts) (c estimate.Case, err error) {
 	cat, err := catalog.Load(site.files)
 	if err != nil {
 		return c, err
 	}
 	c = f.Case
-	c.PromptTokens, c.OutputTokens, c.ContextDepth = float64(f.prompt), float64(f.output), float64(f.depth)
 	var problems []problem.Problem
 	if f.names.Model == "" {
 		config, err := a.readModelConfig(f.configFile, f.encoding)

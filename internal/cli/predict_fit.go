@@ -5,14 +5,16 @@ import (
 
 	"speedsheet/internal/audit"
 	"speedsheet/internal/catalog"
-	"speedsheet/internal/predict"
-	"speedsheet/internal/predict/fitcache"
+	"speedsheet/internal/estimate"
+	"speedsheet/internal/fit"
+	"speedsheet/internal/fit/fitcache"
+	"speedsheet/internal/pool"
 )
 
 // fitPredictor verifies a site's runs and learns from them, unless it did so
 // before for the very same files. Their warnings are no part of the answer, so
 // only refusals are shown.
-func (a *app) fitPredictor(site siteFolder) (*predict.Predictor, error) {
+func (a *app) fitPredictor(site siteFolder) (*estimate.Estimator, error) {
 	cache := fitcache.For(site.files)
 	if cat, err := catalog.Load(site.files); err == nil && cat.Warnings == nil {
 		if predictor := cache.Load(cat); predictor != nil {
@@ -27,7 +29,7 @@ func (a *app) fitPredictor(site siteFolder) (*predict.Predictor, error) {
 		printFindings(a.stderr, report.Findings(), 0)
 		return nil, errors.New(tally(report))
 	}
-	predictor := predict.Fit(cat, report.Accepted().Current())
-	cache.Store(predictor)
-	return predictor, nil
+	fitted := fit.New(cat, pool.Configs(report.Accepted().Entries()))
+	cache.Store(fitted)
+	return fitted.Estimator, nil
 }

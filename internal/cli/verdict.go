@@ -6,13 +6,14 @@ import (
 	"strings"
 	"sync"
 
+	"speedsheet/internal/advice"
 	"speedsheet/internal/audit"
-	"speedsheet/internal/predict"
-	"speedsheet/internal/predict/fitcache"
-	"speedsheet/internal/predict/verdict"
+	"speedsheet/internal/estimate"
+	"speedsheet/internal/fit"
+	"speedsheet/internal/fit/fitcache"
+	"speedsheet/internal/pool"
 	"speedsheet/internal/problem"
 	"speedsheet/internal/run"
-	"speedsheet/internal/run/config"
 	"speedsheet/internal/site"
 )
 
@@ -29,10 +30,16 @@ func (a *app) printVerdicts(d *drafting, flags *draftFlags, scripted bool, runs 
 	if scripted || flags.preview || flags.signer != "" {
 		out = a.stderr
 	}
-	judge := verdict.Judge{Catalog: d.Catalog, Predictor: sync.OnceValues(func() (*predict.Predictor, error) { return a.fitWithout(d, flags, runs) })}
-	settings, _ := site.LoadSettings(d.site.files, "") // without them, the link is relative
+	advisor := sync.OnceValues(func() (*advice.Advisor, error) {
+		estimator, err := a.fitWithout(d, flags, runs)
+		if err != nil {
+			return nil, err
+		}
+		return advice.New(estimator)
+	})
+	settings, _ := site.LoadSettings(d.site.files, "") // Without them, the link is relative.
 	for _, r := range runs[:min(len(runs), mostVerdicts)] {
-		for line := range strings.SplitSeq("\n"+strings.TrimSpace(judge.Of(r).Text(settings.BaseURL)), "\n") {
+		for line := range strings.SplitSeq("\n"+strings.TrimSpace(verdictOn(advice.StatementOf(d.Catalog, r), advisor, settings.BaseURL)), "\n") {
 			fmt.Fprintln(out, problem.Plain(line))
 		}
 	}
@@ -41,9 +48,25 @@ func (a *app) printVerdicts(d *drafting, flags *draftFlags, scripted bool, runs 
 	}
 }
 
+// verdictOn starts the advisor only for a run that can be judged, since that takes a fit.
+func verdictOn(s *advice.Statement, start func() (*advice.Advisor, error), siteURL string) string {
+	if s.Obstacle != "" {
+		return s.Text(nil, siteURL)
+	}
+	advisor, err := start()
+	var checked *advice.Checked
+	if err == nil {
+		checked, err = s.Check(advisor)
+	}
+	if err != nil {
+		s.Obstacle = err.Error()
+	}
+	return s.Text(checked, siteURL)
+}
+
 // fitWithout fits the predictor so that a run just written into the site is not
 // its own peer. A site in mid-work, with runs still unsigned, serves with the rest.
-func (a *app) fitWithout(d *drafting, flags *draftFlags, runs []*run.Run) (*predict.Predictor, error) {
+func (a *app) fitWithout(d *drafting, flags *draftFlags, runs []*run.Run) (*estimate.Estimator, error) {
 	if d.site.dir == "" {
 		return a.fitPredictor(d.site)
 	}
@@ -54,14 +77,14 @@ func (a *app) fitWithout(d *drafting, flags *draftFlags, runs []*run.Run) (*pred
 	if err != nil {
 		return nil, err
 	}
-	var peers []*config.Resolved
+	var peers []*audit.Entry
 	for _, e := range report.Entries {
 		isOwn := func(r *run.Run) bool {
 			return e.Signer == flags.signer && e.Evidence.SHA256 == r.Evidence.SHA256 && e.Model.Name == r.Model.Name && e.Date == r.Date
 		}
 		if e.OK() && e.Status() == audit.Current && !slices.ContainsFunc(runs, isOwn) {
-			peers = append(peers, &e.Resolved)
+			peers = append(peers, e)
 		}
 	}
-	return predict.Fit(d.Catalog, peers), nil
+	return fit.New(d.Catalog, pool.Configs(peers)).Estimator, nil
 }

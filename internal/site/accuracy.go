@@ -5,29 +5,30 @@ import (
 	"slices"
 	"strings"
 
+	"speedsheet/internal/estimate"
+	"speedsheet/internal/fit"
 	"speedsheet/internal/numfmt"
-	"speedsheet/internal/predict"
 	"speedsheet/internal/site/chart"
 )
 
 const worstMissesShown = 20
 
 type accuracyView struct {
-	*predict.Accuracy
+	*fit.Accuracy
 	Charts     []chart.Chart
 	ChartsHTML template.HTML
 	Misses     []miss
 }
 
 type miss struct {
-	predict.Point
+	fit.Point
 	Address, Workload string
 	Ratio             float64
 }
 
 func (b *builder) writeAccuracy() error {
-	view := accuracyView{Accuracy: b.predictor().Accuracy()}
-	listed := map[*predict.Series]bool{}
+	view := accuracyView{Accuracy: b.fit().Accuracy()}
+	listed := map[*estimate.Series]bool{}
 	for _, p := range view.Points {
 		// One miss a setup, or a single sweep would fill the list.
 		if len(view.Misses) < worstMissesShown && !listed[p.Series] {
@@ -35,7 +36,7 @@ func (b *builder) writeAccuracy() error {
 			view.Misses = append(view.Misses, miss{p, "../" + runPath(p.Run) + "#" + resultAnchor(p.Result-1), p.Workload(), p.Estimated.Value / p.Value})
 		}
 	}
-	for _, phase := range []predict.Phase{predict.Prefill, predict.Decode} {
+	for _, phase := range []estimate.Phase{estimate.Prefill, estimate.Decode} {
 		series := scatter(view.Points, phase)
 		if series == nil {
 			continue
@@ -62,8 +63,8 @@ func (b *builder) writeAccuracy() error {
 const mostDots = 600
 
 // scatter sets one phase's estimates against its measurements, or is nil.
-func scatter(points []predict.Point, phase predict.Phase) (all []chart.Series) {
-	points = slices.DeleteFunc(slices.Clone(points), func(p predict.Point) bool { return p.Phase != phase })
+func scatter(points []fit.Point, phase estimate.Phase) (all []chart.Series) {
+	points = slices.DeleteFunc(slices.Clone(points), func(p fit.Point) bool { return p.Phase != phase })
 	var rates []float64
 	for i := 0; i < len(points); i += 1 + len(points)/mostDots {
 		p := points[i]

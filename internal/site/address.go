@@ -6,9 +6,9 @@ import (
 
 	"speedsheet/internal/audit"
 	"speedsheet/internal/numfmt"
+	"speedsheet/internal/pool"
 	"speedsheet/internal/run"
 	"speedsheet/internal/run/config"
-	"speedsheet/internal/site/sheet"
 )
 
 // Addresses from the site's top. They are public interface.
@@ -26,7 +26,7 @@ func resultAnchor(index int) string { return "r" + strconv.Itoa(index+1) }
 func evidencePath(e *audit.Entry) string { return "evidence/" + e.Evidence.SHA256 + ".txt" }
 
 // figureAddress leads to the result behind a figure.
-func figureAddress(f *sheet.Figure) string { return runPath(f.Entry.ID) + "#" + resultAnchor(f.Result) }
+func figureAddress(f *pool.Figure) string { return runPath(f.Entry.ID) + "#" + resultAnchor(f.Result) }
 
 // predictAddress opens the predictor on a configuration, or is empty when the
 // catalog lacks a part of it.

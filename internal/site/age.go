@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"speedsheet/internal/audit"
+	"speedsheet/internal/pool"
 	"speedsheet/internal/run/config"
-	"speedsheet/internal/site/sheet"
 )
 
 const secondHand = "second-hand"
@@ -26,7 +26,7 @@ func ageText(age config.Age) string {
 }
 
 // originText words the kinds of evidence behind figures: "cited, second-hand".
-func originText(origin sheet.Origin) string {
+func originText(origin pool.Origin) string {
 	names := origin.Kinds.Names()
 	if origin.SecondHand {
 		names = append(names, secondHand)
@@ -35,7 +35,7 @@ func originText(origin sheet.Origin) string {
 }
 
 // ageNote words the age of figures, and marks second-hand ones.
-func ageNote(origin sheet.Origin) string {
+func ageNote(origin pool.Origin) string {
 	if origin.SecondHand {
 		return origin.Ages.String() + ", " + secondHand
 	}

@@ -5,21 +5,27 @@ import (
 	"slices"
 
 	"speedsheet/internal/catalog"
+	"speedsheet/internal/estimate"
 	"speedsheet/internal/numfmt"
-	"speedsheet/internal/predict"
 	"speedsheet/internal/site/grid"
 )
 
 // answers opens a device's or a model's page: one answer, and a table of the rest.
 type answers struct {
-	Best        *grid.Cell  // nil if nothing runs well
-	Advice      grid.Advice // on a device's page
+	Best        *grid.Cell // nil if nothing runs well
+	Advice      bestModels // on a device's page
 	RAMGB       float64
 	TooBig      []answerRow // left out of Rows
 	Machine     grid.Machine
 	Needs       []grid.Cell // a model at each width
 	Rows        []answerRow
 	Work, Agent grid.Work
+}
+
+// bestModels is what to run on a machine. Either cell may be nil.
+type bestModels struct {
+	Speed          float64
+	Whole, WithRAM *grid.Cell
 }
 
 type answerRow struct {
@@ -39,53 +45,74 @@ func (b *builder) answerRow(model *catalog.Model, machine grid.Machine) answerRo
 	return row
 }
 
-func (a *answers) chatCells() (cells []grid.Cell) {
-	for _, row := range a.Rows {
-		cells = append(cells, row.Chat)
+// faces gives the advice each row's chat cell, with a size by which to rank it.
+func (a *answers) faces(size func(*grid.Cell) float64) (faces []map[string]any) {
+	for i := range a.Rows {
+		face := a.Rows[i].Chat.Face()
+		face["size"] = size(&a.Rows[i].Chat)
+		faces = append(faces, face)
 	}
-	return cells
+	return faces
 }
 
-func (b *builder) deviceAnswers(d *catalog.Device) *answers {
-	if d == nil {
+// chatAt returns the chat cell at a place that the advice gave, or nil for -1.
+func (a *answers) chatAt(place int) *grid.Cell {
+	if place < 0 {
 		return nil
+	}
+	return new(a.Rows[place].Chat)
+}
+
+func (b *builder) deviceAnswers(d *catalog.Device) (*answers, error) {
+	if d == nil || len(b.grid.Models) == 0 {
+		return nil, nil
 	}
 	a := &answers{Machine: b.grid.MachineOf(d), Work: grid.Works[0], Agent: grid.Works[1]}
 	for _, model := range b.grid.AllModels() {
 		row := b.answerRow(model, a.Machine)
-		row.Name, row.Note, row.Path = model.Name, grid.About(model), modelPath(model.ID)
+		about, err := b.about(model)
+		if err != nil {
+			return nil, err
+		}
+		row.Name, row.Note, row.Path = model.Name, about, modelPath(model.ID)
 		a.Rows = append(a.Rows, row)
 	}
-	a.Advice, a.RAMGB = grid.Advise(a.chatCells()), a.Machine.RAMGB
+	best, err := advise[struct {
+		Speed          float64
+		Whole, WithRAM int
+	}](b, "bestModels", a.faces(func(c *grid.Cell) float64 { return c.Model.TotalParamsB }))
+	a.Advice, a.RAMGB = bestModels{best.Speed, a.chatAt(best.Whole), a.chatAt(best.WithRAM)}, a.Machine.RAMGB
 	a.Best = cmp.Or(a.Advice.Whole, a.Advice.WithRAM)
-	return a.withoutTooBig()
+	return a.withoutTooBig(), err
 }
 
-func (b *builder) modelAnswers(model *catalog.Model) *answers {
+func (b *builder) modelAnswers(model *catalog.Model) (*answers, error) {
 	machines := b.grid.Machines()
 	if model == nil || machines == nil {
-		return nil
+		return nil, nil
 	}
 	a := &answers{RAMGB: b.grid.RAMGB, Work: grid.Works[0], Agent: grid.Works[1]}
+	isHeldWhole := false
 	add := func(machine grid.Machine, row answerRow) {
 		row.Name, row.Note, row.Path = machine.Name(), machine.Size(), devicePath(machine.ID)
-		a.Rows = append(a.Rows, row)
+		a.Rows, isHeldWhole = append(a.Rows, row), isHeldWhole || row.Chat.Decode != nil && row.Chat.Offload == nil
 	}
 	for _, machine := range machines {
 		add(machine, b.answerRow(model, machine))
 	}
 	several := machines[len(machines)-1]
-	for grid.Smallest(a.chatCells()) == nil && several.Device.Kind == catalog.GPU && several.Count < mostDevices {
+	for !isHeldWhole && several.Device.Kind == catalog.GPU && several.Count < mostDevices {
 		several.Count *= 2
 		if row := b.answerRow(model, several); row.Chat.Decode != nil {
 			add(several, row)
 		}
 	}
-	a.Best = grid.Smallest(a.chatCells())
+	smallest, err := advise[int](b, "smallestMachine", a.faces(func(c *grid.Cell) float64 { return c.Machine.MemoryGB * float64(c.Machine.Count) }))
+	a.Best = a.chatAt(smallest)
 	whole := machines[0]
 	whole.RAMGB = 0
 	widths := grid.Widths
-	if model.ExpertBits > 0 { // released at a few bits, and no larger in a wider file
+	if model.ExpertBits > 0 { // It was released at a few bits, and is no larger in a wider file.
 		widths = widths[:1]
 	}
 	for _, bits := range widths {
@@ -93,15 +120,15 @@ func (b *builder) modelAnswers(model *catalog.Model) *answers {
 			a.Needs = append(a.Needs, cell)
 		}
 	}
-	return a.withoutTooBig()
+	return a.withoutTooBig(), err
 }
 
 func (a *answers) withoutTooBig() *answers {
 	a.Rows = slices.DeleteFunc(a.Rows, func(row answerRow) bool {
-		if row.Chat.Limit == predict.Capacity {
+		if row.Chat.Limit == estimate.Capacity {
 			a.TooBig = append(a.TooBig, row)
 		}
-		return row.Chat.Limit == predict.Capacity
+		return row.Chat.Limit == estimate.Capacity
 	})
 	return a
 }

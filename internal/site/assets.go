@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"speedsheet"
-	"speedsheet/internal/site/scripts"
+	"speedsheet/internal/scripts"
 )
 
 // stylesPath is where the files of templates/styles are joined.

@@ -4,8 +4,8 @@ import (
 	"strconv"
 
 	"speedsheet/internal/numfmt"
+	"speedsheet/internal/pool"
 	"speedsheet/internal/run"
-	"speedsheet/internal/site/sheet"
 )
 
 // metricClasses give prefill and decode their colours.
@@ -18,7 +18,7 @@ func (m *markup) metricHead(root string, metric run.Metric) {
 }
 
 // figureLink writes a figure, marked if derived, flagged or unconfirmed, as a link to its run.
-func (m *markup) figureLink(root string, f *sheet.Figure) {
+func (m *markup) figureLink(root string, f *pool.Figure) {
 	m.put(`<a href="$$"`, root, figureAddress(f))
 	if f.Derived {
 		m.put(` class="derived" title="Derived from other figures">≈$</a>`, numfmt.Text(f.Value))
@@ -31,7 +31,7 @@ func (m *markup) figureLink(root string, f *sheet.Figure) {
 }
 
 // spreadText words how far a figure's runs, or a lone run's samples, lie apart.
-func spreadText(f *sheet.Figure) string {
+func spreadText(f *pool.Figure) string {
 	if f.Runs > 1 {
 		text := "median of " + strconv.Itoa(f.Runs) + " runs, " + numfmt.Text(f.Low) + "–" + numfmt.Text(f.High)
 		if own := f.Entry.Results[f.Result].Shown(f.Metric); own > 0 && numfmt.Text(own) != numfmt.Text(f.Value) {
@@ -47,7 +47,7 @@ func spreadText(f *sheet.Figure) string {
 
 // conditionsText words a figure's workload for a cheatsheet cell. It names a
 // metric that stands in the wait's column for want of any other.
-func conditionsText(f *sheet.Figure) string {
+func conditionsText(f *pool.Figure) string {
 	if f.Metric > run.TTFT {
 		return f.Metric.Label() + ", not TTFT · " + f.String()
 	}

@@ -9,6 +9,7 @@ import (
 	"speedsheet/internal/audit"
 	"speedsheet/internal/numfmt"
 	"speedsheet/internal/parallel"
+	"speedsheet/internal/pool"
 	"speedsheet/internal/run"
 	"speedsheet/internal/site/sheet"
 )
@@ -37,7 +38,7 @@ func (b *builder) writeConfig(c *sheet.Config) error {
 	lead, leadErr := b.part("config-lead", struct {
 		*sheet.Config
 		Predict string
-	}{c, predictAddress(c.Config)})
+	}{c, predictAddress(c.Config.Config)})
 	if err := cmp.Or(usersErr, depthErr, versionsErr, plotErr, leadErr); err != nil {
 		return err
 	}
@@ -46,7 +47,7 @@ func (b *builder) writeConfig(c *sheet.Config) error {
 		if at.Number == 1 && len(c.Figures) > 0 {
 			view.Differences, view.Plots = differences(c), shown
 			// A sweep has its own table, beside its charts.
-			listed := slices.DeleteFunc(slices.Clone(c.Figures), func(f *sheet.Figure) bool { return users.lists(f) || depth.lists(f) })
+			listed := slices.DeleteFunc(slices.Clone(c.Figures), func(f *pool.Figure) bool { return users.lists(f) || depth.lists(f) })
 			if len(listed) > 0 {
 				view.Table = figureTable("../", "Figures", listed)
 			}

@@ -8,6 +8,7 @@ import (
 
 	"speedsheet/internal/numfmt"
 	"speedsheet/internal/physics"
+	"speedsheet/internal/pool"
 	"speedsheet/internal/run"
 	"speedsheet/internal/run/config"
 	"speedsheet/internal/site/chart"
@@ -125,7 +126,7 @@ type contestRow struct {
 	OfCeiling       float64 // in percent
 }
 
-func contestCell(root string, f *sheet.Figure) template.HTML {
+func contestCell(root string, f *pool.Figure) template.HTML {
 	if f == nil {
 		return ""
 	}

@@ -6,15 +6,15 @@ import (
 	"slices"
 
 	"speedsheet/internal/numfmt"
+	"speedsheet/internal/pool"
 	"speedsheet/internal/run"
-	"speedsheet/internal/site/sheet"
 )
 
 // maxWorkloads bounds the tables of one configuration's figures.
 const maxWorkloads = 200
 
 // workloadRow is the figures of the same requests, under every statistic.
-type workloadRow []*sheet.Figure
+type workloadRow []*pool.Figure
 
 type metricSet [len(run.Metrics)]bool
 
@@ -26,7 +26,7 @@ func (r workloadRow) metrics() (has metricSet) {
 }
 
 // workloadRows joins a test of prefill alone to the test of decode alone at its depth and load, where there is just one of each.
-func workloadRows(figures []*sheet.Figure) (rows []workloadRow) {
+func workloadRows(figures []*pool.Figure) (rows []workloadRow) {
 	phases := map[run.Workload]map[run.Workload]bool{}
 	setting := func(w run.Workload) run.Workload {
 		w.Prompt, w.Output = 0, 0
@@ -56,7 +56,7 @@ func workloadRows(figures []*sheet.Figure) (rows []workloadRow) {
 
 // figureTable writes a row for each workload among a configuration's figures.
 // Rows with other metrics go in a table of their own, so that no cell is blank.
-func figureTable(root, label string, figures []*sheet.Figure) template.HTML {
+func figureTable(root, label string, figures []*pool.Figure) template.HTML {
 	rows := workloadRows(figures)
 	var sets []metricSet
 	bySet := map[metricSet][]workloadRow{}
@@ -92,9 +92,9 @@ func figureTable(root, label string, figures []*sheet.Figure) template.HTML {
 
 // figureRow leads each cell with the row's central statistic. Any other follows, under its own name.
 func (m *markup) figureRow(root string, row workloadRow) {
-	lead := row[max(0, slices.IndexFunc(row, func(f *sheet.Figure) bool { return f.IsCentral() }))].Workload
+	lead := row[max(0, slices.IndexFunc(row, func(f *pool.Figure) bool { return f.IsCentral() }))].Workload
 	m.put(`<tr><td>`)
-	if at := slices.IndexFunc(row, func(f *sheet.Figure) bool { return f.Requests() != lead.Requests() }); at >= 0 {
+	if at := slices.IndexFunc(row, func(f *pool.Figure) bool { return f.Requests() != lead.Requests() }); at >= 0 {
 		both := lead
 		both.Prompt, both.Output = max(lead.Prompt, row[at].Prompt), max(lead.Output, row[at].Output)
 		m.put(`$ <small>each timed alone</small>`, both.Lengths())
@@ -103,14 +103,14 @@ func (m *markup) figureRow(root string, row workloadRow) {
 	}
 	m.put(`</td><td class="load">$ <small>$</small></td>`, lead.Load(), lead.Statistic)
 	for _, metric := range run.Metrics {
-		own := slices.DeleteFunc(slices.Clone(row), func(f *sheet.Figure) bool { return f.Metric != metric })
+		own := slices.DeleteFunc(slices.Clone(row), func(f *pool.Figure) bool { return f.Metric != metric })
 		if len(own) == 0 {
 			continue
 		}
 		m.put(`<td class="num $">`, metricClasses[metric])
-		at := slices.IndexFunc(own, func(f *sheet.Figure) bool { return f.Statistic == lead.Statistic })
+		at := slices.IndexFunc(own, func(f *pool.Figure) bool { return f.Statistic == lead.Statistic })
 		if at < 0 {
-			at = max(0, slices.IndexFunc(own, func(f *sheet.Figure) bool { return f.IsCentral() }))
+			at = max(0, slices.IndexFunc(own, func(f *pool.Figure) bool { return f.IsCentral() }))
 			m.put(`<span class="muted">$</span> `, own[at].Statistic)
 		}
 		m.pooledFigure(root, own[at])
@@ -121,10 +121,10 @@ func (m *markup) figureRow(root string, row workloadRow) {
 		}
 		m.put(`</td>`)
 	}
-	m.put(`<td class="age">$</td></tr>`+"\n", ageNote(sheet.OriginOf(row...)))
+	m.put(`<td class="age">$</td></tr>`+"\n", ageNote(pool.OriginOf(row...)))
 }
 
-func (m *markup) pooledFigure(root string, f *sheet.Figure) {
+func (m *markup) pooledFigure(root string, f *pool.Figure) {
 	m.figureLink(root, f)
 	if spread := spreadText(f); spread != "" {
 		m.put(` <small>$</small>`, spread)

@@ -17,7 +17,28 @@ const frontRows = 15
 type gridRow struct {
 	*catalog.Model
 	About string
-	Cells []grid.Cell
+	Cells []gridCell
+}
+
+// gridCell is a cell of the default view, as the advice words it.
+type gridCell struct{ Address, Text, Note, Classes string }
+
+func (b *builder) about(model *catalog.Model) (string, error) {
+	return advise[string](b, "about", map[string]any{"experts": model.Experts, "active_params_b": model.ActiveParamsB})
+}
+
+func (b *builder) gridRow(model *catalog.Model, cells []grid.Cell) (row gridRow, err error) {
+	row.Model = model
+	for _, c := range cells {
+		shown, err := advise[gridCell](b, "faceOf", c.Face(), grid.Metrics[0])
+		if err != nil {
+			return row, err
+		}
+		shown.Address = c.Address()
+		row.Cells = append(row.Cells, shown)
+	}
+	row.About, err = b.about(model)
+	return row, err
 }
 
 type frontView struct {
@@ -47,7 +68,11 @@ func (b *builder) writeFront() error {
 	}
 	ids := []string{}
 	for row, model := range b.grid.Models {
-		view.Rows, ids = append(view.Rows, gridRow{model, grid.About(model), b.gridViews()[0].Cells[row]}), append(ids, model.ID)
+		shown, err := b.gridRow(model, b.gridViews()[0].Cells[row])
+		if err != nil {
+			return err
+		}
+		view.Rows, ids = append(view.Rows, shown), append(ids, model.ID)
 	}
 	var err error
 	if view.Choice, err = json.Marshal(map[string]any{"models": ids, "groups": append([]grid.Group{}, b.grid.Groups...), "ram_gb": b.grid.RAMGB}); err != nil {

@@ -13,7 +13,6 @@ import (
 // templateFuncs are what templates can call. Sites' own templates rely on them.
 var templateFuncs = template.FuncMap{
 	"figure":   numfmt.Text,
-	"estimate": estimateHTML,
 	"exact":    numfmt.Exact,
 	"duration": numfmt.Duration,
 	"count":    countText,

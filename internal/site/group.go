@@ -50,13 +50,21 @@ func (b *builder) writeModel(g *sheet.Group) error {
 	if err != nil {
 		return err
 	}
-	view := groupView{Group: g, Answers: b.modelAnswers(g.Model), Facts: modelFacts(g.Model), Plots: shown}
+	answers, err := b.modelAnswers(g.Model)
+	if err != nil {
+		return err
+	}
+	view := groupView{Group: g, Answers: answers, Facts: modelFacts(g.Model), Plots: shown}
 	return b.writeGroup(modelPath(g.ID), "model", g.Label+" inference speed",
 		view.Answers.description()+"What "+g.Label+" needs and how fast it runs, with "+numfmt.Plural(len(g.Configs), "measured configuration")+".", view)
 }
 
 func (b *builder) writeDevice(g *sheet.Group) error {
-	view := groupView{Group: g, Answers: b.deviceAnswers(g.Device), Facts: deviceFacts(g.Device)}
+	answers, err := b.deviceAnswers(g.Device)
+	if err != nil {
+		return err
+	}
+	view := groupView{Group: g, Answers: answers, Facts: deviceFacts(g.Device)}
 	for _, d := range b.Catalog.Devices {
 		if g.Device != nil && slices.Contains(g.Device.Variants, d.ID) {
 			view.Variants = append(view.Variants, d)

@@ -20,8 +20,12 @@ func (b *builder) writeLLMsText() error {
 			"With RAM, part of the model is in %g GB of system RAM.\n\n", grid.Works[0].About, grid.Widths[0], b.grid.RAMGB)
 		for row, model := range b.grid.Models {
 			var cells []string
-			for _, cell := range b.gridViews()[0].Cells[row] {
-				machine, face := cell.Machine, cell.Face()
+			shown, err := b.gridRow(model, b.gridViews()[0].Cells[row])
+			if err != nil {
+				return err
+			}
+			for column, machine := range b.grid.Machines() {
+				face := shown.Cells[column]
 				cells = append(cells, line(machine.Name()+" "+machine.Size()+": "+face.Text+strings.TrimSuffix(" ("+face.Note+")", " ()")))
 			}
 			fmt.Fprintf(out, "- %s. %s.\n", line(model.Name), strings.Join(cells, "; "))

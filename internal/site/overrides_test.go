@@ -1,55 +1,30 @@
 package site
 
 import (
-	"archive/zip"
 	"strings"
 	"testing"
 
-	"speedsheet"
 	"speedsheet/internal/testkit/audittest"
 )
 
-func firstReleaseTemplates(t *testing.T) map[string][]byte {
-	t.Helper()
-	archive, err := zip.OpenReader("testdata/first-release-templates.zip")
-	if err != nil {
-		t.Fatal(err)
+func TestAnOverrideOfNothingIsNamed(t *testing.T) {
+	source := audittest.New(t)
+	for _, name := range []string{"pages/cheatsheet.html", "assets/claim.js", "styles/ours.css", "assets/logo.svg"} {
+		source.Put("templates/"+name, []byte("/* ours */"))
 	}
-	defer archive.Close()
-	templates, err := Templates(archive)
-	if err != nil || len(templates) < 100 {
-		t.Fatalf("%d files, %v", len(templates), err)
+	if warnings := mustBuild(t, source).warnings; len(warnings) != 2 || !strings.Contains(warnings[1], "templates/pages/cheatsheet.html") {
+		t.Errorf("got %q", warnings)
 	}
-	return templates
 }
 
-func TestEveryFirstReleaseOverrideAppliesOrNamesItsSuccessor(t *testing.T) {
-	builtin, _ := Templates(speedsheet.Builtin)
-	source := audittest.New(t)
-	source.Add("a", audittest.Sample("lab", 120))
-	old := firstReleaseTemplates(t)
-	for name, data := range old {
-		source.Put("templates/"+name, data)
-	}
-	warnings := strings.Join(mustBuild(t, source).warnings, "\n")
-	for name := range old {
-		successor := retired[name]
-		switch {
-		case (builtin[name] == nil) == (successor == ""):
-			t.Errorf("%s must be either built in or retired", name)
-		case successor != "" && (builtin[successor] == nil || !strings.Contains(warnings, name+": warning: this override no longer applies; its successor is templates/"+successor)):
-			t.Errorf("%s is not led to its successor, %s", name, successor)
+func TestABrokenOverrideIsAnErrorThatNamesIt(t *testing.T) {
+	for _, broken := range []string{"{{.Data.NoSuchField}}", "{{if}}"} {
+		source := audittest.New(t)
+		source.Add("a", audittest.Sample("lab", 120))
+		source.Put("templates/pages/run.html", []byte(broken))
+		if _, err := tryBuild(source, 1<<30); err == nil || !strings.Contains(err.Error(), "pages/run.html") {
+			t.Errorf("%s: got %v", broken, err)
 		}
-	}
-}
-
-func TestAnOverrideThatAsksForMissingDataGivesWay(t *testing.T) {
-	source := audittest.New(t)
-	id := source.Add("a", audittest.Sample("lab", 120))
-	source.Put("templates/pages/run.html", []byte("Ours: {{.Data.Run.Setup}}"))
-	site := mustBuild(t, source)
-	if site.want(t, runPath(id), "!Ours", "Who vouches"); len(site.warnings) != 1 || !strings.Contains(site.warnings[0], "templates/pages/run.html") {
-		t.Errorf("got %q", site.warnings)
 	}
 }
 

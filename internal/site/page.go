@@ -2,7 +2,6 @@ package site
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"html/template"
 	"io"
@@ -11,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	texttemplate "text/template"
 )
 
 // page is one HTML file. Its template, templates/pages/<Template>.html, gives
@@ -92,38 +90,18 @@ func (b *builder) page(p page) error {
 	m.Write(f.start)
 	b.head(m, &p)
 	m.Write(f.middle)
-	if err := b.body(m, &p); err != nil {
+	if err := b.theme.execute(m, &p); err != nil {
 		return err
 	}
 	m.Write(f.end)
 	return b.file(p.Path, m.Bytes())
 }
 
-// body renders a page's template. A site's own template that asks for data which
-// this version lacks gives way to the built-in one, so that a stored site still builds.
-func (b *builder) body(m *markup, p *page) error {
-	start := m.Len()
-	err := b.theme.execute(m, p)
-	if failed, ok := errors.AsType[texttemplate.ExecError](err); ok && strings.Contains(failed.Error(), "can't evaluate field") {
-		m.Truncate(start)
-		if b.theme.builtin.execute(m, p) == nil {
-			b.warnf("templates: warning: this override no longer applies, and its successor is the built-in templates/pages/%s.html: %v", p.Template, err)
-			return nil
-		}
-	}
-	return err
-}
-
 func (t *theme) execute(out io.Writer, p *page) error {
-	parse, ok := t.pages[p.Template]
-	if !ok {
-		return fmt.Errorf("there is no templates/pages/%s.html", p.Template)
+	if err := t.pages[p.Template].Execute(out, p); err != nil {
+		return fmt.Errorf("templates/pages/%s.html: %w", p.Template, err)
 	}
-	body, err := parse()
-	if err != nil {
-		return err
-	}
-	return body.Execute(out, p)
+	return nil
 }
 
 // head writes a page's title, description and link preview.

@@ -4,6 +4,7 @@ import (
 	"html/template"
 	"slices"
 
+	"speedsheet/internal/pool"
 	"speedsheet/internal/run"
 	"speedsheet/internal/site/chart"
 	"speedsheet/internal/site/sheet"
@@ -22,7 +23,7 @@ type plot struct {
 }
 
 // lists reports whether a sweep's table has the figure. The plot may be nil.
-func (p *plot) lists(f *sheet.Figure) bool { return p != nil && p.drawn[f.Requests()] }
+func (p *plot) lists(f *pool.Figure) bool { return p != nil && p.drawn[f.Requests()] }
 
 func toneOf(m run.Metric) chart.Tone {
 	switch m {
@@ -45,17 +46,17 @@ func chartTitle(m run.Metric) string {
 // concurrencyPlot shows a configuration under more and more users, or is nil.
 func concurrencyPlot(root string, c *sheet.Config) (*plot, error) {
 	return sweepPlot(root, c, "One user and many", chart.Axis{Name: "users", LogBase: 2},
-		sheet.UnderLoad, c.ByConcurrency, func(f *sheet.Figure) float64 { return float64(f.Concurrency) })
+		sheet.UnderLoad, c.ByConcurrency, func(f *pool.Figure) float64 { return float64(f.Concurrency) })
 }
 
 // depthPlot shows one user's speeds as the context fills, or is nil.
 func depthPlot(root string, c *sheet.Config) (*plot, error) {
 	return sweepPlot(root, c, "Speed against context depth", chart.Axis{Name: "depth + prompt, tokens"},
-		sheet.AtDepth, c.ByContext, (*sheet.Figure).Context)
+		sheet.AtDepth, c.ByContext, (*pool.Figure).Context)
 }
 
 func sweepPlot(root string, c *sheet.Config, title string, axis chart.Axis, metrics []run.Metric,
-	sweeps func(run.Metric) []sheet.Series, x func(*sheet.Figure) float64,
+	sweeps func(run.Metric) []sheet.Series, x func(*pool.Figure) float64,
 ) (*plot, error) {
 	drawn := map[run.Workload]bool{}
 	p := &plot{Title: title, drawn: drawn}
@@ -83,7 +84,7 @@ func sweepPlot(root string, c *sheet.Config, title string, axis chart.Axis, metr
 	if len(p.Charts) == 0 {
 		return nil, nil
 	}
-	p.Table = figureTable(root, title, slices.DeleteFunc(slices.Clone(c.Figures), func(f *sheet.Figure) bool { return !p.lists(f) }))
+	p.Table = figureTable(root, title, slices.DeleteFunc(slices.Clone(c.Figures), func(f *pool.Figure) bool { return !p.lists(f) }))
 	return p, nil
 }
 

@@ -1,5 +1,7 @@
 package site
 
+import "speedsheet/internal/estimate"
+
 // factField asks for one fact of a model, under its catalog column's name.
 type factField struct {
 	Name, Label string
@@ -16,7 +18,16 @@ func billionsField(name, label, usual string) factField {
 	return factField{Name: name, Label: label, Least: 0.001, Most: 1e5, Decimal: true, Usual: usual}
 }
 
-var modelFactFields = struct{ Facts, RareFacts []factField }{
+// inputGroup is a part of the form that can be folded away.
+type inputGroup struct{ ID, Title string }
+
+var predictForm = struct {
+	Groups           []inputGroup
+	Inputs           []*estimate.Input
+	Facts, RareFacts []factField
+}{
+	Groups: []inputGroup{{"lengths", "Lengths and users"}, {"settings", "File and runtime"}, {"placement", "Memory, offload and several devices"}},
+	Inputs: estimate.Inputs,
 	Facts: []factField{
 		billionsField("total_params_b", "Parameters, billions", "8"),
 		billionsField("active_params_b", "Active, billions", ""),
@@ -47,7 +58,7 @@ var modelFactFields = struct{ Facts, RareFacts []factField }{
 
 func (b *builder) writePredict() error {
 	return b.page(page{
-		Path: "predict/index.html", Template: "prediction", Title: "Predict speed and fit", Data: modelFactFields,
+		Path: "predict/index.html", Template: "prediction", Title: "Predict speed and fit", Data: predictForm,
 		Description: "Prefill, decode, first-token wait and memory fit for any model on any device, with honest ranges.",
 		Styles:      []string{checkStyles, "assets/predict.css"},
 		Scripts:     []string{predictorDataPath, scriptOf("predict")},

@@ -1,35 +1,58 @@
 package site
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
+	"speedsheet/internal/advice"
+	"speedsheet/internal/estimate"
+	"speedsheet/internal/fit"
 	"speedsheet/internal/parallel"
-	"speedsheet/internal/predict"
+	"speedsheet/internal/pool"
 )
 
 const predictorDataPath = "data/predictor.js"
 
-// predictor is fitted once for all stages.
-func (b *builder) predictor() *predict.Predictor {
-	return once(b, "predictor", func() *predict.Predictor { return predict.Fit(b.Catalog, b.Set.Current()) })
+// pooled is the one pool that the tables and the fit both read.
+func (b *builder) pooled() []*pool.Config {
+	return once(b, "pool", func() []*pool.Config { return pool.Configs(b.Set.Entries()) })
 }
 
-// writePredictorData writes the fit, and each model's and each device's runs in a
-// file of its own, which a page loads when it is asked about them.
+func (b *builder) fit() *fit.Fit {
+	return once(b, "fit", func() *fit.Fit { return fit.New(b.Catalog, b.pooled()) })
+}
+
+func (b *builder) predictor() *estimate.Estimator { return b.fit().Estimator }
+
+// advise runs one piece of the advice.
+func advise[T any](b *builder, name string, args ...any) (result T, err error) {
+	start := once(b, "advisor", func() func() (*advice.Advisor, error) {
+		return sync.OnceValues(func() (*advice.Advisor, error) { return advice.New(b.predictor()) })
+	})
+	advisor, err := start()
+	if err != nil {
+		return result, err
+	}
+	return advice.Call[T](advisor, name, args...)
+}
+
+// writePredictorData writes the fit, and the runs of each model and of each family of devices
+// in a file of its own, which a page loads when it is asked about them.
 func (b *builder) writePredictorData() error {
-	p := b.predictor()
-	write := func(kind string, groups map[string][]*predict.Series) error {
-		return parallel.Each(slices.Sorted(maps.Keys(groups)), func(id string) error {
+	for kind, groups := range b.predictor().SeriesFiles() {
+		err := parallel.Each(slices.Sorted(maps.Keys(groups)), func(id string) error {
 			series, err := json.Marshal(groups[id])
 			if err != nil {
 				return err
 			}
 			return b.file("data/estimate/"+kind+"/"+id+".js", fmt.Appendf(nil, "Estimator.receive(%q,%q,%s);\n", kind, id, series))
 		})
+		if err != nil {
+			return err
+		}
 	}
-	return cmp.Or(b.script(predictorDataPath, "PredictorData", p.Script()), write("model", p.SeriesByModel()), write("device", p.SeriesByDevice()))
+	return b.script(predictorDataPath, "PredictorData", b.predictor().Script())
 }

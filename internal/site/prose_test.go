@@ -41,7 +41,7 @@ func libraryOf(t *testing.T, s *audittest.Site) (*prose.Library, error) {
 	if b.theme, err = loadTheme(s.Files); err != nil {
 		t.Fatal(err)
 	}
-	b.sheet = sheet.New(b.Set, b.Catalog)
+	b.sheet = sheet.New(b.pooled(), b.Catalog)
 	return b.library()
 }
 

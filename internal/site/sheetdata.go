@@ -3,10 +3,11 @@ package site
 import (
 	"cmp"
 
+	"speedsheet/internal/estimate"
 	"speedsheet/internal/numfmt"
 	"speedsheet/internal/parallel"
 	"speedsheet/internal/physics"
-	"speedsheet/internal/predict"
+	"speedsheet/internal/pool"
 	"speedsheet/internal/run"
 	"speedsheet/internal/run/config"
 	"speedsheet/internal/site/sheet"
@@ -77,7 +78,7 @@ func leastMemory(c *sheet.Config) float64 {
 	if c.DeviceFacts != nil && c.ModelFacts != nil && c.QuantizationFacts != nil {
 		system := physics.System{Weights: physics.WeightsOf(c.ModelFacts, c.QuantizationFacts, 0), Device: c.DeviceFacts, Count: float64(c.Count), KVBits: 16}
 		for _, system.MemoryGB = range c.DeviceFacts.Sizes() {
-			if system.MemoryGB > 0 && system.MemoryGB < least && !system.Memory(predict.UsualPrompt+predict.UsualOutput, 1).Exceeded() {
+			if system.MemoryGB > 0 && system.MemoryGB < least && !system.Memory(estimate.UsualPrompt+estimate.UsualOutput, 1).Exceeded() {
 				least = system.MemoryGB
 			}
 		}
@@ -95,7 +96,7 @@ func packSheet(configs []*sheet.Config) sheetData {
 		metric int
 	}
 	wordings := map[shape][2]int{}
-	cell := func(f *sheet.Figure) any {
+	cell := func(f *pool.Figure) any {
 		if f == nil {
 			return 0
 		}

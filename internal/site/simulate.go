@@ -3,9 +3,9 @@ package site
 import (
 	"slices"
 
+	"speedsheet/internal/estimate"
 	"speedsheet/internal/numfmt"
 	"speedsheet/internal/parallel"
-	"speedsheet/internal/predict"
 	"speedsheet/internal/run"
 	"speedsheet/internal/site/sheet"
 )
@@ -110,7 +110,7 @@ func (b *builder) halvingLength(c *sheet.Config) float64 {
 	device := *c.DeviceFacts
 	device.MemoryGB, device.OtherMemoryGB = 0, nil
 	rateAt := func(prompt float64) float64 {
-		prediction, _ := b.predictor().Figures(predict.Case{
+		prediction, _ := b.predictor().Figures(estimate.Case{
 			Model: c.ModelFacts, Quantization: c.QuantizationFacts, Device: &device, Count: c.Count,
 			Runtime: c.Runtime.Label, Backend: c.Backend.Label, FlashAttention: c.FlashAttention, PromptTokens: prompt,
 			Concurrency: 1,

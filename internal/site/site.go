@@ -104,8 +104,8 @@ func Build(in Input, out Output) (Summary, error) {
 	for _, name := range b.grid.Unknown {
 		b.warnf("%s: warning: %q is not in the catalog, so it is left out", grid.Path, name)
 	}
-	b.warnOfRetired()
-	b.sheet = sheet.New(in.Set, in.Catalog)
+	b.warnOfUnused()
+	b.sheet = sheet.New(b.pooled(), in.Catalog)
 
 	// Stages overlap, so that one that can't use every core leaves none idle.
 	if err := parallel.Each(stages, func(stage func(*builder) error) error { return stage(b) }); err != nil {

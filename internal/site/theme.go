@@ -21,16 +21,16 @@ const maxTemplateBytes = 16 << 20
 // theme is the built-in templates folder, with the site's own files laid over it.
 type theme struct {
 	files   map[string][]byte // by path under templates/
-	builtin *theme            // without the site's files; nil in that one
+	builtin map[string][]byte // without the site's files
 	own     []string          // the site's files
 	shared  *template.Template
-	pages   map[string]func() (*template.Template, error)
+	pages   map[string]*template.Template
 	frames  sync.Map // frameKey to *frame
 }
 
 // isModule reports whether a file is bundled. A site's other scripts are published as they are.
 func (t *theme) isModule(name string) bool {
-	return path.Ext(name) == ".js" && t.builtin.files[name] != nil
+	return path.Ext(name) == ".js" && t.builtin[name] != nil
 }
 
 func loadTheme(site fs.FS) (*theme, error) {
@@ -39,13 +39,16 @@ func loadTheme(site fs.FS) (*theme, error) {
 	if err := errors.Join(builtinErr, err); err != nil {
 		return nil, err
 	}
-	t := &theme{files: maps.Clone(builtin), builtin: &theme{files: builtin}, own: slices.Sorted(maps.Keys(own))}
+	t := &theme{files: maps.Clone(builtin), builtin: builtin, own: slices.Sorted(maps.Keys(own))}
 	maps.Copy(t.files, own)
-	return t, errors.Join(t.parse(), t.builtin.parse())
+	if err := t.parse(); err != nil {
+		return nil, fmt.Errorf("under templates/: %w; mend that file, or delete it to get the built-in one", err)
+	}
+	return t, nil
 }
 
 func (t *theme) parse() error {
-	t.pages = map[string]func() (*template.Template, error){}
+	t.pages = map[string]*template.Template{}
 	t.shared = template.New("").Funcs(templateFuncs)
 	names := slices.Sorted(maps.Keys(t.files))
 	for _, name := range names {
@@ -64,9 +67,9 @@ func (t *theme) parse() error {
 		if err != nil {
 			return err
 		}
-		t.pages[strings.TrimSuffix(path.Base(name), ".html")] = sync.OnceValues(func() (*template.Template, error) {
-			return set.New(name).Parse(string(t.files[name]))
-		})
+		if t.pages[strings.TrimSuffix(path.Base(name), ".html")], err = set.New(name).Parse(string(t.files[name])); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -98,11 +101,12 @@ func Templates(site fs.FS) (map[string][]byte, error) {
 	})
 }
 
-// warnOfRetired names each of the site's own files that no longer replaces anything.
-func (b *builder) warnOfRetired() {
+// warnOfUnused names each of the site's own files that replaces no built-in one, unless it is of a kind that a site may add.
+func (b *builder) warnOfUnused() {
 	for _, name := range b.theme.own {
-		if successor := retired[name]; successor != "" {
-			b.warnf("templates/%s: warning: this override no longer applies; its successor is templates/%s", name, successor)
+		isAddition := path.Dir(name) == "styles" || name == stylesPath || strings.HasPrefix(name, "assets/") && !slices.Contains([]string{".js", ".css"}, path.Ext(name))
+		if b.theme.builtin[name] == nil && !isAddition {
+			b.warnf("templates/%s: warning: this matches no built-in file, so it overrides nothing; rename or delete it, unless a template of yours uses it", name)
 		}
 	}
 }

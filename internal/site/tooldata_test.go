@@ -23,7 +23,7 @@ type toolRecord struct {
 // toolBuilder has only what the tools' data needs.
 func toolBuilder(source *audittest.Site, out Output) *builder {
 	b := &builder{Input: Input{Catalog: source.Catalog(), Set: source.Accepted()}, out: out}
-	b.sheet = sheet.New(b.Set, b.Catalog)
+	b.sheet = sheet.New(b.pooled(), b.Catalog)
 	return b
 }
 

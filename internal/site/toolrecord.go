@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"speedsheet/internal/audit"
+	"speedsheet/internal/pool"
 	"speedsheet/internal/run"
 	"speedsheet/internal/run/config"
 	"speedsheet/internal/site/sheet"
@@ -43,7 +44,7 @@ func (r *recorder) appendRecord(out []byte, id string, c *sheet.Config) []byte {
 
 	figures := c.Figures
 	if len(figures) > maxRecordFigures {
-		figures = slices.SortedStableFunc(slices.Values(figures), func(a, b *sheet.Figure) int { return cmp.Compare(b.Runs, a.Runs) })[:maxRecordFigures]
+		figures = slices.SortedStableFunc(slices.Values(figures), func(a, b *pool.Figure) int { return cmp.Compare(b.Runs, a.Runs) })[:maxRecordFigures]
 		out = appendNumbers(appendKey(out, "omitted"), float64(len(c.Figures)-len(figures)))
 	}
 	out = append(appendKey(out, "figures"), '[')
@@ -133,7 +134,7 @@ func appendCircumstances(out []byte, entries []*audit.Entry) []byte {
 	return append(out, '}')
 }
 
-func (r *recorder) appendFigure(out []byte, f *sheet.Figure, age int) []byte {
+func (r *recorder) appendFigure(out []byte, f *pool.Figure, age int) []byte {
 	marks := int(f.Kinds) << 3
 	for i, marked := range [...]bool{f.Derived, f.Flagged, f.Cached} {
 		if marked {

@@ -10,9 +10,9 @@ import (
 
 	"speedsheet/internal/audit"
 	"speedsheet/internal/numfmt"
+	"speedsheet/internal/pool"
 	"speedsheet/internal/run"
 	"speedsheet/internal/run/config"
-	"speedsheet/internal/site/sheet"
 	"speedsheet/internal/trust"
 )
 
@@ -66,14 +66,14 @@ type figureKey struct {
 }
 
 // countedFigures returns the tables' figures that may be ranked.
-func countedFigures(report *audit.Report) map[figureKey]*sheet.Figure {
+func countedFigures(report *audit.Report) map[figureKey]*pool.Figure {
 	byConfig := map[string][]*audit.Entry{}
 	for _, e := range published(report) {
 		byConfig[e.Config.Key] = append(byConfig[e.Config.Key], e)
 	}
-	figures := map[figureKey]*sheet.Figure{}
+	figures := map[figureKey]*pool.Figure{}
 	for key, entries := range byConfig {
-		for _, f := range sheet.Pool(entries) {
+		for _, f := range pool.Figures(entries) {
 			if f.Counts() {
 				figures[figureKey{key, f.Entry.Workload(&f.Entry.Results[f.Result]), f.Metric}] = f
 			}

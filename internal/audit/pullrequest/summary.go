@@ -7,8 +7,10 @@ import (
 
 	"speedsheet/internal/audit"
 	"speedsheet/internal/catalog"
+	"speedsheet/internal/estimate"
+	"speedsheet/internal/fit"
 	"speedsheet/internal/numfmt"
-	"speedsheet/internal/predict"
+	"speedsheet/internal/pool"
 	"speedsheet/internal/problem"
 	"speedsheet/internal/run"
 	"speedsheet/internal/run/config"
@@ -72,7 +74,7 @@ func (c *Change) writeResults(text *strings.Builder, before *audit.Report, cat *
 	for _, e := range published(before) {
 		merged = append(merged, &e.Resolved)
 	}
-	predictor, peers := predict.Fit(cat, merged), indexPeers(merged)
+	predictor, peers := fit.New(cat, pool.Configs(published(before))).Estimator, indexPeers(merged)
 	rows := 0
 	for n, e := range c.NewRuns {
 		if rows > mostRows {
@@ -93,7 +95,7 @@ func (c *Change) writeResults(text *strings.Builder, before *audit.Report, cat *
 var headlines = []run.Metric{run.Prefill, run.Decode, run.Aggregate, run.TTFT}
 
 // writeWorkloads writes a run's table, with one row for all the statistics of a workload.
-func writeWorkloads(text *strings.Builder, r *config.Resolved, peers peerIndex, predictor *predict.Predictor) (rows int) {
+func writeWorkloads(text *strings.Builder, r *config.Resolved, peers peerIndex, predictor *estimate.Estimator) (rows int) {
 	workloads := r.ByRequests()
 	rows = min(len(workloads), mostRows)
 	var columns []run.Metric
@@ -145,7 +147,7 @@ func typical(r *config.Resolved, results []int, metric run.Metric) int {
 	return -1
 }
 
-func cell(r *config.Resolved, index int, metric run.Metric, peers peerIndex, predictor *predict.Predictor) string {
+func cell(r *config.Resolved, index int, metric run.Metric, peers peerIndex, predictor *estimate.Estimator) string {
 	result := &r.Results[index]
 	value := result.Value(metric)
 	text := fmt.Sprintf("**%s** %s<br>peers: %s", numfmt.Text(value), result.Statistic, peers.describe(r, result, metric))
@@ -156,7 +158,7 @@ func cell(r *config.Resolved, index int, metric run.Metric, peers peerIndex, pre
 	if !ok {
 		return text
 	}
-	if p := map[run.Metric]*predict.Range{run.Prefill: prediction.Prefill, run.Decode: prediction.Decode}[metric]; p != nil {
+	if p := map[run.Metric]*estimate.Range{run.Prefill: prediction.Prefill, run.Decode: prediction.Decode}[metric]; p != nil {
 		text += fmt.Sprintf("<br>predicted: %s (%s to %s)", numfmt.Text(p.Value), numfmt.Text(p.Low), numfmt.Text(p.High))
 		if value < p.Low || value > p.High {
 			text += fmt.Sprintf("; this run is **%.2f×** that", value/p.Value)

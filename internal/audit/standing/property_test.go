@@ -8,10 +8,10 @@ import (
 	"testing"
 
 	"speedsheet/internal/audit"
-	"speedsheet/internal/predict"
+	"speedsheet/internal/estimate"
+	"speedsheet/internal/pool"
 	"speedsheet/internal/problem"
 	"speedsheet/internal/run"
-	"speedsheet/internal/site/sheet"
 	"speedsheet/internal/testkit/audittest"
 )
 
@@ -67,7 +67,7 @@ func bent(random *rand.Rand, of *audit.Entry, signer string, bias float64) *run.
 	return r
 }
 
-func restsOnTwo(f *sheet.Figure) bool { return f != nil && f.Counts() && f.Voices >= 2 }
+func restsOnTwo(f *pool.Figure) bool { return f != nil && f.Counts() && f.Voices >= 2 }
 
 func TestNoOneSignerBendsTheShippedSite(t *testing.T) {
 	old := before(t)
@@ -118,7 +118,7 @@ func wantNear(t *testing.T, what string, old, now float64) {
 	}
 }
 
-func nominal(f *sheet.Figure) run.Workload { return f.Entry.Workload(&f.Entry.Results[f.Result]) }
+func nominal(f *pool.Figure) run.Workload { return f.Entry.Workload(&f.Entry.Results[f.Result]) }
 
 // comparePooled holds each established figure beside the signer's runs, even one
 // publisher's: in the tables, in its row and as the predictor gives it.
@@ -131,7 +131,7 @@ func comparePooled(t *testing.T, old, now *built) (compared int) {
 			}
 			compared++
 			what := fmt.Sprint(c.Title(), ", ", c.Detail(), ", ", f.Workload, ", ", f.Metric.Label())
-			at := slices.IndexFunc(config.Figures, func(other *sheet.Figure) bool { return nominal(other) == nominal(f) && other.Metric == f.Metric })
+			at := slices.IndexFunc(config.Figures, func(other *pool.Figure) bool { return nominal(other) == nominal(f) && other.Metric == f.Metric })
 			wantNear(t, what, f.Value, config.Figures[at].Value)
 
 			was, _ := old.predictor().Result(&f.Entry.Resolved, f.Result)
@@ -164,17 +164,17 @@ func compareOtherDevices(t *testing.T, old, now *built, touched map[string]bool)
 }
 
 // compareAnswers holds an answer's figures and ranges, or else only its measured figures.
-func compareAnswers(t *testing.T, what string, old, now *predict.Prediction, whole bool) (compared int) {
+func compareAnswers(t *testing.T, what string, old, now *estimate.Prediction, whole bool) (compared int) {
 	t.Helper()
 	if old == nil {
 		return 0
 	}
-	for phase, pair := range [][2]*predict.Range{{old.Prefill, now.Prefill}, {old.Decode, now.Decode}, {old.TTFT, now.TTFT}} {
+	for phase, pair := range [][2]*estimate.Range{{old.Prefill, now.Prefill}, {old.Decode, now.Decode}, {old.TTFT, now.TTFT}} {
 		was, is := pair[0], pair[1]
-		if was == nil || !whole && was.Basis != predict.Measured {
+		if was == nil || !whole && was.Basis != estimate.Measured {
 			continue
 		}
-		what := what + ", " + predict.Phase(phase).String()
+		what := what + ", " + estimate.Phase(phase).String()
 		if compared++; is == nil {
 			t.Errorf("%s is gone", what)
 			continue

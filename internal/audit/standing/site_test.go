@@ -9,7 +9,9 @@ import (
 
 	"speedsheet/internal/audit"
 	"speedsheet/internal/catalog"
-	"speedsheet/internal/predict"
+	"speedsheet/internal/estimate"
+	"speedsheet/internal/fit"
+	"speedsheet/internal/pool"
 	"speedsheet/internal/run"
 	"speedsheet/internal/site/sheet"
 	"speedsheet/internal/testkit/audittest"
@@ -20,7 +22,7 @@ type built struct {
 	*sheet.Sheet
 	catalog   *catalog.Catalog
 	entries   []*audit.Entry
-	predictor func() *predict.Predictor
+	predictor func() *estimate.Estimator
 }
 
 func build(t *testing.T, s *audittest.Site) *built {
@@ -30,7 +32,7 @@ func build(t *testing.T, s *audittest.Site) *built {
 	if set == nil {
 		t.Fatal("refused: ", slices.DeleteFunc(report.Entries, (*audit.Entry).OK)[0].Problems)
 	}
-	return &built{sheet.New(set, cat), cat, set.Entries(), sync.OnceValue(func() *predict.Predictor { return predict.Fit(cat, set.Current()) })}
+	return &built{sheet.New(pool.Configs(set.Entries()), cat), cat, set.Entries(), sync.OnceValue(func() *estimate.Estimator { return fit.New(cat, pool.Configs(set.Entries())).Estimator })}
 }
 
 var untouched *built
@@ -43,10 +45,10 @@ func before(t *testing.T) *built {
 }
 
 // ask returns the answer for a model on a device, with all else left open.
-func (b *built) ask(t *testing.T, model, quantization, device string) *predict.Prediction {
+func (b *built) ask(t *testing.T, model, quantization, device string) *estimate.Prediction {
 	t.Helper()
-	c := predict.Case{Count: 1, Concurrency: 1, PromptTokens: predict.UsualPrompt, OutputTokens: predict.UsualOutput}
-	if problems := c.Resolve(b.catalog, predict.Names{Model: model, Quantization: quantization, Device: device}); problems != nil {
+	c := estimate.Case{Count: 1, Concurrency: 1, PromptTokens: estimate.UsualPrompt, OutputTokens: estimate.UsualOutput}
+	if problems := c.Resolve(b.catalog, estimate.Names{Model: model, Quantization: quantization, Device: device}); problems != nil {
 		t.Fatal(problems)
 	}
 	prediction, _ := b.predictor().Figures(c)
@@ -76,7 +78,7 @@ func addAll(s *audittest.Site, runs ...*run.Run) (ids []string) {
 }
 
 // decodeOf returns the decode figure in the row of a run's configuration.
-func (b *built) decodeOf(id string) *sheet.Figure {
+func (b *built) decodeOf(id string) *pool.Figure {
 	return b.Config(b.Entry(id).Config.Key).Row().Decode
 }
 

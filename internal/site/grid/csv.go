@@ -7,13 +7,13 @@ import (
 	"strconv"
 	"strings"
 
+	"speedsheet/internal/estimate"
 	"speedsheet/internal/numfmt"
-	"speedsheet/internal/predict"
 )
 
 // columns are public interface. `speedsheet predict --csv` gives each row its figures again.
 var columns = strings.Fields(`model device quantization runtime backend prompt_tokens output_tokens context_depth concurrency
-	basis prefill_tps decode_tps ttft_ms runs work bits count memory_gb ram_gb decode_low decode_high`)
+	basis prefill_tps decode_tps ttft_ms runs work bits count memory_gb ram_gb decode_low decode_high command`)
 
 // WriteCSV writes a row for each cell of every view.
 func WriteCSV(out io.Writer, views []View) error {
@@ -33,9 +33,9 @@ func (c Cell) record() []string {
 		}
 		return numfmt.Exact(value)
 	}
-	var figures [3]predict.Range
+	var figures [3]estimate.Range
 	var runs []string
-	for i, r := range []*predict.Range{c.Prefill, c.Decode, c.TTFT} {
+	for i, r := range []*estimate.Range{c.Prefill, c.Decode, c.TTFT} {
 		if r == nil {
 			continue
 		}
@@ -52,6 +52,6 @@ func (c Cell) record() []string {
 		numfmt.Exact(c.Work.Prompt), numfmt.Exact(c.Work.Output), numfmt.Exact(c.Work.Depth), strconv.Itoa(c.Work.Users),
 		c.Kind, stated(figures[0].Value), stated(figures[1].Value), stated(figures[2].Value), strings.Join(runs, " "),
 		c.Work.ID, strconv.Itoa(c.Bits), strconv.Itoa(c.Machine.Count), stated(c.Machine.MemoryGB), stated(c.Machine.RAMGB),
-		stated(figures[1].Low), stated(figures[1].High),
+		stated(figures[1].Low), stated(figures[1].High), c.Command,
 	}
 }

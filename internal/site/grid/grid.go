@@ -1,6 +1,5 @@
-// Package grid asks the predictor about models on machines, for the front page
-// and for the pages of models and devices. It chooses the questions and words the
-// answers; every figure is the predictor's. templates/assets/front mirrors it.
+// Package grid chooses the questions of the front page, and of the pages of models and
+// devices. Every figure is the estimate's, and what a cell shows of it is the advice's.
 package grid
 
 import (
@@ -142,5 +141,5 @@ func (g *Grid) Machines() (all []Machine) {
 
 // ScriptRules is the module go:grid.
 func ScriptRules() map[string]any {
-	return map[string]any{"commands": commands, "roomyContext": roomyContext, "filesAddress": filesAddress, "works": Works, "metrics": Metrics, "goodSpeeds": goodSpeeds}
+	return map[string]any{"filesAddress": filesAddress, "works": Works, "metrics": Metrics}
 }

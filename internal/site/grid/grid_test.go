@@ -13,7 +13,8 @@ import (
 	"speedsheet/internal/audit"
 	"speedsheet/internal/catalog"
 	"speedsheet/internal/csvfile"
-	"speedsheet/internal/predict"
+	"speedsheet/internal/fit"
+	"speedsheet/internal/pool"
 	"speedsheet/internal/site/grid"
 	"speedsheet/internal/testkit/audittest"
 )
@@ -58,7 +59,7 @@ func TestPredictGivesEachRowOfTheCSVItsFigures(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p := predict.Fit(cat, report.Accepted().Current())
+	p := fit.New(cat, pool.Configs(report.Accepted().Entries())).Estimator
 	var written, answered bytes.Buffer
 	if err := grid.WriteCSV(&written, g.Views(p)); err != nil {
 		t.Fatal(err)
@@ -88,7 +89,7 @@ func TestPredictGivesEachRowOfTheCSVItsFigures(t *testing.T) {
 
 func TestCommandsFollowTheCase(t *testing.T) {
 	cat := audittest.New(t).Catalog()
-	p := predict.Fit(cat, nil)
+	p := fit.New(cat, nil).Estimator
 	for _, c := range []struct {
 		model, device string
 		count         int
@@ -104,7 +105,7 @@ func TestCommandsFollowTheCase(t *testing.T) {
 		{"deepseek-v3", "rtx-3060", 1, 0, 0, `^$`},
 	} {
 		machine := grid.Machine{Device: cat.Device(c.device), Count: c.count, RAMGB: c.ram}
-		if got := grid.Ask(p, cat.Model(c.model), machine, grid.Works[c.work], 4).Command(); !regexp.MustCompile(c.want).MatchString(got) {
+		if got := grid.Ask(p, cat.Model(c.model), machine, grid.Works[c.work], 4).Command; !regexp.MustCompile(c.want).MatchString(got) {
 			t.Errorf("%s on %s: %q", c.model, c.device, got)
 		}
 	}

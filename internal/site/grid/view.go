@@ -1,8 +1,6 @@
 package grid
 
-import (
-	"speedsheet/internal/predict"
-)
+import "speedsheet/internal/estimate"
 
 // Work is a kind of work.
 type Work struct {
@@ -17,7 +15,7 @@ type Work struct {
 
 // Works are the kinds of work, the default first.
 var Works = []Work{
-	{"chat", "Chat", "one user, 512 tokens in and 128 out", predict.UsualPrompt, predict.UsualOutput, 0, 1},
+	{"chat", "Chat", "one user, 512 tokens in and 128 out", estimate.UsualPrompt, estimate.UsualOutput, 0, 1},
 	{"agent", "Coding agent, 32k", "one turn of 2,048 tokens in and 512 out, on 32,768 cached", 2048, 512, 32768, 1},
 	{"document", "Long document", "one user, 16,384 tokens in and 512 out", 16384, 512, 0, 1},
 	{"team", "16 users", "16 users at once, each with 1,024 tokens in and 256 out", 1024, 256, 0, 16},
@@ -34,7 +32,7 @@ type View struct {
 }
 
 // Views answers every view, the default first.
-func (g *Grid) Views(p *predict.Predictor) (views []View) {
+func (g *Grid) Views(p *estimate.Estimator) (views []View) {
 	for _, work := range Works {
 		for _, bits := range Widths {
 			view := View{work, bits, make([][]Cell, len(g.Models))}
@@ -49,18 +47,12 @@ func (g *Grid) Views(p *predict.Predictor) (views []View) {
 	return views
 }
 
-// Faces gives the browser what the cells show: a few fields of each prediction, under their own names.
+// Faces gives the browser what the cells show.
 func (v View) Faces() [][]map[string]any {
 	faces := make([][]map[string]any, len(v.Cells))
 	for row, cells := range v.Cells {
 		for _, c := range cells {
-			face := map[string]any{"limit": c.Limit, "offload": c.Offload != nil, "queued": c.Queued}
-			for i, r := range []*predict.Range{c.Decode, c.Prefill, c.TTFT} {
-				if r != nil {
-					face[Metrics[i].Field] = map[string]any{"value": r.Value, "text": r.Text, "basis": r.Basis, "dated": r.Dated}
-				}
-			}
-			faces[row] = append(faces[row], face)
+			faces[row] = append(faces[row], c.Face())
 		}
 	}
 	return faces
@@ -82,6 +74,3 @@ var Metrics = []Metric{
 	{"prefill", "Prefill", "Prompt tokens read a second", "prefill_tps", []float64{100, 500, 2000, 5000}, []string{"under 100", "100", "500", "2,000", "5,000"}},
 	{"wait", "First token", "The wait for the first token", "ttft_ms", []float64{30_000, 10_000, 2000, 500}, []string{"over 30 s", "30 s", "10 s", "2 s", "0.5 s"}},
 }
-
-// goodSpeeds are the decode speeds for which a page recommends a model: the first that any reaches.
-var goodSpeeds = []float64{30, 10}

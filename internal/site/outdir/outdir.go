@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"speedsheet/internal/files"
 )
@@ -19,7 +20,7 @@ import (
 type Stage struct {
 	target, staged string
 	unlock         func()
-	folders        folders
+	folders        sync.Map // by name, a function that makes the folder once
 }
 
 // Begin starts a site that will replace target. If another build is writing
@@ -35,7 +36,7 @@ func Begin(target string, waiting func()) (*Stage, error) {
 	if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
 		return nil, err
 	}
-	s := &Stage{target: target, staged: sibling(target, "new"), folders: folders{made: map[string]folder{}}}
+	s := &Stage{target: target, staged: sibling(target, "new")}
 	if s.unlock, err = lock(sibling(target, "lock"), waiting); err != nil {
 		return nil, fmt.Errorf("cannot write beside %s: %w; choose an --out whose parent folder you may write to", target, files.Cause(err))
 	}
@@ -72,11 +73,12 @@ func (s *Stage) Create(name string) (io.WriteCloser, error) {
 		return nil, fmt.Errorf("%q is not a path inside the site", name)
 	}
 	dir, base := filepath.Split(local)
-	within, err := s.folders.at(s.staged, dir)
-	if err != nil {
+	dir = filepath.Join(s.staged, dir)
+	makeOnce, _ := s.folders.LoadOrStore(dir, sync.OnceValue(func() error { return os.MkdirAll(dir, 0o755) }))
+	if err := makeOnce.(func() error)(); err != nil {
 		return nil, err
 	}
-	return within.createNew(base)
+	return os.OpenFile(filepath.Join(dir, base), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 }
 
 // Commit puts the new site in the old one's place. It carries over, and
@@ -99,7 +101,6 @@ func (s *Stage) Commit() (kept []string, err error) {
 
 // Close removes the site that is not in place, old or unfinished, and lets the next build start.
 func (s *Stage) Close() {
-	s.folders.close()
 	_ = os.RemoveAll(s.staged) // the next build clears what is left
 	s.unlock()
 }

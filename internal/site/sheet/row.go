@@ -1,8 +1,10 @@
 package sheet
 
 import (
+	"cmp"
 	"slices"
 
+	"speedsheet/internal/pool"
 	"speedsheet/internal/run"
 	"speedsheet/internal/run/config"
 )
@@ -31,24 +33,24 @@ const (
 // Row is the figures that stand for a configuration in a view. Any may be nil.
 // They are chosen by standing and workload, never by value.
 type Row struct {
-	Prefill, Decode, Aggregate *Figure
-	Wait                       *Figure // TTFT, or else derived from Prefill
-	Other                      *Figure // only where the view has none of the above
-	Origin
+	Prefill, Decode, Aggregate *pool.Figure
+	Wait                       *pool.Figure // TTFT, or else derived from Prefill
+	Other                      *pool.Figure // only where the view has none of the above
+	pool.Origin
 }
 
 // Figures returns the row's columns in order.
-func (r *Row) Figures() [4]*Figure {
+func (r *Row) Figures() [4]*pool.Figure {
 	last := r.Wait
 	if r.Other != nil {
 		last = r.Other
 	}
-	return [4]*Figure{r.Prefill, r.Decode, r.Aggregate, last}
+	return [4]*pool.Figure{r.Prefill, r.Decode, r.Aggregate, last}
 }
 
 func (r *Row) counts() bool {
 	figures := r.Figures()
-	return slices.ContainsFunc(figures[:], func(f *Figure) bool { return f != nil && f.Counts() })
+	return slices.ContainsFunc(figures[:], func(f *pool.Figure) bool { return f != nil && f.Counts() })
 }
 
 // Row returns the configuration's row in the first view that has one, or nil.
@@ -72,30 +74,30 @@ func viewOf(w run.Workload) View {
 }
 
 func (c *Config) chooseRows() {
-	var best [ViewCount][len(run.Metrics)]*Figure
+	var best [ViewCount][len(run.Metrics)]*pool.Figure
 	for _, f := range c.Figures {
-		if held := &best[viewOf(f.Workload)][f.Metric]; *held == nil || f.isMoreUsualThan(*held) {
+		if held := &best[viewOf(f.Workload)][f.Metric]; *held == nil || isMoreUsualThan(f, *held) {
 			*held = f
 		}
 	}
 	for view, of := range best {
 		row := Row{Prefill: of[run.Prefill], Decode: of[run.Decode], Aggregate: of[run.Aggregate], Wait: of[run.TTFT]}
-		if p := row.Prefill; p != nil && p.Concurrency == 1 && !p.Cached && p.IsCentral() && (row.Wait == nil || p.outranks(row.Wait)) {
+		if p := row.Prefill; p != nil && p.Concurrency == 1 && !p.Cached && p.IsCentral() && (row.Wait == nil || outranks(p, row.Wait)) {
 			row.Wait = waitFor(p)
 		}
-		if at := slices.IndexFunc(of[:], func(f *Figure) bool { return f != nil }); at >= 0 {
+		if at := slices.IndexFunc(of[:], func(f *pool.Figure) bool { return f != nil }); at >= 0 {
 			if row == (Row{}) {
 				row.Other = of[at]
 			}
 			figures := row.Figures()
-			row.Origin = OriginOf(figures[:]...)
+			row.Origin = pool.OriginOf(figures[:]...)
 			c.Rows[view] = &row
 		}
 	}
 }
 
 // waitFor returns the time that a prefill figure's own prompt took.
-func waitFor(prefill *Figure) *Figure {
+func waitFor(prefill *pool.Figure) *pool.Figure {
 	wait := *prefill
 	ms := func(rate float64) float64 { return 1000 * prefill.Prompt / rate }
 	wait.Metric, wait.Derived = run.TTFT, true
@@ -103,17 +105,17 @@ func waitFor(prefill *Figure) *Figure {
 	return &wait
 }
 
-func (f *Figure) outranks(other *Figure) bool {
+func outranks(f, other *pool.Figure) bool {
 	return f.Counts() && (!other.Counts() || other.Newcomers && !f.Newcomers)
 }
 
-func (f *Figure) isMoreUsualThan(other *Figure) bool {
-	a, b := f.distanceFromUsual(), other.distanceFromUsual()
+func isMoreUsualThan(f, other *pool.Figure) bool {
+	a, b := distanceFromUsual(f), distanceFromUsual(other)
 	return slices.Compare(a[:], b[:]) < 0
 }
 
 // distanceFromUsual orders a view's figures by how far each is from its usual workload.
-func (f *Figure) distanceFromUsual() [9]float64 {
+func distanceFromUsual(f *pool.Figure) [9]float64 {
 	apart := func(a, b float64) float64 { return max(a, b, 1) / max(min(a, b), 1) }
 	length := apart(f.Context(), usualPrompt)
 	switch {
@@ -134,4 +136,12 @@ func penalty(unusual bool) float64 {
 		return 1
 	}
 	return 0
+}
+
+// NewestFirst returns configurations that have a row by its age, the undated last.
+// Those whose row is wholly flagged or unconfirmed follow, so that they never lead a page.
+func NewestFirst(configs []*Config) []*Config {
+	return slices.SortedStableFunc(slices.Values(configs), func(a, b *Config) int {
+		return cmp.Or(cmp.Compare(penalty(!a.Row().counts()), penalty(!b.Row().counts())), cmp.Compare(b.Row().Ages.Newest.Date, a.Row().Ages.Newest.Date))
+	})
 }

@@ -5,13 +5,14 @@ import (
 	"slices"
 
 	"speedsheet/internal/numfmt"
+	"speedsheet/internal/pool"
 	"speedsheet/internal/run"
 )
 
 // Series is figures of one metric whose workloads differ in one thing.
 type Series struct {
 	Name    string // the conditions that they share
-	Figures []*Figure
+	Figures []*pool.Figure
 }
 
 // maxSeries and maxPoints keep a chart readable, and its page bounded.
@@ -22,19 +23,19 @@ const (
 
 // ByConcurrency returns a metric's sweeps over the number of users.
 func (c *Config) ByConcurrency(m run.Metric) []Series {
-	return c.sweeps(m, func(f *Figure) float64 { return float64(f.Concurrency) },
+	return c.sweeps(m, func(f *pool.Figure) float64 { return float64(f.Concurrency) },
 		func(b *run.Band) { b.Concurrency = 0 },
-		func(f *Figure) string { return f.Lengths() + cacheNote(f) + " · " + f.Statistic })
+		func(f *pool.Figure) string { return f.Lengths() + cacheNote(f) + " · " + f.Statistic })
 }
 
 // ByContext returns one user's sweeps of a metric over depth, and over prompt length.
 func (c *Config) ByContext(m run.Metric) []Series {
-	depths := c.sweeps(m, (*Figure).Context, func(b *run.Band) { b.Depth = 0 },
-		func(f *Figure) string {
+	depths := c.sweeps(m, (*pool.Figure).Context, func(b *run.Band) { b.Depth = 0 },
+		func(f *pool.Figure) string {
 			return numfmt.Count(f.Prompt) + " in, " + numfmt.Count(f.Output) + " out, by depth" + cacheNote(f) + " · " + f.Statistic
 		})
-	prompts := c.sweeps(m, (*Figure).Context, func(b *run.Band) { b.Prompt = 0 },
-		func(f *Figure) string {
+	prompts := c.sweeps(m, (*pool.Figure).Context, func(b *run.Band) { b.Prompt = 0 },
+		func(f *pool.Figure) string {
 			name := numfmt.Count(f.Output) + " out, by prompt length"
 			if f.Depth > 0 {
 				name += " at depth " + numfmt.Count(float64(f.Depth))
@@ -67,7 +68,7 @@ func (c *Config) nameSweeps() {
 	}
 }
 
-func cacheNote(f *Figure) string {
+func cacheNote(f *pool.Figure) string {
 	if f.Cached {
 		return ", cached prompt"
 	}
@@ -75,15 +76,15 @@ func cacheNote(f *Figure) string {
 }
 
 // sweeps groups the figures that are alike but for what forget removes.
-func (c *Config) sweeps(m run.Metric, x func(*Figure) float64, forget func(*run.Band), name func(*Figure) string) []Series {
+func (c *Config) sweeps(m run.Metric, x func(*pool.Figure) float64, forget func(*run.Band), name func(*pool.Figure) string) []Series {
 	var bands []run.Band
-	var groups map[run.Band][]*Figure
+	var groups map[run.Band][]*pool.Figure
 	for _, f := range c.Figures {
 		if f.Metric != m || !f.Counts() || f.Rate > 0 {
 			continue
 		}
 		if groups == nil {
-			groups = map[run.Band][]*Figure{}
+			groups = map[run.Band][]*pool.Figure{}
 		}
 		band := f.Workload.Band(run.E2E) // the band in which every length counts
 		if forget(&band); groups[band] == nil {
@@ -94,10 +95,10 @@ func (c *Config) sweeps(m run.Metric, x func(*Figure) float64, forget func(*run.
 	var series []Series
 	for _, band := range bands {
 		figures := groups[band]
-		if !slices.ContainsFunc(figures, func(f *Figure) bool { return f.Workload.Band(run.E2E) != figures[0].Workload.Band(run.E2E) }) {
+		if !slices.ContainsFunc(figures, func(f *pool.Figure) bool { return f.Workload.Band(run.E2E) != figures[0].Workload.Band(run.E2E) }) {
 			continue
 		}
-		slices.SortStableFunc(figures, func(a, b *Figure) int { return cmp.Compare(x(a), x(b)) })
+		slices.SortStableFunc(figures, func(a, b *pool.Figure) int { return cmp.Compare(x(a), x(b)) })
 		series = append(series, Series{name(figures[0]), figures[:min(len(figures), maxPoints)]})
 	}
 	// One user's sweeps and central statistics come first, so that the cut spares them.
@@ -116,7 +117,7 @@ type Contest struct {
 }
 
 // PrefillOf returns a configuration's prefill if it is in the contest's band.
-func (c *Contest) PrefillOf(config *Config) *Figure {
+func (c *Contest) PrefillOf(config *Config) *pool.Figure {
 	if f := config.Rows[Short].Prefill; f != nil && f.Counts() && f.Band() == c.Prefill {
 		return f
 	}

@@ -1,7 +1,6 @@
-// Package sheet turns accepted runs into the comparable groups that pages show.
-// Figures are pooled only within one configuration and one workload, as a
-// median, and ranked only within one band of like workloads. Withdrawn runs are
-// in no figure. Everything is ordered, so equal input gives equal pages.
+// Package sheet arranges the pooled figures for pages: a row for each configuration,
+// its sweeps and its versions. Figures are ranked only within one band of like
+// workloads. Everything is ordered, so equal input gives equal pages.
 package sheet
 
 import (
@@ -12,6 +11,7 @@ import (
 	"speedsheet/internal/audit"
 	"speedsheet/internal/catalog"
 	"speedsheet/internal/parallel"
+	"speedsheet/internal/pool"
 	"speedsheet/internal/run"
 	"speedsheet/internal/run/config"
 )
@@ -28,9 +28,7 @@ type Sheet struct {
 
 // Config is a configuration with its runs and pooled figures.
 type Config struct {
-	*config.Config
-	Entries  []*audit.Entry // withdrawn ones too
-	Figures  []*Figure      // by workload, then metric
+	*pool.Config
 	Rows     [ViewCount]*Row
 	Versions []Version // where its runs have several, the oldest first
 	Sweeps   []string  // what its page has charts by
@@ -44,21 +42,17 @@ type Group struct {
 	Configs []*Config // those that have figures, in the sheet's order
 }
 
-// New groups a site's accepted runs.
-func New(set *audit.Set, cat *catalog.Catalog) *Sheet {
-	s := &Sheet{byKey: map[string]*Config{}, byID: make(map[string]*audit.Entry, len(set.Entries()))}
-	for _, e := range set.Entries() {
-		config := s.byKey[e.Config.Key]
-		if config == nil {
-			config = &Config{Config: e.Config}
-			s.byKey[config.Key] = config
-			s.Configs = append(s.Configs, config)
+// New arranges a site's pooled figures.
+func New(pooled []*pool.Config, cat *catalog.Catalog) *Sheet {
+	s := &Sheet{byKey: map[string]*Config{}, byID: map[string]*audit.Entry{}}
+	for _, c := range pooled {
+		s.byKey[c.Key] = &Config{Config: c}
+		s.Configs = append(s.Configs, s.byKey[c.Key])
+		for _, e := range c.Entries {
+			s.byID[e.ID] = e
 		}
-		config.Entries = append(config.Entries, e)
-		s.byID[e.ID] = e
 	}
 	parallel.Times(len(s.Configs), func(i int) {
-		s.Configs[i].Figures = Pool(s.Configs[i].Entries)
 		s.Configs[i].chooseRows()
 		s.Configs[i].splitVersions()
 		s.Configs[i].nameSweeps()
@@ -96,9 +90,9 @@ func (s *Sheet) sortConfigs() {
 	// However many configurations newcomers send, they add one to a set's size.
 	hasNewcomers := map[peers]bool{}
 	count := func(set peers, c *Config) {
-		if slices.ContainsFunc(c.Figures, func(f *Figure) bool { return f.Counts() && !f.Newcomers }) {
+		if slices.ContainsFunc(c.Figures, func(f *pool.Figure) bool { return f.Counts() && !f.Newcomers }) {
 			sizes[set]++
-		} else if !hasNewcomers[set] && slices.ContainsFunc(c.Figures, (*Figure).Counts) {
+		} else if !hasNewcomers[set] && slices.ContainsFunc(c.Figures, (*pool.Figure).Counts) {
 			sizes[set], hasNewcomers[set] = sizes[set]+1, true
 		}
 	}

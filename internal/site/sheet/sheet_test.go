@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"speedsheet/internal/pool"
 	"speedsheet/internal/run"
 	"speedsheet/internal/testkit/audittest"
 )
@@ -15,7 +16,7 @@ func sheetOf(t *testing.T, runs ...*run.Run) *Sheet {
 	for i, r := range runs {
 		site.Add(fmt.Sprint("run-", i), r)
 	}
-	return New(site.Accepted(), site.Catalog())
+	return New(pool.Configs(site.Accepted().Entries()), site.Catalog())
 }
 
 func sampleWith(decode float64, change func(*run.Run, *run.Result)) *run.Run {
@@ -64,7 +65,7 @@ func TestFlaggedAndWithdrawnRunsLeaveTheFigures(t *testing.T) {
 	site.Add("honest", audittest.Sample("a", 120))
 	site.Add("impossible", audittest.Sample("b", 9000))
 	site.Withdraw("c", site.Add("mistaken", audittest.Sample("c", 100)), "", "wrong card")
-	config := New(site.Accepted(), site.Catalog()).Configs[0]
+	config := New(pool.Configs(site.Accepted().Entries()), site.Catalog()).Configs[0]
 	if f := config.Row().Decode; f.Value != 120 || f.Runs != 1 || f.Flagged || len(config.Entries) != 3 {
 		t.Errorf("got %+v", f)
 	}

@@ -6,19 +6,20 @@ import (
 	"slices"
 
 	"speedsheet/internal/audit"
+	"speedsheet/internal/pool"
 	"speedsheet/internal/run"
 )
 
 // Version is one runtime version's own figures, at the workloads of its configuration's row.
 type Version struct {
 	Name    string // empty if its runs state none
-	Figures []*Figure
-	Origin
+	Figures []*pool.Figure
+	pool.Origin
 }
 
 // Figure returns the version's figure of a metric, or nil.
-func (v *Version) Figure(m run.Metric) *Figure {
-	if at := slices.IndexFunc(v.Figures, func(f *Figure) bool { return f.Metric == m }); at >= 0 {
+func (v *Version) Figure(m run.Metric) *pool.Figure {
+	if at := slices.IndexFunc(v.Figures, func(f *pool.Figure) bool { return f.Metric == m }); at >= 0 {
 		return v.Figures[at]
 	}
 	return nil
@@ -39,17 +40,17 @@ func (c *Config) splitVersions() {
 	shown := row.Figures()
 	var versions []Version
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		v, own := Version{Name: name}, Pool(byName[name])
+		v, own := Version{Name: name}, pool.Figures(byName[name])
 		for _, like := range shown {
 			if like == nil {
 				continue
 			}
-			alike := slices.DeleteFunc(slices.Clone(own), func(f *Figure) bool { return f.Metric != like.Metric || !f.Counts() || f.Band() != like.Band() })
+			alike := slices.DeleteFunc(slices.Clone(own), func(f *pool.Figure) bool { return f.Metric != like.Metric || !f.Counts() || f.Band() != like.Band() })
 			if len(alike) > 0 {
-				v.Figures = append(v.Figures, alike[max(0, slices.IndexFunc(alike, func(f *Figure) bool { return f.Workload == like.Workload }))])
+				v.Figures = append(v.Figures, alike[max(0, slices.IndexFunc(alike, func(f *pool.Figure) bool { return f.Workload == like.Workload }))])
 			}
 		}
-		if v.Origin = OriginOf(v.Figures...); v.Figures != nil {
+		if v.Origin = pool.OriginOf(v.Figures...); v.Figures != nil {
 			versions = append(versions, v)
 		}
 	}

@@ -1,10 +1,10 @@
 /** Ties a sentence to the fields that it fills, keeps the reader's corrections, and shows what was read. */
+
+import * as Sentence from "../advice/sentence.js";
 import * as Amount from "../lib/amount.js";
 import { get, make } from "../lib/dom.js";
 import * as Form from "../lib/form.js";
-import { whenIdle } from "../lib/idle.js";
 import * as Answer from "./answer.js";
-import * as Sentence from "./sentence.js";
 
 /** @typedef {Record<string, string>} Stated The fields as typed; "" where not stated. */
 /** @typedef {ReturnType<typeof Form.bind>} State */
@@ -43,11 +43,19 @@ const WORDING = {
     samples: "samples #",
     speculative: "speculation #",
   },
+  ...{
+    flash_attention: "flash attention #",
+    ubatch: "micro-batch #",
+    runtime_version: "version #",
+    offload: "offload #",
+  },
+  ...{ power_limit_w: "power limit # W", ram_bandwidth_gb_s: "RAM at # GB/s" },
 };
 
 /** @param {string} field @param {string} value */
 function worded(field, value) {
-  const shown = field === "speculative" && value ? ["off", "on"][Number(value)] : value || "not stated";
+  const shown =
+    ["speculative", "offload"].includes(field) && value ? ["off", "on"][Number(value)] : value || "not stated";
   const [before, after] = WORDING[field].split("#");
   return before + shown + (value ? after : "");
 }
@@ -59,7 +67,7 @@ function worded(field, value) {
  */
 export function bind(known, form, reply) {
   const box = /** @type {HTMLTextAreaElement} */ (form.querySelector("textarea"));
-  const fields = Object.keys(WORDING).filter((name) => form.elements.namedItem(name));
+  const fields = Object.keys(WORDING);
   const read = Sentence.reader(known);
   const query = new URLSearchParams(location.search);
 
@@ -68,13 +76,10 @@ export function bind(known, form, reply) {
     const found = text ? read(text) : { stated: {}, ambiguous: [], unread: [] };
     /** @type {Stated} */
     const stated = { ...found.stated };
-    if (!fields.includes("speed")) [stated.decode, stated.speed] = [stated.decode ?? stated.speed, ""];
-    const unused = Object.keys(stated).filter((name) => stated[name] && !fields.includes(name));
     return {
       values: Object.fromEntries(fields.map((name) => [name, Amount.unambiguous(stated[name] ?? "")])),
       left: [
         ...found.ambiguous.map(({ field, values }) => `${worded(field, values.join(" or "))} (which?)`),
-        ...unused.map((name) => worded(name, stated[name])),
         ...found.unread.map((text) => `“${text.slice(0, 40)}”`),
       ],
     };
@@ -120,14 +125,14 @@ export function bind(known, form, reply) {
       if (edited === box.name) return reread(state);
       showReading(state);
       if (!state.valid) get("fields", HTMLDetailsElement).open = true;
-      const stated = Object.fromEntries(
-        Object.keys(WORDING).map((name) => [name, fields.includes(name) ? state.text(name) : ""]),
-      );
+      const stated = Object.fromEntries([
+        ...fields.map((name) => [name, state.text(name)]),
+        ...["tail", "start"].map((name) => [name, state.checked(name) ? "1" : ""]),
+      ]);
       Answer.show(() => (state.valid ? reply(stated, state) : Answer.MEND));
     },
   });
   if (!fields.some((name) => query.has(name))) state.set(reading.values);
-  whenIdle(...["a", box.placeholder, box.placeholder].map((text) => () => read(text)));
   get("example", HTMLButtonElement).addEventListener("click", () => {
     reading = readFields(box.placeholder);
     state.set({ [box.name]: box.placeholder, ...reading.values });

@@ -1,5 +1,5 @@
-/** Backends and links, as in internal/predict/backends.go. No DOM. */
-import { backendWords, linkWords, vendorBackends } from "go:predict";
+/** Backends and links, as in internal/estimate/backends.go. No DOM. */
+import { backendWords, linkWords, vendorBackends } from "go:estimate";
 
 const WORDS = new Map(Object.entries(backendWords));
 const OWN = new Map(Object.entries(vendorBackends));

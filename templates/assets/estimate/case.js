@@ -1,33 +1,11 @@
-/** A case's spelling and checks, as in internal/predict/case.go. No DOM. */
-import { bounds, noSpeculation, usual } from "go:predict";
+/** A case's spelling and checks, as in internal/estimate/case.go. No DOM. */
+import { inputs, noSpeculation, switchWords } from "go:estimate";
 import * as Numfmt from "../lib/numfmt.js";
 import { backendNamed, linkNamed } from "./backends.js";
 import { GIB, isMoE } from "./physics.js";
 
-/** What a question leaves open. */
-export const OPEN = {
-  ...{
-    count: 1,
-    memory_gb: 0,
-    size_gib: 0,
-    bits: 0,
-    ubatch: 0,
-    power_limit_w: 0,
-    tensor_parallel: 0,
-    cpu_moe_layers: 0,
-  },
-  ...{
-    runtime: "",
-    runtime_version: "",
-    backend: "",
-    flash_attention: "",
-    kv_cache: "",
-    speculative: "",
-    interconnect: "",
-  },
-  ...{ ram_gb: 0, ram_bandwidth_gb_s: 0, prompt_tokens: usual.prompt, output_tokens: usual.output, context_depth: 0 },
-  ...{ concurrency: 1, load: "", statistic: "" },
-};
+export const PHASES = ["prefill", "decode", "wait"];
+export const [PREFILL, DECODE, WAIT] = [0, 1, 2];
 
 /**
  * @param {OpenCase} c
@@ -41,6 +19,18 @@ export const requestsOf = (c) => ({
   batch: c.load === "batch" && c.concurrency > 1,
   statistic: c.statistic,
 });
+
+/**
+ * The requests without what does not bear on a phase.
+ * @param {Requests} q
+ * @param {number} phase
+ * @returns {Requests}
+ */
+export function requestsFor({ prompt, output, depth, users, batch, statistic }, phase) {
+  if (phase === PREFILL) [users, batch] = [1, false];
+  if (phase !== WAIT || users === 1 || batch) statistic = "";
+  return { prompt, output: phase !== DECODE && users === 1 ? 0 : output, depth, users, batch, statistic };
+}
 
 /** The most tokens that one user holds. @param {Requests} q */
 export const context = (q) => q.depth + q.prompt + q.output;
@@ -74,6 +64,10 @@ export function spelt(names, asked) {
   const isMLX = runtime ? runtime.formats?.includes("mlx") : c.device.vendor.toLowerCase() === "apple";
   if (c.quantization?.assumed && isMLX)
     c.quantization = names.quantization(`MLX-${c.quantization.id}`) ?? c.quantization;
+  c.flash_attention = Object.hasOwn(switchWords, c.flash_attention)
+    ? switchWords[c.flash_attention]
+    : c.flash_attention.replace(/^auto/, "");
+  if (names.kvBits(c.kv_cache) === 16) c.kv_cache = "f16";
   if (noSpeculation.includes(c.speculative)) c.speculative = "";
   if (c.statistic === "single") c.load ||= "batch";
   const rank = percentile(c.statistic);
@@ -81,7 +75,7 @@ export function spelt(names, asked) {
   else if (c.statistic !== "mean") c.statistic = "";
   if (c.statistic) c.load ||= "steady";
   c.runtime = names.runtime(c.runtime)?.name ?? c.runtime;
-  if (c.gpu_layers !== undefined && (c.gpu_layers < 0 || c.gpu_layers >= c.model.layers)) c.gpu_layers = c.model.layers;
+  if (c.gpu_layers !== undefined && (c.gpu_layers < 0 || c.gpu_layers >= c.model.layers)) c.gpu_layers = undefined;
   c.cpu_moe_layers = Math.min(c.cpu_moe_layers, isMoE(c.model) ? c.model.layers : 0);
   return c.device.kind === "gpu" ? c : { ...c, gpu_layers: undefined, cpu_moe_layers: 0 };
 }
@@ -93,12 +87,15 @@ export function spelt(names, asked) {
  * @returns {PredictProblem[]}
  */
 export function check(names, c) {
-  const outside = bounds.filter(({ field, low, high }) => !(c[field] >= low && c[field] <= high));
-  if (outside.length > 0)
-    return outside.map(({ field, low, high }) => ({
-      field,
-      message: `must be between ${Numfmt.count(low)} and ${Numfmt.count(high)}`,
-    }));
+  const outside = inputs.flatMap(({ name: field, kind, low, high, choices }) => {
+    const value = kind === "text" ? 0 : Number(c[field] ?? 0);
+    if (!(value >= low && value <= high))
+      return { field, message: `must be between ${Numfmt.count(low)} and ${Numfmt.count(high)}` };
+    return c[field] && choices && !choices.includes(String(c[field]))
+      ? { field, message: `must be ${choices.join(" or ")}` }
+      : [];
+  });
+  if (outside.length > 0) return outside;
   const bits = (8 * c.size_gib * GIB) / (c.model.total_params_b * 1e9);
   /** @type {[boolean, string, string][]} */
   const rules = [
@@ -112,15 +109,12 @@ export function check(names, c) {
       "size_gib",
       `would be ${Numfmt.text(bits)} bits per weight; give the file's size in GiB`,
     ],
-    [![0, 4, 8, 16].includes(c.bits), "bits", "must be 4, 8 or 16"],
     [
       c.tensor_parallel > 0 && c.count % c.tensor_parallel !== 0,
       "tensor_parallel",
       "must divide the number of devices",
     ],
     [c.kv_cache !== "" && !names.kvBits(c.kv_cache), "kv_cache", "is no known type; try f16, fp8, q8_0 or q4_0"],
-    [!["", "on", "off"].includes(c.flash_attention), "flash_attention", "must be on or off"],
-    [!["", "steady", "batch"].includes(c.load), "load", "must be steady or batch"],
   ];
   return rules.filter(([wrong]) => wrong).map(([, field, message]) => ({ field, message }));
 }

@@ -1,10 +1,8 @@
-/** What a practitioner would pick where a case leaves it open, as in internal/predict/defaults.go. No DOM. */
-import { currentAge, sameAge, usual } from "go:predict";
-import { isForServers, usualBackend } from "./backends.js";
-import { hostLayers, isOffloaded, requestsOf } from "./case.js";
-import { DECODE } from "./estimate.js";
-import { Machine } from "./machine.js";
-import { leadersOf } from "./newcomers.js";
+/** What a practitioner would pick where a case leaves it open, as in internal/estimate/defaults.go. No DOM. */
+import { limits, usual } from "go:estimate";
+import { isForServers } from "./backends.js";
+import { context, isOffloaded } from "./case.js";
+import { Corrected } from "./correct.js";
 import { ageOn, engineOf, Setup } from "./setup.js";
 
 /**
@@ -69,19 +67,7 @@ export function filesFor(known, c, runtime) {
         ? native
         : known.names.quantization(usual.files[engine]?.[bits] ?? "")) ??
       known.tables.quantizations.find((q) => hasWidth(q) && loads(known, runtime, q));
-    const measured = leadersOf(known.pairOf(c))
-      .filter(
-        ({ case: o, age }) =>
-          !o.speculative &&
-          !o.power_limit_w &&
-          !isOffloaded(o) &&
-          o.count === c.count &&
-          o.runtime === runtime &&
-          age <= 1,
-      )
-      .map((s) => s.case.quantization)
-      .filter(hasWidth);
-    return [measured.find((q) => q === common) ?? measured[0], common];
+    return [common];
   });
   return [...new Set(files)].filter((q) => q !== undefined);
 }
@@ -93,8 +79,22 @@ export function filesFor(known, c, runtime) {
  */
 export function setupOf({ names, tables }, c) {
   const day = names.buildDate(c.runtime, c.runtime_version);
-  return new Setup(names, c, day ? ageOn(day, tables.newest) : currentAge);
+  return new Setup(names, c, day ? ageOn(day, tables.newest_build) : limits.currentAge);
 }
+
+/**
+ * Whether the devices have room for one user, by the arithmetic or by a run.
+ * @param {Corrected} m
+ * @param {Requests} q
+ */
+export const holds = (m, q) =>
+  m.setup.fits(q) ||
+  m
+    .ownRuns()
+    .some(
+      (s) =>
+        s.case.memory_gb <= m.case.memory_gb && s.figures.some((f) => context(f) + limits.shortContext >= context(q)),
+    );
 
 /**
  * The first runtime and file that serve every user at once, else those that serve the most, else the last.
@@ -106,9 +106,9 @@ export function choose(known, c) {
   let most = -1;
   for (const runtime of runtimesFor(known, c)) {
     for (const quantization of filesFor(known, c, runtime)) {
-      const m = likeItsRuns(known, { ...c, runtime, quantization });
+      const m = settled(known, { ...c, runtime, quantization });
       const q = m.requests();
-      const served = m.holds(q) ? m.setup.admitted(q) / m.setup.usersEach(q) : 0;
+      const served = holds(m, q) ? m.setup.admitted(q) / m.setup.usersEach(q) : 0;
       if (served === 1) return m;
       if (served > most || most === 0) [best, most] = [m, served];
     }
@@ -117,71 +117,12 @@ export function choose(known, c) {
 }
 
 /**
- * @param {Knowledge} known
- * @param {PredictCase} c
- */
-function leadingRuns(known, c) {
-  const { kvBits } = known.names;
-  /** @param {Series} s */
-  const rank = (s) => [
-    Number(c.runtime_version !== "" && s.case.runtime_version !== c.runtime_version),
-    Number(s.newcomer === true),
-    Math.floor(s.age / (2 * sameAge)),
-    Number(s.setup.system.kvBits < 16),
-    Number(s.case.backend !== usualBackend(c.device, s.setup.engine)),
-  ];
-  return known
-    .pairOf(c)
-    .filter(
-      ({ case: o }) =>
-        o.quantization.id === c.quantization.id &&
-        o.runtime === c.runtime &&
-        o.count === c.count &&
-        o.speculative === c.speculative &&
-        o.power_limit_w === c.power_limit_w &&
-        hostLayers(o) === hostLayers(c) &&
-        o.cpu_moe_layers === c.cpu_moe_layers &&
-        o.backend === (c.backend || o.backend) &&
-        o.tensor_parallel === (c.tensor_parallel || o.tensor_parallel) &&
-        (o.flash_attention === "off") === (c.flash_attention === "off") &&
-        (!c.kv_cache || kvBits(o.kv_cache) === kvBits(c.kv_cache)),
-    )
-    .sort(
-      (a, b) =>
-        rank(a)
-          .map((value, i) => value - rank(b)[i])
-          .find(Boolean) ?? 0,
-    )
-    .at(0)?.case;
-}
-
-/**
- * Takes the settings that a case leaves open from its newest runs.
+ * Gives what a case still leaves open its usual value.
  * @param {Knowledge} known
  * @param {PredictCase} open
  */
-export function likeItsRuns(known, open) {
-  const c = { ...open };
-  const lead = leadingRuns(known, c);
-  if (lead) {
-    c.backend = lead.backend;
-    c.tensor_parallel = lead.tensor_parallel;
-    c.kv_cache ||= lead.kv_cache;
-    c.interconnect ||= lead.interconnect;
-    c.size_gib ||= lead.size_gib;
-    c.ubatch ||= lead.ubatch;
-    c.ram_bandwidth_gb_s ||= lead.ram_bandwidth_gb_s;
-  } else if (isOffloaded(c)) c.ram_bandwidth_gb_s ||= usual.ramGBs;
-  let m = new Machine(known, setupOf(known, c));
-  if (!lead && !c.tensor_parallel && m.setup.engine === "server" && c.count > 1) {
-    const copies = new Machine(known, setupOf(known, { ...c, tensor_parallel: 1 }));
-    const alone = { prompt: 0, output: usual.output, depth: 0, users: 1, batch: false, statistic: "" };
-    if (copies.setup.fits(requestsOf(c)) && copies.time(DECODE, alone).value < m.time(DECODE, alone).value) m = copies;
-  }
-  const leaders = leadersOf(m.own.exact.filter((s) => s.figures.some((f) => f.users > 1)));
-  const loaded = leaders.flatMap((s) => s.figures.filter((f) => f.users > 1));
-  const has = (/** @type {string} */ statistic) => loaded.some((f) => f.statistic === statistic);
-  m.case.load ||= c.concurrency > 1 && loaded.length > 0 && loaded.every((f) => f.batch) ? "batch" : "steady";
-  m.case.statistic ||= has("mean") && !has("median") ? "mean" : "median";
-  return m;
+export function settled(known, open) {
+  const c = { ...open, load: open.load || "steady", statistic: open.statistic || "median" };
+  if (isOffloaded(c)) c.ram_bandwidth_gb_s ||= usual.ramGBs;
+  return new Corrected(known, setupOf(known, c));
 }

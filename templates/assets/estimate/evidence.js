@@ -1,12 +1,11 @@
-/** Finds the runs behind and beside a case, as in internal/predict/evidence.go. No DOM. */
-import { mostListed, notableChange } from "go:predict";
+/** Finds the runs behind and beside a case, as in internal/estimate/evidence.go. No DOM. */
+import { limits } from "go:estimate";
 import * as Numfmt from "../lib/numfmt.js";
-import { isOffloaded } from "./case.js";
-import { DECODE, PREFILL } from "./estimate.js";
-import { distance } from "./interpolate.js";
+import { context, DECODE, isOffloaded, PREFILL, requestsFor } from "./case.js";
+import { logRatio } from "./correct.js";
 import { isMoE } from "./physics.js";
 import { shown } from "./range.js";
-import { roundTo } from "./setup.js";
+import { familyOf, roundTo } from "./setup.js";
 
 const gap = (/** @type {number} */ a, /** @type {number} */ b) => Math.abs(a - b) / (a + b);
 
@@ -45,7 +44,11 @@ function nearestFigure(series, phase, asked) {
   let apart = 3;
   for (const f of series.figures) {
     if (f.phase !== phase || f.from_wait) continue;
-    const d = roundTo(distance(phase, q, f), 1e6);
+    const d = roundTo(
+      logRatio(q.users, f.users) +
+        logRatio(context(requestsFor(q, phase)) + limits.shortContext, context(f) + limits.shortContext),
+      1e6,
+    );
     if (!figure || d < apart) [figure, apart] = [f, d];
   }
   return { figure, apart };
@@ -74,7 +77,7 @@ const reading = (f) =>
     : null;
 
 /**
- * @param {import("./machine.js").Machine} m
+ * @param {import("./correct.js").Corrected} m
  * @param {Series[]} all
  * @returns {PredictEvidence[]}
  */
@@ -91,7 +94,7 @@ function listed(m, all) {
     .filter(({ prefill, decode }) => prefill || decode)
     .sort((a, b) => a.far - b.far)
     .filter(({ s }) => isNew(s))
-    .slice(0, mostListed)
+    .slice(0, limits.mostListed)
     .map(({ s, prefill, decode }) => ({
       title: s.title,
       publisher: s.publisher,
@@ -102,16 +105,28 @@ function listed(m, all) {
     }));
 }
 
-/** @param {import("./machine.js").Machine} m */
+/** @param {import("./correct.js").Corrected} m */
 export function evidence(m) {
-  const { model, device } = m.case;
-  if (m.own.exact.length === 0) {
-    const others = m.known.seriesOf("device", device.id).filter((s) => s.case.model.id !== model.id);
-    return { measured: [], older: [], nearest: listed(m, [...others, ...m.known.seriesOf("model", model.id)]) };
-  }
-  const differing = m.own.older.filter((s) => {
+  const { model, device, runtime_version: version } = m.case;
+  /** @type {Series[][]} */
+  const [current, apart] = [[], []];
+  for (const s of m.ownRuns()) {
     const { figure } = nearestFigure(s, DECODE, m.requests());
-    return figure && Math.abs(figure.value * m.time(DECODE, figure).value - 1) > notableChange;
-  });
-  return { measured: listed(m, m.own.exact), older: listed(m, differing), nearest: [] };
+    const isRecent = Math.abs(s.age - m.setup.age) <= limits.staleAge - limits.currentAge + 1e-9;
+    if ((version && s.case.runtime_version === version) || (isRecent && !figure?.aside)) current.push(s);
+    else if (figure) apart.push(s);
+  }
+  const isApart = (/** @type {Series} */ s) => apart.some(({ figures }) => figures[0].run === s.figures[0].run);
+  const others = () =>
+    [
+      ...m.known
+        .seriesOf("family", familyOf(device))
+        .filter((s) => s.case.model.id !== model.id && s.case.device.id === device.id),
+      ...m.known.seriesOf("model", model.id),
+    ].filter((s) => !isApart(s));
+  return {
+    measured: listed(m, current),
+    older: listed(m, apart),
+    nearest: current.length > 0 ? [] : listed(m, others()),
+  };
 }

@@ -1,12 +1,12 @@
-/** Where the weights go, and what would make them fit, as in internal/predict/placement.go. No DOM. */
-import { decentBits, mostDevices, readableTPS, systemRAM, usual } from "go:predict";
+/** Where the weights go, and what would make them fit, as in internal/estimate/placement.go. No DOM. */
+import { limits, usual } from "go:estimate";
 import * as Numfmt from "../lib/numfmt.js";
-import { context, hostLayers, isOffloaded, requestsOf } from "./case.js";
-import { choose, filesFor, likeItsRuns, loads, setupOf } from "./defaults.js";
-import { DECODE } from "./estimate.js";
+import { context, DECODE, hostLayers, isOffloaded, requestsOf } from "./case.js";
+import { choose, filesFor, holds, loads, settled, setupOf } from "./defaults.js";
 import { GIB, isMoE } from "./physics.js";
 import { roughly, shown } from "./range.js";
 import { engineOf } from "./setup.js";
+import { time } from "./timing.js";
 
 /** @param {CatalogDevice} d */
 export const soldSizes = (d) => [d.memory_gb, ...(d.other_memory_gb ?? [])].sort((a, b) => a - b);
@@ -46,7 +46,7 @@ export function place(known, c) {
   let first;
   for (const memory_gb of sizes) {
     const m = choose(known, { ...c, memory_gb });
-    if (!m || m.holds(m.requests())) return m;
+    if (!m || holds(m, m.requests())) return m;
     first ??= m;
   }
   return offersRAM && !isOffloaded(c) ? (offloaded(known, { ...c, memory_gb: sizes[0] }) ?? first) : first;
@@ -87,8 +87,8 @@ function offloaded(known, open) {
     else beyond = middle;
   }
   if (step > steps) return undefined;
-  const m = likeItsRuns(known, split(step));
-  return !c.ram_gb || hostBytes(m.setup, m.requests()) + systemRAM <= c.ram_gb * GIB ? m : undefined;
+  const m = settled(known, split(step));
+  return !c.ram_gb || hostBytes(m.setup, m.requests()) + limits.systemRAM * GIB <= c.ram_gb * GIB ? m : undefined;
 }
 
 /**
@@ -114,7 +114,7 @@ export function offloadOf(s, q) {
 /**
  * Single changes that would make a case fit, the best advice first.
  * @param {Knowledge} known
- * @param {import("./machine.js").Machine} m
+ * @param {import("./correct.js").Corrected} m
  */
 export function remedies(known, m) {
   const [c, q] = [m.case, m.requests()];
@@ -127,12 +127,9 @@ export function remedies(known, m) {
   const split = offloaded(known, { ...c, ram_gb: 0 });
   if (split) {
     const { ram_gib, flag } = offloadOf(split.setup, q);
-    const speed = 1 / split.time(DECODE, { ...q, output: Math.max(q.output, 1), users: 1, batch: false }).value;
-    const ram = Numfmt.count(Math.ceil(ram_gib + systemRAM / GIB));
-    all.push([
-      speed >= readableTPS && ram_gib < 128,
-      `${ram} GB of system RAM and ${flag}, at about ${roughly(speed)} tok/s`,
-    ]);
+    const speed = 1 / time(split, DECODE, { ...q, output: Math.max(q.output, 1), users: 1, batch: false }).value;
+    const ram = Numfmt.count(Math.ceil(ram_gib + limits.systemRAM));
+    all.push([speed >= 10 && ram_gib < 128, `${ram} GB of system RAM and ${flag}, at about ${roughly(speed)} tok/s`]);
   }
   const widest = known.tables.quantizations
     .filter(
@@ -144,12 +141,12 @@ export function remedies(known, m) {
     )
     .sort((a, b) => b.bits_per_weight - a.bits_per_weight)
     .find((quantization) => fits({ quantization, size_gib: 0 }));
-  if (widest) all.push([widest.bits_per_weight >= decentBits, `the ${widest.id} quantization`]);
+  if (widest) all.push([widest.bits_per_weight >= 3.3, `the ${widest.id} quantization`]);
   const size = soldSizes(c.device).find((memory_gb) => memory_gb > c.memory_gb && fits({ memory_gb }));
   if (size) all.push([true, `the ${Numfmt.count(size)} GB version`]);
   const { needed, usable } = m.setup.system.memory(context(q), 1);
   all.push([true, `a device with ${Numfmt.count(Math.ceil((c.memory_gb * needed) / usable))} GB`]);
-  for (let count = c.count + 1; count <= mostDevices && c.device.kind === "gpu"; count++) {
+  for (let count = c.count + 1; count <= limits.mostDevices && c.device.kind === "gpu"; count++) {
     if (!fits({ count, tensor_parallel: 0 })) continue;
     all.push([true, `${Numfmt.count(count)} of these devices`]);
     break;

@@ -1,9 +1,8 @@
-/** Rounds and words a figure with its range, as in internal/predict/range.go. No DOM. */
-import { normal } from "go:predict";
+/** Rounds and words a figure with its range, as in internal/estimate/range.go. No DOM. */
 import * as Numfmt from "../lib/numfmt.js";
-import { WAIT } from "./estimate.js";
+import { WAIT } from "./case.js";
 
-/** @typedef {import("./machine.js").Span} Span */
+/** @typedef {import("./timing.js").Span} Span */
 
 export const shown = (/** @type {number} */ value) => Numfmt.round(value, 4);
 
@@ -55,19 +54,11 @@ export function timeRange(seconds, basis) {
 }
 
 /**
- * @param {import("./machine.js").Timing} t
+ * @param {import("./timing.js").Timing} t
  * @param {number} phase
  * @returns {PredictRange}
  */
 export function rangeOf(t, phase) {
   const range = (phase === WAIT ? timeRange : rateRange)(t, t.basis);
-  return t.anchor
-    ? { ...range, run: t.anchor.figure.run, result: t.anchor.figure.result, dated: t.anchor.series.dated }
-    : range;
+  return t.run ? { ...range, run: t.run.figure.run, result: t.run.figure.result, dated: t.run.series.dated } : range;
 }
-
-/** The bounds within which a measurement is neither slow nor fast. @param {PredictRange} range */
-export const normalBounds = ({ value, low, high }) => [
-  Math.min((1 - normal.slack) * low, (1 - normal.margin) * value),
-  Math.max((1 + normal.slack) * high, (1 + normal.margin) * value),
-];

@@ -1,5 +1,5 @@
-/** A machine, model and software with nothing left open, as in internal/predict/setup.go. No DOM. */
-import { oldestAge, usualAge } from "go:predict";
+/** A machine, model and software with nothing left open, as in internal/estimate/setup.go. No DOM. */
+import { limits } from "go:estimate";
 import { usualBackend, usualLink } from "./backends.js";
 import { context, decodeContext, hostLayers, isOffloaded } from "./case.js";
 import { System } from "./physics.js";
@@ -17,12 +17,12 @@ export const roundTo = (value, scale) => (Math.sign(value) * Math.round(Math.abs
  * @param {string} newest
  */
 export function ageOn(day, newest) {
-  if (!day || !newest) return usualAge;
+  if (!day || !newest) return limits.undatedAge;
   const [then, now] = [day, newest].map((date) => {
     const [year, month = 6, dayOfMonth = 15] = date.split("-").map(Number);
     return year + (month + dayOfMonth / 31) / 12;
   });
-  return roundTo(Math.min(Math.max(now - then, 0), oldestAge), 100);
+  return roundTo(Math.min(Math.max(now - then, 0), limits.oldestAge), 100);
 }
 
 /**
@@ -30,6 +30,9 @@ export function ageOn(day, newest) {
  * @param {string} runtime
  */
 export const engineOf = (names, runtime) => names.runtime(runtime)?.engine ?? runtime.toLowerCase();
+
+/** Names the devices whose runs correct each other. @param {CatalogDevice} d */
+export const familyOf = (d) => (d.id && /^[a-z0-9][a-z0-9.-]*$/.test(d.family) ? `${d.kind}-${d.family}` : d.id);
 
 export class Setup {
   /**
@@ -44,6 +47,7 @@ export class Setup {
     this.engine = engineOf(names, c.runtime);
     c.backend ||= usualBackend(c.device, this.engine);
     c.kv_cache ||= "f16";
+    c.flash_attention ||= "on";
     c.size_gib ||= c.model.files?.[c.quantization.id] ?? 0;
     const serves = this.engine === "server";
     c.tensor_parallel = c.count === 1 ? 0 : c.tensor_parallel || (serves ? c.count : 1);
@@ -84,15 +88,5 @@ export class Setup {
     const room = this.system.memory(decodeContext(q), 1);
     if (room.usable === 0 || room.exceeded || room.cache === 0 || q.batch) return this.usersEach(q);
     return Math.min(this.usersEach(q), (room.usable - room.weights - room.overhead) / room.cache);
-  }
-
-  /** The requests with their context cut to where all the users just have room. @param {Requests} q */
-  filling(q) {
-    const excess = decodeContext(q) - this.system.fillingContext(this.usersEach(q));
-    return {
-      ...q,
-      prompt: Math.max(q.prompt - Math.max(excess - q.depth, 0), 0),
-      depth: Math.max(q.depth - excess, 0),
-    };
   }
 }

@@ -1,15 +1,14 @@
-/** Fills a prediction's figures in, as in internal/predict/speeds.go. No DOM. */
-import { forms } from "go:predict";
-import { isTail } from "./anchors.js";
-import { decodeContext } from "./case.js";
-import { DECODE, PREFILL, WAIT } from "./estimate.js";
+/** Fills a prediction's figures in, as in internal/estimate/speeds.go. No DOM. */
+import { terms } from "go:estimate";
+import { DECODE, decodeContext, PREFILL, WAIT } from "./case.js";
 import { attentionFLOPs } from "./physics.js";
 import { rangeOf, rateRange, shown, timeRange } from "./range.js";
 import { passTokens } from "./terms.js";
+import { time } from "./timing.js";
 
 /**
  * @param {number} phase
- * @param {import("./machine.js").Timing} t
+ * @param {import("./timing.js").Timing} t
  * @param {number} flops
  * @param {number} bytes
  * @returns {PredictSplit}
@@ -20,8 +19,8 @@ function splitOf(phase, t, flops, bytes) {
   /** @type {Record<string, number>} */
   const byLimit = {};
   let binding = "";
-  for (const [k, { label, limit }] of forms[phase].terms.entries()) {
-    const seconds = (t.form.terms[k] * t.value) / t.form.seconds;
+  for (const [k, { label, limit }] of terms[phase].entries()) {
+    const seconds = (t.formula.terms[k] * t.value) / t.formula.seconds;
     if (seconds <= 0) continue;
     const part = parts.find((p) => p.label === label);
     if (part) part.ms += 1000 * seconds;
@@ -33,32 +32,32 @@ function splitOf(phase, t, flops, bytes) {
   return {
     limit: binding,
     parts,
-    ceiling_tps: shown(t.form.ceiling),
+    ceiling_tps: shown(t.formula.ceiling),
     flops_per_byte: shown(flops / bytes),
     tflops: shown(flops / t.value / 1e12),
   };
 }
 
 /**
- * @param {import("./machine.js").Machine} m
+ * @param {import("./correct.js").Corrected} m
  * @param {Prediction} a
  */
 export function addSpeeds(m, a) {
   const [q, w] = [m.requests(), m.setup.system];
   let wait = { value: 0, low: 0, high: 0 };
   if (q.prompt >= 1) {
-    const prefill = m.time(PREFILL, q);
+    const prefill = time(m, PREFILL, q);
     const tokens = passTokens(m.setup, q.prompt);
     const flops = w.promptFLOPs() + attentionFLOPs(m.case.model, q.depth, q.depth + q.prompt);
     a.prefill_tps = rangeOf(prefill, PREFILL);
     a.prefill_split = splitOf(PREFILL, prefill, flops, w.stepBytes(tokens) / tokens);
     a.limit = a.prefill_split.limit;
-    const typical = m.time(WAIT, q);
+    const typical = time(m, WAIT, q);
     const [tail, mean] = ["p95", "mean"].map((statistic) =>
-      q.users > 1 ? m.time(WAIT, { ...q, statistic }) : typical,
+      q.users > 1 ? time(m, WAIT, { ...q, statistic }) : typical,
     );
     a.ttft_ms = rangeOf(typical, WAIT);
-    a.ttft_p95_ms = rangeOf(tail.value < typical.value && !isTail(q.statistic) ? typical : tail, WAIT);
+    a.ttft_p95_ms = rangeOf(tail, WAIT);
     wait = mean;
   }
   if (q.output >= 1) addDecode(m, a, wait);
@@ -67,13 +66,13 @@ export function addSpeeds(m, a) {
 }
 
 /**
- * @param {import("./machine.js").Machine} m
+ * @param {import("./correct.js").Corrected} m
  * @param {Prediction} a
- * @param {import("./machine.js").Span} wait
+ * @param {import("./timing.js").Span} wait
  */
 function addDecode(m, a, wait) {
   const [q, s] = [m.requests(), m.setup];
-  const [decode, users, context] = [m.time(DECODE, q), s.admitted(q), decodeContext(q)];
+  const [decode, users, context] = [time(m, DECODE, q), s.admitted(q), decodeContext(q)];
   const flops = users * (s.system.tokenFLOPs() + attentionFLOPs(m.case.model, context, context));
   a.decode_tps = rangeOf(decode, DECODE);
   a.decode_split = splitOf(DECODE, decode, flops, s.system.stepBytes(users) + users * s.system.kvBytes(context));

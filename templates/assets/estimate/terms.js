@@ -1,5 +1,5 @@
-/** Each term's time before any fitted factor, as in internal/predict/terms.go. No DOM. */
-import { constants, unstatedRAMGBs } from "go:predict";
+/** Each term's time before any fitted factor, as in internal/estimate/terms.go. No DOM. */
+import { constants, unstatedRAMGBs } from "go:estimate";
 import { decodeContext, percentile } from "./case.js";
 import { attentionFLOPs, stateBytes } from "./physics.js";
 

@@ -1,5 +1,5 @@
-/** What a setup is, in the words by which effects choose it, as in internal/predict/traits.go. No DOM. */
-import { unstatedRAMGBs, usualAge } from "go:predict";
+/** What a setup is, in the words by which effects choose it, as in internal/estimate/traits.go. No DOM. */
+import { limits, unstatedRAMGBs } from "go:estimate";
 import { isForServers } from "./backends.js";
 import { isMoE } from "./physics.js";
 import { isFullWidth } from "./terms.js";
@@ -56,7 +56,7 @@ export function measuresOf(s) {
     compute: Math.log(s.rates.vector / Math.max(c.tensor_parallel, 1) / 30e12),
     bandwidth: Math.log(bandwidth_gb_s / 600),
     bits: Math.log(c.quantization.bits_per_weight / 5),
-    age: Math.log((1 + s.age) / (1 + usualAge)),
+    age: Math.log((1 + s.age) / (1 + limits.undatedAge)),
     shares: Math.log(Math.max(c.tensor_parallel, 1)),
     old: Math.max(s.age - 1.5, 0),
     hidden: c.model.hidden_size > 0 ? Math.log(c.model.hidden_size / 4096) : 0,

@@ -1,10 +1,10 @@
 /** Words a cell's answer: in one sentence above the grid, and in full when the cell is opened. */
 import { filesAddress } from "go:grid";
+import { addressOf } from "../estimate/inputs.js";
 import { copyButton } from "../lib/copy-button.js";
 import { make } from "../lib/dom.js";
-import { commandFor, figure, runLink } from "../lib/figure.js";
+import { figure, runLink } from "../lib/figure.js";
 import * as Numfmt from "../lib/numfmt.js";
-import { addressOf } from "./cell.js";
 import { namesOf } from "./machines.js";
 
 /** @typedef {import("./cell.js").Cell} Cell */
@@ -94,7 +94,7 @@ function details(p) {
   ];
   const inRAM = p.offload ? `, and ${Numfmt.text(p.offload.ram_gib)} GiB in RAM` : "";
   const room = memory.usable_gib ? ` of ${Numfmt.text(memory.usable_gib)} usable` : "";
-  const line = commandFor(p);
+  const line = p.command;
   const weights = make(
     "a",
     { href: filesAddress + encodeURIComponent(c.model.hf_repo ?? "") },
@@ -140,6 +140,6 @@ export function opened(predictor, cell, work) {
     make("h2", { id: "opened-title" }, `${cell.model.name} on ${name}`),
     make("p", { class: "lead" }, [size, ram, work.about].filter(Boolean).join(" · ")),
     ...(prediction?.decode_tps ? details(prediction) : [make("p", {}, whyNot(prediction))]),
-    make("p", {}, make("a", { href: addressOf(cell) }, "Change anything in Predict")),
+    make("p", {}, make("a", { href: addressOf(cell.question) }, "Change anything in Predict")),
   ];
 }

@@ -28,9 +28,6 @@ function offer(field, kind, names) {
     : [`The catalog has no such ${kind}. `, make("a", { href: "predict/index.html" }, "Describe it in Predict")];
 }
 
-/** With few names left, the first is probably the one being typed. @type {<T>(offered: T[]) => T | undefined} */
-const likeliest = (offered) => (offered.length <= MOST_OFFERED ? offered[0] : undefined);
-
 /**
  * @param {Knowledge} predictor
  * @param {string} text
@@ -42,12 +39,12 @@ function readMachineBox(predictor, text, choice) {
   const yours = readMachine(predictor, text, choice);
   if (yours || !text) {
     note.textContent = yours?.reading ?? "";
-    return { machine: yours?.machine };
+    return yours?.machine;
   }
   const searched = names.search(text).flatMap((hit) => (hit.kind === "device" ? hit.entry : []));
   const offered = [...new Set([...names.findMachine(text).candidates, ...searched])].map((d) => d.short_name);
   note.replaceChildren(...offer("machine", "machine", offered));
-  return { likelyMachine: readMachine(predictor, likeliest(offered) ?? "", choice)?.machine };
+  return undefined;
 }
 
 /**
@@ -71,19 +68,17 @@ function readModelBox({ names }, text) {
       offered.map((m) => m.name),
     ),
   );
-  return { file, likelyModel: likeliest(offered) };
+  return { file };
 }
 
 /**
- * What the boxes ask, and what they will probably ask once a name is finished.
+ * What the boxes ask.
  * @param {Knowledge} predictor
  * @param {{text: (name: string) => string}} fields
  * @param {GridChoice} choice
- * @returns {{asked: Asked, next?: Asked}}
+ * @returns {Asked}
  */
 export function readBoxes(predictor, fields, choice) {
-  const { machine, likelyMachine } = readMachineBox(predictor, fields.text("machine"), choice);
-  const { model, file, likelyModel } = readModelBox(predictor, fields.text("row"));
-  const next = { machine: machine ?? likelyMachine, model: model ?? likelyModel, file };
-  return { asked: { machine, model, file }, next: likelyMachine || likelyModel ? next : undefined };
+  const machine = readMachineBox(predictor, fields.text("machine"), choice);
+  return { machine, ...readModelBox(predictor, fields.text("row")) };
 }

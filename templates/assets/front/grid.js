@@ -1,6 +1,9 @@
 /** Fills the grid's table, as templates/pages/front.html writes its default view. */
+
+import { about, faceOf } from "../advice/grid.js";
+import { addressOf } from "../estimate/inputs.js";
 import { arrange, get, make } from "../lib/dom.js";
-import { about, addressOf, faceOf, figuresOf } from "./cell.js";
+import { figuresOf } from "./cell.js";
 import { namesOf } from "./machines.js";
 
 /** @typedef {import("./layout.js").Layout} Layout */
@@ -69,7 +72,7 @@ function bodyRows(predictor, table, layout) {
     // A cell's link holds its whole question.
     const byQuestion = new Map(old.map((td) => [`${td.className} ${td.firstElementChild?.getAttribute("href")}`, td]));
     const figures = cells.map((cell, i) => {
-      const href = addressOf(cell);
+      const href = addressOf(cell.question);
       return (
         byQuestion.get(`${marks[i]} ${href}`) ??
         figureCell(faceOf(cell.built ?? figuresOf(predictor, cell), metric), href, marks[i])

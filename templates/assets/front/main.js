@@ -3,13 +3,12 @@ import { metrics, works } from "go:grid";
 import { data, get, make } from "../lib/dom.js";
 import { ready, withRuns } from "../lib/estimator.js";
 import * as Form from "../lib/form.js";
-import { whenIdle } from "../lib/idle.js";
 import { ignoreFailedLoad, LoadError } from "../lib/load.js";
 import { rememberMachine, yourMachine } from "../lib/machine.js";
 import { downloadButton } from "../lib/picture.js";
 import { opened, sentenceOn, sentenceOnAdvice } from "./answer.js";
 import { readBoxes } from "./boxes.js";
-import { advise, figuresOf } from "./cell.js";
+import { advise } from "./cell.js";
 import { showGrid } from "./grid.js";
 import { layOut } from "./layout.js";
 import { pictureOf } from "./picture.js";
@@ -38,13 +37,6 @@ function failed(error) {
   said.textContent = "The figures did not load, so the grid is as it was. Check the connection, and try again.";
 }
 
-/** Estimates the cells that the next keystroke will probably ask for. @param {Parameters<typeof layOut>} question */
-async function anticipate(...question) {
-  const [predictor, { rows }] = await Promise.all([ready(), layOut(...question)]);
-  const own = rows.flatMap(({ cells }) => cells).filter(({ built }) => !built);
-  whenIdle(...own.map((cell) => () => figuresOf(predictor, cell)));
-}
-
 /**
  * @param {{text: (name: string) => string}} fields
  * @param {boolean} awaited Whether the reader waits for it.
@@ -53,7 +45,7 @@ async function update(fields, awaited = true) {
   const request = ++latestRequest;
   if (awaited) table.ariaBusy = "true";
   const predictor = await ready();
-  const { asked, next } = readBoxes(predictor, fields, choice);
+  const asked = readBoxes(predictor, fields, choice);
   const view = {
     metric: metrics.find(({ id }) => id === fields.text("metric")) ?? metrics[0],
     work: works.find(({ id }) => id === fields.text("work")) ?? works[0],
@@ -74,7 +66,6 @@ async function update(fields, awaited = true) {
   }
   drawn = question;
   table.ariaBusy = null;
-  if (next) anticipate(next, view, choice).catch(ignoreFailedLoad);
 }
 
 /** A cell's name in the URL. @param {import("./cell.js").Cell} cell */

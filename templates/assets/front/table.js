@@ -2,7 +2,6 @@
 import * as Age from "../lib/age.js";
 import { arrange, get, make } from "../lib/dom.js";
 import * as Form from "../lib/form.js";
-import { whenIdle } from "../lib/idle.js";
 import { ignoreFailedLoad, LoadError, script } from "../lib/load.js";
 import * as Numfmt from "../lib/numfmt.js";
 import * as SheetQuery from "../lib/sheet-query.js";
@@ -157,7 +156,6 @@ async function bound() {
 /** A reader who enters the search box is about to type. */
 async function prepareSearch() {
   await Promise.all([script(CHOICES), script(WHOLE)]);
-  whenIdle(() => contentsOf(WHOLE), bound);
 }
 
 /** @param {string[]} others The URL parameters of the grid. */

@@ -1,31 +1,15 @@
 /** A page's one predictor, with its data loaded on demand. Every function here may reject with a LoadError. */
-import { Predictor } from "../estimate/predictor.js";
-import { whenIdle } from "./idle.js";
+import { Estimator } from "../estimate/estimator.js";
+import { familyOf } from "../estimate/setup.js";
 import { script } from "./load.js";
 
-/** @type {Predictor | undefined} */
+/** @type {Estimator | undefined} */
 let predictor;
-
-const REHEARSED_MODELS = 12;
-
-/** Builds the indexes of names, and estimates on a card that has no runs to load. @param {Predictor} known */
-function rehearse(known) {
-  const { names, tables } = known;
-  const card = tables.devices.find((d) => d.kind === "gpu" && d.memory_gb >= 12 && !known.lacks("device", d.id));
-  const models = card ? tables.models.slice(0, REHEARSED_MODELS) : [];
-  whenIdle(
-    ...[names.findMachine, names.findModel, names.search].map((find) => () => find("a 1")),
-    ...models.map((model) => () => card && known.figures({ model: model.id, device: card.id, ram_gb: 64 })),
-  );
-}
 
 /** The predictor, with the fit and the catalog. A page may load data/predictor.js ahead of its bundle. */
 export async function ready() {
   if (typeof PredictorData === "undefined") await script("data/predictor.js");
-  if (!predictor) {
-    predictor = new Predictor(PredictorData);
-    rehearse(predictor);
-  }
+  predictor ??= new Estimator(PredictorData);
   Object.assign(globalThis, { Estimator: predictor }); // the data files call its receive
   return predictor;
 }
@@ -37,9 +21,10 @@ export async function ready() {
  */
 export async function withRuns({ models = [], devices = [] }) {
   const loaded = await ready();
-  const load = (/** @type {"model" | "device"} */ kind, /** @type {string[]} */ ids) =>
+  const load = (/** @type {"model" | "family"} */ kind, /** @type {string[]} */ ids) =>
     ids.filter((id) => loaded.lacks(kind, id)).map((id) => script(`data/estimate/${kind}/${id}.js`));
-  await Promise.all([...load("model", models), ...load("device", devices)]);
+  const families = devices.flatMap((id) => loaded.devices.get(id) ?? []).map(familyOf);
+  await Promise.all([...load("model", models), ...load("family", families)]);
   return loaded;
 }
 
@@ -51,5 +36,5 @@ export async function withRuns({ models = [], devices = [] }) {
 export async function ask(question) {
   const { open, problems } = (await ready()).read(question);
   if (!open) return { prediction: null, problems };
-  return (await withRuns({ models: [open.model.id], devices: [open.device.id] })).predict(question);
+  return (await withRuns({ models: [open.model.id], devices: [open.device.id] })).explain(question);
 }

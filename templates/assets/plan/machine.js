@@ -1,8 +1,8 @@
 /** The planner's answer to "What runs on my machine?" Left at its defaults, it is that of the device's page. */
-import { goodSpeeds } from "go:grid";
+import { GOOD_SPEEDS } from "../advice/grid.js";
 import { make } from "../lib/dom.js";
 import { withRuns } from "../lib/estimator.js";
-import { commandFor, figure } from "../lib/figure.js";
+import { figure } from "../lib/figure.js";
 import { estimate, HEADS, hardwareText, headroom, legend, setupLink, setupText, workText } from "../tools/cases.js";
 import { readMachine } from "../tools/fields.js";
 import { assumed, button, inSlices, link, links, listText, note, strong, table } from "../tools/page.js";
@@ -42,7 +42,7 @@ export async function answer(known, state) {
   ].flatMap(([count, why]) => (count ? `${count} ${why}` : []));
 
   const reaching = (/** @type {number} */ speed) => fast.filter((p) => Number(p.decode_tps?.value) >= speed);
-  const good = least || (goodSpeeds.find((speed) => reaching(speed).length > 0) ?? 0);
+  const good = least || (GOOD_SPEEDS.find((speed) => reaching(speed).length > 0) ?? 0);
   const [best] = reaching(good);
   const ram = job.ram_gb ? ` with ${job.ram_gb} GB of RAM` : "";
   const yours = (tried[0] ? hardwareText(tried[0]) : device.short_name) + ram;
@@ -79,7 +79,7 @@ export async function answer(known, state) {
   }
   const heads = ["Model", HEADS.decode(), order === ORDERS.total ? HEADS.total() : HEADS.wait(), HEADS.headroom()];
   const bands = [band("Wholly in its memory", whole), band("With part in system RAM", spilt)];
-  const command = best && commandFor(best);
+  const command = best?.command;
   return {
     tone: best ? "" : "warn",
     verdict: [

@@ -1,9 +1,10 @@
 /** Words a prediction for the predictor's page: the sentence first, then the evidence. */
 import * as Answer from "../check/answer.js";
 import { make } from "../lib/dom.js";
-import { commandFor, figure } from "../lib/figure.js";
+import { figure } from "../lib/figure.js";
 import * as Numfmt from "../lib/numfmt.js";
 import * as Pictures from "./pictures.js";
+import { workingOf } from "./working.js";
 
 /** @type {Record<string, string>} */
 const LIMITS = {
@@ -144,7 +145,7 @@ function limits(a, s) {
  */
 export function reply(a, system) {
   const runs = a.kind !== "none";
-  const command = a.case.model.id ? commandFor(a) : "";
+  const command = a.case.model.id ? a.command : "";
   return {
     headline: sentence(a),
     tone: runs ? "" : "bad",
@@ -157,9 +158,10 @@ export function reply(a, system) {
       ...(command ? [make("pre", { id: "command" }, make("code", {}, command))] : []),
       ...memory(a),
       ...Answer.runList("measured", "Measured on this setup", a.measured),
-      ...Answer.runList("older", "Other versions differ", a.older),
+      ...Answer.runList("older", "Old or lone runs, which don't stand as the figure", a.older),
       ...Answer.runList("nearest", "No run of this setup; the nearest are", a.nearest),
       ...(runs && system ? [limits(a, system)] : []),
+      ...(a.working ? [workingOf(a.working)] : []),
     ],
   };
 }

@@ -1,12 +1,13 @@
 /** The predictor's page: turns its form into a question. */
+
+import { backends, inputs } from "go:estimate";
 import { works } from "go:grid";
-import { backends } from "go:predict";
 import * as Answer from "../check/answer.js";
-import * as ModelConfig from "../estimate/hfconfig.js";
-import { get } from "../lib/dom.js";
+import { get, make } from "../lib/dom.js";
 import { ask } from "../lib/estimator.js";
 import * as Form from "../lib/form.js";
 import { rememberMachine, yourMachine } from "../lib/machine.js";
+import * as ModelConfig from "../names/hfconfig.js";
 import * as PredictAnswer from "./answer.js";
 import * as Described from "./facts.js";
 
@@ -14,34 +15,7 @@ import * as Described from "./facts.js";
 
 const OTHER = "other";
 /** The form's fields for a kind of work, by their names in a question. */
-const LENGTHS = Object.entries({
-  prompt_tokens: "prompt",
-  output_tokens: "output",
-  context_depth: "depth",
-  concurrency: "concurrency",
-});
-const TEXTS = [
-  "quantization",
-  "runtime",
-  "backend",
-  "kv_cache",
-  "flash_attention",
-  "load",
-  "speculative",
-  "interconnect",
-];
-const NUMBERS = [
-  "bits",
-  "count",
-  "memory_gb",
-  "size_gib",
-  "ubatch",
-  "ram_gb",
-  "ram_bandwidth_gb_s",
-  "gpu_layers",
-  "cpu_moe_layers",
-  "tensor_parallel",
-];
+const LENGTHS = inputs.filter(({ name }) => name in works[0]).map(({ name, param }) => [name, param]);
 const SPLIT = ["gpu_layers", "cpu_moe_layers"];
 /** What was typed about one device, model or file says nothing of the next. @type {Record<string, string[]>} */
 const OUTDATED_BY = {
@@ -73,24 +47,19 @@ const lengthsOf = (/** @type {object} */ work) =>
 /** @param {State} state @param {PredictProblem[]} problems */
 function blame(state, problems) {
   for (const { field, message } of problems) {
-    const name = LENGTHS.find(([key]) => key === field)?.[1] ?? field;
+    const name = inputs.find(({ name }) => name === field)?.param ?? field;
     state.fail(name, `${message.startsWith("a ") ? `A${message.slice(1)}` : `This ${message}`}.`);
   }
 }
 
 /** @param {Knowledge} known @param {State} state @returns {PredictQuestion} */
 function questionOf(known, state) {
-  const given = NUMBERS.filter((name) => state.text(name)).map((name) => [name, state.number(name)]);
+  const given = inputs
+    .filter(({ param }) => state.text(param))
+    .map(({ name, param, kind }) => [name, kind === "text" ? state.text(param) : state.number(param)]);
+  const names = ["model", "device", "quantization"].map((name) => [name, state.text(name)]);
   /** @type {PredictQuestion} */
-  const question = {
-    model: state.text("model"),
-    device: state.text("device"),
-    ...Object.fromEntries([
-      ...given,
-      ...TEXTS.map((name) => [name, state.text(name)]),
-      ...LENGTHS.map(([key, name]) => [key, state.number(name)]),
-    ]),
-  };
+  const question = Object.fromEntries([...names, ...given]);
   if (question.model === OTHER) {
     const { model, problems } = Described.model({
       ...factsOf(state),
@@ -194,7 +163,14 @@ function configFault(text) {
 }
 
 Answer.start((known) => {
-  get("backend", HTMLSelectElement).append(...backends.map((name) => new Option(name)));
+  const { runtimes, kv_types } = known.tables;
+  const offers = {
+    backend: backends,
+    runtime: runtimes.map(({ name }) => name),
+    kv_cache: kv_types.map(({ id }) => id),
+  };
+  for (const [name, values] of Object.entries(offers))
+    form.append(make("datalist", { id: `${name}-list` }, ...values.map((value) => new Option(value))));
   get("work", HTMLSelectElement).prepend(...works.map(({ id, label }) => new Option(label, id)));
   const linked = new URLSearchParams(location.search);
   if (yourMachine()) {
@@ -208,7 +184,8 @@ Answer.start((known) => {
   });
   spellNames(known, state);
   if (state.text("model") === OTHER) tidyFacts(state);
-  for (const name of [...TEXTS, ...NUMBERS]) if (linked.has(name)) unfold(`#${name}`);
+  const settings = inputs.filter(({ name }) => !(name in works[0])).map(({ param }) => param);
+  for (const name of ["quantization", ...settings]) if (linked.has(name)) unfold(`#${name}`);
   input("device").addEventListener("change", () => {
     if (!yourMachine() && known.names.findMachine(state.text("device")).device) rememberMachine(state.text("device"));
   });

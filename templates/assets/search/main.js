@@ -1,9 +1,10 @@
 /** The search page: finds models and devices through the resolver, runs by id, and terms and pages by their words. */
-import * as Names from "../estimate/names.js";
+
 import * as Dom from "../lib/dom.js";
 import * as Form from "../lib/form.js";
 import * as Match from "../lib/match.js";
 import * as Numfmt from "../lib/numfmt.js";
+import * as Names from "../names/resolver.js";
 
 /** @typedef {{kind: string, name: string, path: string, about: string, also?: string, id?: string, with?: string[]}} Entry */
 

@@ -1,0 +1,211 @@
+package estimate_test
+
+import (
+	"bytes"
+	"encoding/csv"
+	"encoding/json"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"speedsheet/internal/catalog"
+	"speedsheet/internal/estimate"
+	"speedsheet/internal/fit"
+	"speedsheet/internal/testkit/shippedtest"
+)
+
+func shipped() *estimate.Estimator { return shippedtest.Fit().Estimator }
+
+func ask(model, quantization, device string, changes ...func(*estimate.Case)) estimate.Case {
+	c := estimate.Case{Count: 1, Concurrency: 1, PromptTokens: estimate.UsualPrompt, OutputTokens: estimate.UsualOutput}
+	if problems := c.Resolve(shippedtest.Catalog(), estimate.Names{Model: model, Quantization: quantization, Device: device}); problems != nil {
+		panic(problems)
+	}
+	for _, change := range changes {
+		change(&c)
+	}
+	return c
+}
+
+func users(count int) func(*estimate.Case) { return func(c *estimate.Case) { c.Concurrency = count } }
+func prompt(tokens float64) func(*estimate.Case) {
+	return func(c *estimate.Case) { c.PromptTokens = tokens }
+}
+func ram(gb float64) func(*estimate.Case) { return func(c *estimate.Case) { c.RAMGB = gb } }
+
+func answer(t rapid.TB, p *estimate.Estimator, c estimate.Case) *estimate.Prediction {
+	t.Helper()
+	a, problems := p.Predict(c)
+	if problems != nil {
+		t.Fatal(problems)
+	}
+	return a
+}
+
+func TestAnyCaseGetsOrderedFiguresOrAReason(t *testing.T) {
+	cat, p := shippedtest.Catalog(), shipped()
+	rapid.Check(t, func(t *rapid.T) {
+		c := estimate.Case{
+			Model: rapid.SampledFrom(cat.Models).Draw(t, "model"), Device: rapid.SampledFrom(cat.Devices).Draw(t, "device"),
+			Quantization: rapid.SampledFrom(append([]*catalog.Quantization{nil}, cat.Quantizations...)).Draw(t, "quantization"),
+			Count:        rapid.IntRange(1, 8).Draw(t, "count"), Concurrency: rapid.IntRange(1, 512).Draw(t, "users"),
+			Runtime:      rapid.SampledFrom([]string{"", "", "vllm", "Ollama", "MLX"}).Draw(t, "runtime"),
+			PromptTokens: float64(rapid.IntRange(0, 100_000).Draw(t, "prompt")), OutputTokens: float64(rapid.IntRange(1, 5000).Draw(t, "output")),
+			RAMGB: rapid.SampledFrom([]float64{0, 64, 2000}).Draw(t, "ram"),
+		}
+		a := answer(t, p, c)
+		if _, err := json.Marshal(a); err != nil || a.Basis == "" || (a.Kind == estimate.None) != (a.Decode == nil) {
+			t.Fatalf("%v, %+v", err, a)
+		}
+		for _, r := range []*estimate.Range{a.Prefill, a.Decode, a.Aggregate, a.TTFT, a.TTFTP95, a.Total} {
+			if r != nil && !(r.Low > 0 && r.Low <= r.Value && r.Value <= r.High) {
+				t.Fatalf("%+v in %+v", r, a)
+			}
+		}
+		if a.Decode != nil && a.Decode.Basis == estimate.Estimated && a.Decode.High > 1.001*a.DecodeSplit.Ceiling {
+			t.Fatalf("%+v passes the ceiling of %v", a.Decode, a.DecodeSplit.Ceiling)
+		}
+	})
+}
+
+func TestPrefillSlowsAlongALongPrompt(t *testing.T) {
+	wait := func(tokens float64) float64 {
+		return answer(t, shipped(), ask("qwen2.5-coder-7b", "Q8_0", "m2-ultra-76c", prompt(tokens))).TTFT.Value
+	}
+	if ratio := wait(32000) / wait(2000); ratio < 1.3*16 {
+		t.Errorf("16 times the prompt takes %v times as long", ratio)
+	}
+}
+
+func TestOffloadGivesTheSmallestSplitThatFits(t *testing.T) {
+	a := answer(t, shipped(), ask("gpt-oss-120b", "", "rtx-3060", ram(96)))
+	if a.Kind != estimate.Offloaded || *a.Fits || !strings.HasPrefix(a.Offload.Flag, "--n-cpu-moe ") || a.Decode.Value < 12 || a.Decode.Value > 35 || !strings.Contains(a.Basis, "DDR5-6000") {
+		t.Fatalf("%+v", a)
+	}
+	stated := func(layers int, bandwidth float64) *estimate.Prediction {
+		return answer(t, shipped(), ask("gpt-oss-120b", "", "rtx-3060", func(c *estimate.Case) { c.CPUMoELayers, c.RAMBandwidthGBs = layers, bandwidth }))
+	}
+	best := a.Offload.CPUMoELayers
+	if got := stated(best, 0).Decode.Value; got != a.Decode.Value || stated(36, 0).Decode.Value >= got || stated(best, 51.2).Decode.Value >= 0.8*got {
+		t.Errorf("a stated split gives %v, all experts %v, and DDR4 %v", got, stated(36, 0).Decode.Value, stated(best, 51.2).Decode.Value)
+	}
+	if basis := stated(best-1, 0).Basis; !strings.Contains(basis, "too much on the card") {
+		t.Error(basis)
+	}
+	if dense := answer(t, shipped(), ask("llama-3.3-70b", "", "rtx-4090", ram(64))); !strings.HasPrefix(dense.Offload.Flag, "-ngl ") || dense.Decode.Value > 6 {
+		t.Errorf("%+v", dense)
+	}
+}
+
+func TestAServerQueuesOnceItsCacheIsFull(t *testing.T) {
+	team := answer(t, shipped(), ask("llama-3.3-70b", "", "4x H100 SXM", users(50), prompt(1000)))
+	if team.Case.Runtime != "vLLM" || team.Case.Quantization.ID != "FP8" || team.Decode.Value < 20 || team.Queued != 0 || team.TTFTP95.Value < team.TTFT.Value || team.TTFT.High > 10*team.TTFT.Low {
+		t.Errorf("%+v, TTFT %+v", team, team.TTFT)
+	}
+	crowd := answer(t, shipped(), ask("llama-3.3-70b", "FP8", "4x H100 SXM", users(500), prompt(8000)))
+	if crowd.Queued == 0 || crowd.TTFT.Value < 20*team.TTFT.Value || !strings.Contains(crowd.Basis, "the others queue") {
+		t.Errorf("%+v", crowd)
+	}
+	copies := func(count int) float64 {
+		return answer(t, shipped(), ask("qwen3-14b", "FP8", "l40s", users(8*count), func(c *estimate.Case) { c.Count, c.TensorParallel = count, 1 })).Aggregate.Value
+	}
+	if ratio := copies(3) / copies(1); math.Abs(ratio-3) > 0.05 {
+		t.Errorf("three replicas serve %v times as much", ratio)
+	}
+}
+
+func TestASecondCardAndSpeculationChangeWhatTheyShould(t *testing.T) {
+	decode := func(change func(*estimate.Case)) *estimate.Range {
+		return answer(t, shipped(), ask("qwen3-8b", "", "rtx-3090", change)).Decode
+	}
+	one, two, drafted := decode(func(*estimate.Case) {}), decode(func(c *estimate.Case) { c.Count = 2 }), decode(func(c *estimate.Case) { c.Speculative = "eagle" })
+	if math.Abs(two.Value/one.Value-1) > 0.1 || drafted.Value <= one.Value || drafted.High/drafted.Low <= one.High/one.Low {
+		t.Errorf("one card %+v, two %+v, with speculation %+v", one, two, drafted)
+	}
+}
+
+func TestEveryCatalogDeviceGetsAPrefillFigure(t *testing.T) {
+	for _, d := range shippedtest.Catalog().Devices {
+		if a := answer(t, shipped(), ask("qwen3-0.6b", "", "t4", func(c *estimate.Case) { c.Device = d })); a.Prefill == nil {
+			t.Errorf("%s: %s", d.ID, a.Basis)
+		}
+	}
+}
+
+func TestTheBasisSaysWhatWasAssumedOrRefused(t *testing.T) {
+	described, _ := catalog.DescribeDevice(nil, catalog.Facts{"bandwidth_gb_s": "936"})
+	for _, test := range []struct {
+		c               estimate.Case
+		prefill, decode bool
+		basis           string
+	}{
+		{ask("llama-2-7b", "Q4_0", "rtx-3090", prompt(0)), false, true, "No prefill without a prompt"},
+		{ask("llama-2-7b", "Q4_0", "rtx-3090", func(c *estimate.Case) { c.OutputTokens = 0 }), true, false, "No decode without an output"},
+		{ask("llama-2-7b", "Q4_0", "t4", func(c *estimate.Case) { c.Device = described }), true, true, "this device or its architecture"},
+		{ask("llama-2-7b", "Q4_0", "rx-9070", func(c *estimate.Case) { c.Backend = "cuda" }), false, false, "CUDA backend does not run on RX 9070"},
+		{ask("llama-2-7b", "F16", "rtx-3090", func(c *estimate.Case) { c.Runtime = "homebrew" }), false, false, "No run uses the runtime homebrew"},
+		{ask("qwen3-8b", "AWQ", "rtx-4090", func(c *estimate.Case) { c.Runtime = "llama.cpp" }), false, false, "llama.cpp can't load AWQ weights; use vLLM"},
+		{ask("qwen3-8b", "", "rtx-4060-ti"), true, true, "Assumed: Q4_K_M, llama.cpp, the 8 GB version"},
+		{ask("qwen3-8b", "", "m4-pro-20c"), true, true, "Assumed: MLX-4bit, MLX"},
+		{ask("gpt-oss-120b", "", "rtx-3060", func(c *estimate.Case) { c.MemoryGB = 64 }), false, false, "never sold with 64 GB"},
+		{ask("qwen3-30b-a3b", "", "rtx-3060"), false, false, "GB of system RAM and --n-cpu-moe"},
+		{ask("llama-3.3-70b", "Q4_K_M", "rtx-3090"), false, false, "It would fit with a device with 42 GB, or 2 of these devices"},
+		{ask("gpt-oss-120b", "", "rtx-3060", ram(16)), false, false, "It does not fit"},
+	} {
+		a := answer(t, shipped(), test.c)
+		if (a.Prefill != nil) != test.prefill || (a.Decode != nil) != test.decode || !strings.Contains(a.Basis, test.basis) {
+			t.Errorf("%s: prefill %v, decode %v, basis %q; want %q", a.Case.Title(), a.Prefill, a.Decode, a.Basis, test.basis)
+		}
+	}
+}
+
+func TestSenselessNumbersNameTheirField(t *testing.T) {
+	for field, change := range map[string]func(*estimate.Case){
+		"count":           func(c *estimate.Case) { c.Count = 0 },
+		"prompt_tokens":   prompt(math.NaN()),
+		"context_depth":   func(c *estimate.Case) { c.ContextDepth = -1 },
+		"size_gib":        func(c *estimate.Case) { c.SizeGiB = 4580 },
+		"ram_gb":          ram(-8),
+		"tensor_parallel": func(c *estimate.Case) { c.Count, c.TensorParallel = 3, 2 },
+		"kv_cache":        func(c *estimate.Case) { c.KVCache = "small" },
+	} {
+		if _, problems := shipped().Predict(ask("llama-2-7b", "Q4_0", "t4", change)); len(problems) != 1 || problems[0].Field != field {
+			t.Errorf("%s: %v", field, problems)
+		}
+	}
+}
+
+func FuzzWriteTable(f *testing.F) {
+	f.Add("device,model,quantization,size_gib,prompt_tokens,concurrency,ram_gb\nt4,phi-4,Q4_0,7.8,0,2,\nt4,llama-3-70b,,,,,64\n=x,y,z,1e308,-1,,\n")
+	p := fit.New(shippedtest.Catalog(), nil)
+	f.Fuzz(func(t *testing.T, text string) {
+		cases, _ := estimate.ReadTable([]byte(text))
+		if cases == nil {
+			return
+		}
+		var out bytes.Buffer
+		if _, err := p.WriteTable(&out, cases); err != nil {
+			t.Fatal(err)
+		}
+		rows, err := csv.NewReader(&out).ReadAll()
+		if err != nil || len(rows) != len(cases.Rows)+1 {
+			t.Fatalf("%d rows for %d: %v", len(rows)-1, len(cases.Rows), err)
+		}
+		for _, row := range rows[1:] {
+			added := row[len(cases.Header):]
+			if figures := strings.Join(slices.Concat(added[:7], added[9:11]), ""); added[8] == "" || strings.Trim(figures, "0123456789.") != "" {
+				t.Errorf("added %q", added)
+			}
+		}
+	})
+}
+
+func BenchmarkPredict(b *testing.B) {
+	p, c := shipped(), ask("qwen3-8b", "Q4_K_M", "rtx-4070")
+	for b.Loop() {
+		p.Predict(c)
+	}
+}

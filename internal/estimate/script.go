@@ -1,0 +1,26 @@
+package estimate
+
+import "speedsheet/internal/catalog"
+
+// ScriptRules is the browser's module "go:estimate".
+func ScriptRules() map[string]any {
+	return map[string]any{
+		"inputs": Inputs, "terms": Terms, "maxTerms": MaxTerms, "limits": limits, "constants": constants, "usual": usual, "noSpeculation": noSpeculation,
+		"switchWords": switchWords, "backends": backends, "backendWords": backendWords, "vendorBackends": vendorBackends, "linkWords": linkWords,
+		"unstatedRAMGBs": unstatedRAMGBs, "commands": commands, "roomyContext": roomyContext,
+	}
+}
+
+// Script is the value of PredictorData in the browser.
+type Script struct {
+	Tables
+	catalog.Script
+}
+
+// Script returns the tables with the catalog.
+func (p *Estimator) Script() Script { return Script{p.tables, p.catalog.Script()} }
+
+// SeriesFiles returns every series twice over, by "model" and by "family" of devices, so that a page can load those that it needs.
+func (p *Estimator) SeriesFiles() map[string]map[string][]*Series {
+	return map[string]map[string][]*Series{"model": p.byModel, "family": p.byFamily}
+}

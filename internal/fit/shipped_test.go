@@ -1,0 +1,36 @@
+package fit_test
+
+import (
+	"testing"
+
+	"speedsheet/internal/fit"
+	"speedsheet/internal/pool"
+	"speedsheet/internal/testkit/shippedtest"
+)
+
+// With -v this prints the figures of the accuracy page. The limits lie a little
+// above today's errors, to catch a change that makes the formula worse.
+func TestAccuracyOnTheShippedRuns(t *testing.T) {
+	limits := map[string][2]float64{
+		fit.OneDecode: {11, 65}, fit.OnePrefill: {23, 92}, fit.ManyDecode: {27, 84}, fit.ManyWait: {51, 130}, fit.OffloadDecode: {20, 90}, fit.OwnDecode: {4, 22},
+	}
+	a := shippedtest.Fit().Accuracy()
+	t.Logf("%d publishers in %d folds", a.Publishers, a.Folds)
+	for _, score := range a.Scores {
+		t.Logf("%+v", score)
+		limit, isHeld := limits[score.Kind]
+		if delete(limits, score.Kind); isHeld && (score.Median > limit[0] || score.P90 > limit[1] || score.Held < 70 || score.Held > 90 || score.Answered < 90) {
+			t.Errorf("%s: want errors within %v, a range that holds 70 to 90%% of the time, and 90%% answered", score.Kind, limit)
+		}
+	}
+	if len(limits) > 0 || a.Folds != a.Publishers {
+		t.Errorf("not scored: %v; %d folds", limits, a.Folds)
+	}
+}
+
+func BenchmarkFitShipped(b *testing.B) {
+	configs := pool.Configs(shippedtest.Runs())
+	for b.Loop() {
+		fit.New(shippedtest.Catalog(), configs).Accuracy()
+	}
+}

@@ -1,0 +1,30 @@
+package fit
+
+// limits holds every judgement that the fit makes, beside the priors.
+var limits = struct {
+	// voterWeight is the most that one voice counts for, in setups, so that no publisher's habits become everyone's.
+	voterWeight float64
+	// rowsOfSeries is how many workloads of a series are fitted in each phase. More would only repeat its errors.
+	rowsOfSeries int
+	// mostFitted bounds the series in the fit, and so the time of a large build. The others still correct the questions near them.
+	mostFitted int
+	// maxCoefficients bounds a phase's fitted factors, since the work grows with their cube. The least supported stay at their priors.
+	maxCoefficients int
+	// foldBudget bounds the cross-validation, in multiplications. Past it, or past maxFolds, publishers are left out in fewFolds groups.
+	foldBudget, maxFolds, fewFolds int
+	// mostLeftOut bounds a series' trials against itself in each phase, since each looks at all its figures.
+	mostLeftOut int
+
+	// A series is far from the formula if it departs by farDeviations, about twice the 80% range, and by farDeparture, a factor of 1.6.
+	farDeviations, farDeparture float64
+	// agreeingShare is how much of such a departure a second voice must show to bear it out.
+	agreeingShare float64
+
+	// priorVoters is how many voices the prior size of a range counts for, and leastReach keeps a range from closing.
+	priorVoters, leastReach float64
+}{
+	voterWeight: 12, rowsOfSeries: 6, mostFitted: 2000, maxCoefficients: 900,
+	foldBudget: 12_000_000_000, maxFolds: 150, fewFolds: 3, mostLeftOut: 12,
+	farDeviations: 3, farDeparture: 0.47, agreeingShare: 0.5,
+	priorVoters: 2, leastReach: 0.15,
+}

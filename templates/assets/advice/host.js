@@ -1,0 +1,50 @@
+/** What the commands and the build may ask of the advice. internal/advice runs this, and answers its estimates in Go. */
+import * as Names from "../names/resolver.js";
+import { once } from "../names/words.js";
+import { check } from "./check.js";
+import { about, bestModels, faceOf, smallestMachine } from "./grid.js";
+
+/** @typedef {{catalog(): string, ask(method: string, question: string): string}} Host Its texts are JSON. */
+
+/**
+ * The estimator that advice expects, over Go's.
+ * @param {Host} host
+ */
+function estimatesOf(host) {
+  const tables = /** @type {PredictTables} */ (JSON.parse(host.catalog()));
+  const [models, devices, files] = [tables.models, tables.devices, tables.quantizations].map(
+    (entries) => new Map(entries.map((entry) => [entry.id, entry])),
+  );
+  const withFacts = (/** @type {Record<string, string>} */ c, /** @type {object} */ quantization) => ({
+    ...c,
+    model: models.get(c.model),
+    device: devices.get(c.device),
+    quantization: files.get(c.quantization) ?? quantization ?? undefined,
+  });
+  const ask = (/** @type {string} */ method) => (/** @type {PredictQuestion} */ question) => {
+    const { prediction, open, quantization, problems } = JSON.parse(host.ask(method, JSON.stringify(question)));
+    if (prediction) Object.assign(prediction, { case: withFacts(open, quantization), asked: question });
+    return { prediction, open: open && withFacts(open, quantization), problems: problems ?? [] };
+  };
+  const names = once(() => Names.from(tables));
+  return {
+    ...{ tables, models, devices, read: ask("read"), predict: ask("predict"), figures: ask("figures") },
+    get names() {
+      return names();
+    },
+  };
+}
+
+/**
+ * Returns a function from a call's name and its arguments to its result.
+ * @param {Host} host
+ */
+export function connect(host) {
+  const known = once(() => estimatesOf(host));
+  const calls = {
+    ...{ about, faceOf, bestModels, smallestMachine },
+    check: (/** @type {import("./check.js").Stated} */ stated) => check(known(), stated),
+  };
+  return (/** @type {keyof typeof calls} */ name, /** @type {string} */ args) =>
+    JSON.stringify(Reflect.apply(calls[name], undefined, JSON.parse(args)));
+}
