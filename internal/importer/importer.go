@@ -85,7 +85,7 @@ var formats = []*format{
 
 // formats returns the readers that a version had.
 func (v rules) formats() []*format {
-	if v == firstRules {
+	if v.lacksLaterFormats {
 		return formats[:slices.Index(formats, &vllmFormat)+1]
 	}
 	return formats

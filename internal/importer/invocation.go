@@ -49,7 +49,7 @@ var (
 
 // programBefore reads what stands above a table, which the first release passed over.
 func (in *reading) programBefore(t *pipeTable) (p programLog) {
-	if in.rules != firstRules {
+	if !in.rules.skipsProgramLog {
 		p.follow(in, t.before)
 	}
 	return p
@@ -58,7 +58,7 @@ func (in *reading) programBefore(t *pipeTable) (p programLog) {
 // programOfRecord reads what stands above a JSON record or a CSV row, whose own
 // fields say all but which fork ran, and whether it had remote devices.
 func (in *reading) programOfRecord(record span) (invocation, []span) {
-	if gap := (span{in.followed, record.from}); in.rules != firstRules && gap.from < gap.to && isText(in.text[gap.from:gap.to]) {
+	if gap := (span{in.followed, record.from}); !in.rules.skipsProgramLog && gap.from < gap.to && isText(in.text[gap.from:gap.to]) {
 		in.program.follow(in, gap)
 	}
 	in.followed = record.to

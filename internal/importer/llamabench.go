@@ -156,7 +156,7 @@ func readLlamaBenchTables(in *reading) {
 		rows := slices.Collect(in.rows(table, commit, strings.Join(announced.of(""), ",")))
 		files := filesByModel(rows, program)
 		for _, r := range rows {
-			if in.rules != firstRules { // with -v, each model's log stands above its rows
+			if !in.rules.skipsProgramLog { // with -v, each model's log stands above its rows
 				program.file = files[modelOf(r)]
 				program.follow(in, span{followed, r.from})
 				files[modelOf(r)], followed = program.file, r.to

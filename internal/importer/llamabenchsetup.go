@@ -123,7 +123,7 @@ func (t *llamaBenchTest) mayBeRemote() bool {
 func isUsual(name, value string, isFork bool, version rules) bool {
 	usual := cmp.Or(usualValues[name], "0")
 	switch {
-	case version == firstRules:
+	case version.keepsDefaultSettings:
 	case name == "repack" && !isFork: // the fork's is another, which is off by default
 		return value == "1" || value == "on"
 	case value == "auto" && (name == "load_mode" || name == "lazy_mode"):

@@ -14,12 +14,25 @@ import (
 // A run does not say which rules it follows, so it can't choose them: it is read by
 // today's, then by the first, and is doubted wherever it repeats their mistake.
 
-// rules is a version of the readers.
-type rules int
+// rules is a version of the readers. Each field is a mistake that one version made, so today's is the zero value.
+type rules struct {
+	lacksLaterFormats    bool // it had no reader after vLLM's in the list of formats
+	skipsProgramLog      bool // it passed over the command and the log around llama.cpp's results
+	keepsDefaultSettings bool // it took a default in llama-bench's newer columns for a setting
+	closesTableEarly     bool // it ended a table at a divider of another width, or at a caption
+	keepsCachedPrefill   bool // it took Ollama's rate on a cached prompt for a prefill speed
+	ignoresMLXBatch      bool // it took the total of an mlx-lm batch for one user's decode
+	knowsOneArgumentLine bool // it found a serving benchmark's arguments only as "Namespace("
+	dropsFailedRequests  bool // it did not count the requests that failed
+	mislabelsDecodeTotal bool // it took a total without the first-token waits for the aggregate
+}
 
-const (
-	todaysRules rules = iota
-	firstRules        // kept only at the places where a figure, or the runs of a file, would differ
+var (
+	todaysRules = rules{}
+	firstRules  = rules{
+		lacksLaterFormats: true, skipsProgramLog: true, keepsDefaultSettings: true, closesTableEarly: true, keepsCachedPrefill: true,
+		ignoresMLXBatch: true, knowsOneArgumentLine: true, dropsFailedRequests: true, mislabelsDecodeTotal: true,
+	}
 )
 
 // RuleMisread marks a run that states what its evidence, rightly read, speaks against.
@@ -69,7 +82,7 @@ func misreadings(r *run.Run, doubts []doubt) (warnings []problem.Problem, wrong 
 
 // decodeTotal is the metric of a total that leaves out the first-token waits.
 func (in *reading) decodeTotal() run.Metric {
-	if in.rules == firstRules {
+	if in.rules.mislabelsDecodeTotal {
 		return run.Aggregate
 	}
 	return run.DecodeAggregate

@@ -86,7 +86,7 @@ func mlxBenchmarkFrom(in *reading, command line) *mlxBenchmark {
 	b := &mlxBenchmark{workload: workload{Result: run.Result{PromptTokens: run.Unstated, OutputTokens: run.Unstated}}}
 	given := flagsOf(joinedValue.ReplaceAllString(command.text, "$1 $2"))
 	batch := count(numberOr(cmp.Or(given.last("-b", "--batch-size", "--batch"), "1"), 0))
-	if command.text == "" || batch == 0 || in.rules == firstRules {
+	if command.text == "" || batch == 0 || in.rules.ignoresMLXBatch {
 		in.warn(`the size of the batch is not stated, so the rates are read as one user's; for a batch, include the command or the line "Timing with"`)
 		b.doubtResults("result.decode_tps", "mlx-lm gives a batch's total, which the run states as one user's decode", func(_ *run.Run, r *run.Result) bool {
 			return r.DecodeTPS > 0 && max(r.Concurrency, batch) > 1

@@ -124,7 +124,7 @@ func (reply *ollamaReply) keepsPrefill(in *reading) bool {
 	}
 	switch times := reply.prefill / decode; {
 	case math.IsInf(times, 0):
-	case times > impossiblePrefill && in.rules == firstRules:
+	case times > impossiblePrefill && in.rules.keepsCachedPrefill:
 		reply.doubtResults("result.prefill_tps", "the prompt came from Ollama's cache, so this is no prefill speed", func(_ *run.Run, r *run.Result) bool { return r.PrefillTPS > 0 })
 	case times > impossiblePrefill:
 		in.warn("%v: left out: a prefill of %s tok/s means that the prompt was cached, which this Ollama does not report; %s", in.line(reply.at), numfmt.Text(reply.prefill), remedy)

@@ -69,7 +69,7 @@ func (t *pipeTable) take(l line, version rules) {
 	case len(t.lines) == 0:
 	case t.lines[len(t.lines)-1].to == l.from && t.lastIsHeader(version): // of another kind of table
 		t.lines, t.closed = t.lines[:len(t.lines)-1], true
-	case version == firstRules: // today a divider of any width ends nothing
+	case version.closesTableEarly: // today a divider of any width ends nothing
 		t.closed = len(splitCells(l.text)) != len(t.columns)
 	}
 }
@@ -91,7 +91,7 @@ func isComparison(column string) bool {
 func (t *pipeTable) lastIsHeader(version rules) bool {
 	text := t.lines[len(t.lines)-1].text
 	isCaption := len(slices.DeleteFunc(splitCells(text), func(cell string) bool { return cell == "" })) < 2
-	return !isFigureRow(text) && (!isCaption || version == firstRules)
+	return !isFigureRow(text) && (!isCaption || version.closesTableEarly)
 }
 
 // isFigureRow tells a table's row from a log line with pipes, such as Vulkan's.

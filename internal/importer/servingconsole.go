@@ -64,7 +64,7 @@ func (in *reading) blockEnd(banner int) (end int, closed bool) {
 	end, lines := banner+len(servingBanner), 0
 	for l := range in.lines(end) {
 		switch lines++; {
-		case lines > maxBlockLines, strings.Contains(l.text, servingBanner), strings.Contains(l.text, "Namespace("), in.rules != firstRules && strings.Contains(l.text, "num_prompts="):
+		case lines > maxBlockLines, strings.Contains(l.text, servingBanner), strings.Contains(l.text, "Namespace("), !in.rules.knowsOneArgumentLine && strings.Contains(l.text, "num_prompts="):
 			return end, false
 		case lines > 1 && strings.HasSuffix(strings.TrimSpace(l.text), "=========="):
 			return l.to, true
@@ -188,7 +188,7 @@ func (s *serving) countRequests(in *reading, before span) {
 		}
 	}
 	failed := numberOr(sent, 0) - s.or("completed", 0)
-	if in.rules != firstRules && failed >= 0 && sent != "" {
+	if !in.rules.dropsFailedRequests && failed >= 0 && sent != "" {
 		s.values["num_prompts"], s.spans = sent, append(s.spans, from)
 	} else if failed > 0 {
 		reason := fmt.Sprintf("%s of %s requests failed, which the run does not say; its figures cover only the others", numfmt.Exact(failed), sent)
@@ -211,7 +211,7 @@ func (s *serving) readPreamble(in *reading, before span) {
 		return found, true
 	}
 	marker := "Namespace("
-	if in.rules != firstRules {
+	if !in.rules.knowsOneArgumentLine {
 		marker = argumentsMarker(text)
 	}
 	if arguments, ok := lastLine(marker); ok && strings.Contains(arguments, "num_prompts=") {

@@ -5,8 +5,8 @@
 // sends. A voice is established if a maintainer says so, and else a newcomer.
 // Keys cost nothing, so beside an established voice all newcomers share one vote.
 //
-// The gate marks what may not vote (audit/plausible). Tables and flags then count
-// votes here. The estimate does the same on times, in predict/newcomers.go.
+// The gate marks what may not vote (audit/plausible). The pool and the flags then
+// count votes here.
 package standing
 
 import (
