@@ -17,7 +17,7 @@ func TestClaimVerdicts(t *testing.T) {
 	const setup = "Llama 3.1 8B Q4_K_M on a 3090, "
 	for claim, want := range map[string]string{
 		setup + "124 output tokens per second":                            "124 tok/s is plausible.",
-		setup + "1,000 tok/s":                                             "could be the prefill speed",
+		setup + "1,000 tok/s":                                             "it is another figure",
 		setup + "decode 185 tok/s":                                        "higher than expected",
 		setup + "decode 20 tok/s":                                         "believable, and lower than expected",
 		setup + "90 tok/s at 128k context":                                "only set to that size",
@@ -27,7 +27,7 @@ func TestClaimVerdicts(t *testing.T) {
 		setup + "3 300 tok/s":                                             "3,300 tok/s is impossible",
 		setup + "prefill 900,000 tok/s, cached prompt":                    "the prompt was cached",
 		"Llama 3.1 8B on a 3090, 900 tok/s total":                         "total is",
-		"Llama 3.1 8B on a 3090, 45 tok/s":                                "is plausible at",
+		"Llama 3.1 8B on a 3090, 45 tok/s":                                "lower than expected",
 		"Llama 3.3 70B Q4_K_M on 2 RTX 3090: 16 tok/s":                    "on 2× RTX 3090 gives",
 		"Llama 3.3 70B Q4_K_M on an RTX 3060: 6 tok/s":                    "does not fit",
 		"a 3090 gives 120 tok/s and a 4090 gives 150 tok/s with Qwen3-8B": "No single speed",
@@ -62,7 +62,7 @@ func openSentenceReader(t *testing.T) *browsertest.Page {
 	t.Helper()
 	p := openSite(t, audittest.New(t))
 	ask(p, "claim/index.html")
-	expose(t, p, "Sentence", "check/sentence.js")
+	expose(t, p, "Sentence", "advice/sentence.js")
 	p.Do(`void (window.readSentence = Sentence.reader(Estimator))`)
 	return p
 }

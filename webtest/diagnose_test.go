@@ -32,8 +32,8 @@ func TestDiagnosisOrdersCausesBySymptom(t *testing.T) {
 	for _, c := range []struct{ query, verdict, cause string }{
 		{"", "gives 120 tok/s measured", ""},
 		{"decode=115", "is normal.", ""},
-		{"decode=185", "faster than normal", ""},
-		{"decode=9000", "beyond the physical ceiling", ""},
+		{"decode=185", "faster than normal", "Speculative decoding"},
+		{"decode=9000", "is impossible", "It is another figure"},
 		{"decode=11", "slower than normal", "Part of the model is running on the CPU"},
 		{"decode=70", "slower than normal", "The context is deeper"},
 		{"decode=0.2&model=llama-3.3-70b", "does not fit", "Too much of the model is in RAM"},
@@ -44,7 +44,7 @@ func TestDiagnosisOrdersCausesBySymptom(t *testing.T) {
 		{"wait=30&users=8", "slower than normal", "Requests are queueing"},
 		{"decode=120&tail=1&memory=24&prompt=512&output=128&depth=0", "is normal.", "Bursts"},
 		{"decode=100&model=qwen3-8b", "is normal.", ""}, // between the disputed run and its repeat
-		{"start=1", "Enter your speed", "Cold starts"},
+		{"start=1", "Add a speed", "Cold starts"},
 	} {
 		ask(p, "diagnose/index.html?device=rtx-3090&"+c.query)
 		wantVerdict(p, c.verdict)
@@ -61,7 +61,7 @@ func TestDiagnosisOrdersCausesBySymptom(t *testing.T) {
 	p.Type("#text", "I get 20 tok/s with Llama 3.1 8B on my 3090")
 	wantVerdict(p, "slower than normal", "on RTX 3090")
 	p.Click("#fields summary")
-	p.Type("#decode", "120 tok/s")
+	p.Type("#speed", "120 tok/s")
 	wantVerdict(p, "is normal.")
 	p.SetView(browsertest.View{Width: 375})
 	wantSoundAnswer(t, p)

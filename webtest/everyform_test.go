@@ -58,7 +58,7 @@ const tryNumberFields = `(() => {
 			enter(text);
 			const leaked = ` + leakedValue + `;
 			if (leaked) faults.push(field.name + "=" + text + " shows " + leaked);
-			if (["abc", "-1"].includes(text) && field.getAttribute("aria-invalid") !== "true") faults.push(field.name + "=" + text + " gets no message");
+			if ((text === "abc" || (text === "-1" && !(field.dataset.min < 0))) && field.getAttribute("aria-invalid") !== "true") faults.push(field.name + "=" + text + " gets no message");
 		}
 		enter(original);
 	}

@@ -147,10 +147,9 @@ func TestBuildAndScriptGiveTheSameAdviceAndCommand(t *testing.T) {
 	for _, path := range []string{"hardware/rtx-3060.html", "hardware/m4-pro-20c.html", "hardware/h100-sxm.html", "models/deepseek-v3.html", "models/gpt-oss-120b.html"} {
 		p.Go(path)
 		expose(t, p, "Asker", "lib/estimator.js")
-		expose(t, p, "Figure", "lib/figure.js")
 		made := browsertest.Eval[[]string](p, `Promise.all([...document.querySelectorAll(".answers td:last-child a")].map(async (a) => {
 			const question = [...new URL(a.href).searchParams].map(([name, value]) => [name, Number(value) || value]);
-			return Figure.commandFor((await Asker.ask(Object.fromEntries(question))).prediction);
+			return (await Asker.ask(Object.fromEntries(question))).prediction.command;
 		}))`)
 		built := p.Texts(".copy code")
 		if len(built) == 0 || slices.ContainsFunc(built, func(command string) bool { return !slices.Contains(made, command) }) {
@@ -231,7 +230,7 @@ func TestEnteringABoxLoadsItsDataQuietly(t *testing.T) {
 	}
 	enter("machine")
 	enter("q")
-	p.Wait(`typeof GridViews !== "undefined" && document.querySelector("#model").length > 1`)
+	p.Wait(`typeof PredictorData !== "undefined" && document.querySelector("#model").length > 1`)
 	if after := browsertest.Eval[string](p, shown); after != before || p.Path() != "index.html" {
 		t.Errorf("the page changed, at %s, from\n%s\nto\n%s", p.Path(), before, after)
 	}

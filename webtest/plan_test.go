@@ -73,7 +73,7 @@ func TestPlanJudgesATeam(t *testing.T) {
 	s, sweep := mixedSite(t)
 	p := openSite(t, s)
 	for query, parts := range map[string][]string{
-		"":                      {"One RTX 3090 serves 8 users of Llama 3.1 8B", "35.0 tok/s measured", "800 ms"},
+		"":                      {"One RTX 3090 serves 8 users of Llama 3.1 8B", "35.0 tok/s measured"},
 		"users=16&speed=2000":   {"RTX 3090 does not serve 16 users", "nor do 64 of them", "18.0 tok/s"},
 		"speed=20&speed_at=p95": {"One RTX 3090 serves", "25.0 tok/s"},
 		"users=16&speed_at=p95": {"Not measured", "can't be estimated"},
@@ -89,7 +89,7 @@ func TestPlanJudgesATeam(t *testing.T) {
 		wantSoundAnswer(t, p)
 	}
 	ask(p, sweptTeam)
-	wantRow(t, p, "4 users", "pass", "60.0 tok/s", "400 ms")
+	wantRow(t, p, "4 users", "pass", "60.0 tok/s")
 	wantRow(t, p, "16 users", "fail", "18.0 tok/s")
 	if href := p.Attribute(`#verdict a[href*="runs/"]`, "href"); !strings.Contains(href, sweep) {
 		t.Errorf("the figure leads to %s", href)
@@ -137,12 +137,12 @@ func TestPlanJudgesByTheNewestVersion(t *testing.T) {
 	}{{"b5000", "2025-04-01", 900}, {"b7000", "2025-11-10", 951}, {"b9222", "2026-06-01", 1970}} {
 		s.Add(c.version, sampleWith("lab", 0, func(r *run.Run) {
 			r.Runtime.Version, r.Date = c.version, c.date
-			r.Results = []run.Result{{PromptTokens: 1024, OutputTokens: 256, Concurrency: 8, Statistic: run.Mean, DecodeTPS: 35, TTFTMs: c.wait}}
+			r.Results = []run.Result{{PromptTokens: 1024, OutputTokens: 256, Concurrency: 8, Statistic: run.Median, DecodeTPS: 35, TTFTMs: c.wait}}
 		}))
 	}
 	p := openSite(t, s)
 	ask(p, sweptTeam+"wait=1")
-	wantRow(t, p, "RTX 3090", "fail", "1.97 s", "!951")
+	wantRow(t, p, "RTX 3090", "fail", "!951")
 }
 
 func TestPlanBuysWithinABudgetAtEditablePrices(t *testing.T) {

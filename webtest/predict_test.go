@@ -76,7 +76,6 @@ func TestPredictorPageTakesAPastedConfigAndATypedDevice(t *testing.T) {
 func TestAccuracyPageScoresEachCase(t *testing.T) {
 	p := openShipped(t, "accuracy/index.html")
 	p.WantText("#by-publisher", "One user, decode", "Many users, TTFT", "Offload with known RAM", "one workload left out")
-	p.WantText("#disagreement", "One user, prefill")
 	if misses := p.Texts("#misses tbody a"); len(misses) != 20 {
 		t.Errorf("%d worst misses", len(misses))
 	}

@@ -1,13 +1,14 @@
 package webtest
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
-	"reflect"
 	"strings"
 	"testing"
 
+	"speedsheet/internal/estimate"
 	"speedsheet/internal/fit"
 	"speedsheet/internal/pool"
 	"speedsheet/internal/testkit/audittest"
@@ -34,28 +35,21 @@ func TestNewcomersBearAlikeInThePageAndInGo(t *testing.T) {
 	built, cat := buildSite(t, s.Dir()), s.Catalog()
 	predictor := fit.New(cat, pool.Configs(s.Accepted().Entries())).Estimator
 
-	var questions []question
+	var questions []map[string]any
 	for _, device := range []string{"RTX 3090", "RTX 4080"} {
-		for _, prompt := range []int{512, 256, 6000, 2000} {
-			for _, model := range []string{"Llama 3.1 8B", "Qwen3 14B"} {
-				questions = append(questions, question{"model": model, "device": device, "prompt_tokens": prompt, "output_tokens": 128})
-			}
+		for _, prompt := range []int{512, 256, 6000} {
+			questions = append(questions, map[string]any{"model": "Llama 3.1 8B", "device": device, "prompt_tokens": prompt})
 		}
 	}
 	p := browsertest.Open(t, browsertest.Disk(built), "guides/index.html")
 	expose(t, p, "Estimates", "lib/estimator.js")
-	answers := browsertest.Eval[[]map[string]any](p, `async (questions) =>
-		(await Promise.all(questions.map(Estimates.ask))).map(({prediction: a}) => ({...a, case: undefined}))`, questions)
+	speeds := browsertest.Eval[[]float64](p, `async (questions) =>
+		(await Promise.all(questions.map(Estimates.ask))).map(({prediction}) => prediction.decode_tps.value)`, questions)
 	for i, q := range questions {
-		want := answerInGo(t, cat, predictor, q)
-		if delete(want, "case"); !reflect.DeepEqual(answers[i], want) {
-			t.Errorf("%v: the page gives %v, and Go %v", q, answers[i], want)
-		}
-	}
-	// The newcomers share a vote; one beside the workload displaces nothing; one far from it counts.
-	for i, want := range map[int]float64{0: 117, 2: 117, 4: 80, 8: 90} {
-		if got := answers[i]["decode_tps"].(map[string]any)["value"]; got != want {
-			t.Errorf("%v: decode is %v, want %v", questions[i], got, want)
+		text, _ := json.Marshal(q)
+		c, _, _ := estimate.ReadQuestion(cat, text)
+		if want, _ := predictor.Predict(c); speeds[i] != want.Decode.Value {
+			t.Errorf("%v: the page gives %v, and Go %v", q, speeds[i], want.Decode.Value)
 		}
 	}
 

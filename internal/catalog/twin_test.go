@@ -3,7 +3,6 @@ package catalog_test
 import (
 	"bytes"
 	"encoding/csv"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -158,7 +157,7 @@ func wantSameFacts(t *testing.T, paths []string) {
 			t.Fatal(err)
 		}
 		want := scripttest.AsJSON[map[string]any](t, model)
-		for fact, got := range scripttest.Eval[map[string]any](p, `ModelConfig.parse(`+string(scripttest.AsJSON[json.RawMessage](t, string(data)))+`).facts`) {
+		for fact, got := range scripttest.Eval[map[string]any](p, `(text) => ModelConfig.parse(text).facts`, string(data)) {
 			if got != want[fact] {
 				t.Errorf("%s: %s is %v in the script, and %v in Go", filepath.Base(path), fact, got, want[fact])
 			}

@@ -128,7 +128,8 @@ func correction(pulls []pull, prior float64) (mean, scatter float64) {
 	}
 	mean, total := meanOf(pulls)
 	established := slices.DeleteFunc(slices.Clone(pulls), func(p pull) bool { return p.Newcomer })
-	if alone, weight := meanOf(established); weight > 2*limits.FormulaWeight {
+	if slices.ContainsFunc(established, func(p pull) bool { return p.isOwn }) {
+		alone, _ := meanOf(established)
 		mean = math.Min(math.Max(mean, alone-limits.Sway), alone+limits.Sway)
 	}
 	for _, p := range pulls {

@@ -70,9 +70,8 @@ var Terms = [Phases][]Term{
 	Wait: {
 		ownPrompt: {Name: "own"}, startRequest: {Name: "start"}, finishStep: {Name: "step"},
 		wholeBatch: {Name: "batch"}, awaitRoom: {Name: "room"}, admitUsers: {Name: "admit"},
-		awaitFew: {Name: "few-median"}, {Name: "few-mean"}, {Name: "few-tail"},
-		awaitAll: {Name: "all-median"}, {Name: "all-mean"}, {Name: "all-tail"},
-		awaitSome: {Name: "some-median"}, {Name: "some-mean"}, {Name: "some-tail"},
+		awaitFew: {Name: "few"}, awaitAll: {Name: "wave"}, skewFew: {Name: "few-mean"}, skewAll: {Name: "wave-mean"},
+		tailFew: {Name: "few-tail"}, tailAll: {Name: "wave-tail"},
 	},
 }
 

@@ -50,8 +50,8 @@ const (
 	promptOnHost
 )
 
-// The terms of the wait for a first token under load. Each of the three ways to
-// wait for others has a term for the median, the mean and the tail, in that order.
+// The terms of the wait for a first token under load. The mean and the tail
+// add to the median's terms, so that neither is ever below it.
 const (
 	ownPrompt = iota
 	startRequest
@@ -59,9 +59,12 @@ const (
 	wholeBatch
 	awaitRoom
 	admitUsers
-	awaitFew  = 6
-	awaitAll  = 9
-	awaitSome = 12
+	awaitFew
+	awaitAll
+	skewFew
+	skewAll
+	tailFew
+	tailAll
 )
 
 // constants are shared with the browser.
@@ -247,18 +250,18 @@ func waitBases(q Requests, l load) (b Bases) {
 	if q.Batch {
 		b[wholeBatch] = l.admitted * l.shared
 	} else {
-		// requests that have spread out meet few others, and those in a wave meet half of them.
-		others := l.admitted - 1
-		statistic, reach := 0, 1.0
-		if rank, _ := run.Percentile(q.Statistic); rank > 50 {
-			statistic, reach = 2, math.Log(100/(100-rank))/math.Log(20)
-		} else if q.Statistic == run.Mean {
-			statistic = 1
+		// Requests that have spread out meet a few others, and those in a wave meet a share of them all.
+		few, all := (math.Pow(l.admitted, 0.3)-1)*l.shared, (l.admitted-1)*l.shared
+		b[ownPrompt], b[startRequest], b[finishStep], b[admitUsers] = l.prompt, 1e-3, l.step, (l.admitted-1)*1e-3
+		b[awaitFew], b[awaitAll] = few, all
+		rank, _ := run.Percentile(q.Statistic)
+		if rank > 50 || q.Statistic == run.Mean {
+			b[skewFew], b[skewAll] = few, all
 		}
-		b[ownPrompt], b[startRequest], b[finishStep], b[admitUsers] = l.prompt, 1e-3, l.step, others*1e-3*reach
-		b[awaitFew+statistic] = math.Log(l.admitted) * l.shared * reach
-		b[awaitAll+statistic] = others * l.shared * reach
-		b[awaitSome+statistic] = (math.Pow(l.admitted, 0.7) - 1) * l.shared * reach
+		if rank > 50 {
+			reach := math.Log(50/(100-rank)) / math.Log(10) // 1 at p95
+			b[tailFew], b[tailAll] = reach*few, reach*all
+		}
 	}
 	b[awaitRoom] = (l.users/l.admitted - 1) * (l.prompt + q.Output*l.step)
 	return b

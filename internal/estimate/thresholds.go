@@ -23,7 +23,8 @@ var limits = struct {
 	OtherDevice float64 `json:"otherDevice"`
 	// AgeFade is the years between two builds over which a run's weight falls by a factor of e.
 	AgeFade float64 `json:"ageFade"`
-	// Sway is the logarithm of the most that newcomers may move a figure that established runs inform.
+	// Sway is the logarithm of the most that newcomers may move a figure of a setup that an established voice has run.
+	// With Agreement, it keeps them within 10%.
 	Sway float64 `json:"sway"`
 	// Agreement is how near, in the logarithm, a measurement must lie to the corrected formula to stand as the figure.
 	// Two figures can so be out of order by twice this at most.
@@ -43,7 +44,7 @@ var limits = struct {
 	SystemRAM float64 `json:"systemRAM"`
 }{
 	CurrentAge: 0.3, UndatedAge: 0.4, OldestAge: 3, StaleAge: 0.6,
-	Blur: 0.1, FormulaWeight: 0.02, OtherSetting: 0.3, OtherDevice: 0.5, AgeFade: 1, Sway: 0.09, Agreement: 0.045,
+	Blur: 0.1, FormulaWeight: 0.02, OtherSetting: 0.3, OtherDevice: 0.5, AgeFade: 1, Sway: 0.05, Agreement: 0.045,
 	ShortContext: 1024, SameLength: 0.03, PriorReach: 1.4,
 	MostListed: 3, MostDevices: 16, SystemRAM: 4,
 }

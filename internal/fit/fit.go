@@ -97,7 +97,7 @@ func depart(tables *estimate.Tables, s *estimate.Series) (typical [estimate.Phas
 		sum := formula.Time(f.Phase, f.Requests)
 		f.Departure = estimate.RoundTo(math.Log(f.Seconds()/sum.Seconds), 1e3)
 		sizes[f.Phase] = append(sizes[f.Phase], f.Departure)
-		excesses[f.Phase] = append(excesses[f.Phase], math.Abs(f.Departure)-estimate.RoundTo(math.Max(limits.farDeviations*sum.Deviation, limits.farDeparture), 1e3))
+		excesses[f.Phase] = append(excesses[f.Phase], math.Abs(f.Departure)-estimate.RoundTo(math.Max(limits.farDeviations*sum.Deviation, limits.farDeparture[f.Phase]), 1e3))
 	}
 	for phase := range sizes {
 		if sizes[phase] != nil {

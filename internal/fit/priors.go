@@ -66,29 +66,25 @@ var beliefs = [estimate.Phases][]belief{
 		{"visit", 60, &wide, "publisher"},
 		{"prompts", 0.6, &slight, "engine, format, publisher"}, // users who come in a wave are spared half of the others' prompts
 	},
-	estimate.Wait: slices.Concat([]belief{
+	estimate.Wait: {
 		{"all", 1, &slight, "publisher, model"},
 		{"own", 1, &slight, ""}, {"batch", 1, &slight, ""}, {"room", 1, &slight, ""}, {"step", 1, &wide, ""},
 		{"start", 15, &wide, "publisher"}, {"admit", 0.5, &wide, "publisher"}, // milliseconds
-	}, queueBeliefs()),
+		// Much is left to the publisher, whose client decides how requests bunch.
+		{"few", 1.2, &wide, bunching}, {"wave", 0.1, &wide, bunching},
+		{"few-mean", 0.3, &wide, bunching}, {"wave-mean", 0.03, &wide, bunching},
+		{"few-tail", 1, &wide, bunching}, {"wave-tail", 0.4, &wide, bunching},
+	},
 }
 
-// queueBeliefs leave much to the publisher, whose client decides how requests bunch.
-func queueBeliefs() (all []belief) {
-	for _, term := range estimate.Terms[estimate.Wait] {
-		if strings.Contains(term.Name, "-") {
-			all = append(all, belief{term.Name, 0.25, &wide, "engine, class, publisher"})
-		}
-	}
-	return all
-}
+const bunching = "engine, class, publisher, engine publisher"
 
 // specialFactors are believed before any run, because leaving one out costs a point of error.
 var specialFactors = [estimate.Phases]map[string]float64{
 	// A server multiplies in the narrow formats themselves, and has little work for each token.
 	estimate.Prefill: {"multiply engine=server format=fp8": 0.65, "multiply engine=server format=fp4": 0.65, "tokens engine=server": 0.2},
 	// llama.cpp's slots finish together, so its requests stay in waves.
-	estimate.Wait: {"all-median engine=ggml": 5, "all-mean engine=ggml": 3},
+	estimate.Wait: {"wave engine=ggml": 6},
 }
 
 // noise is the scatter of log time that nothing explains, about what two publishers of one setup show.

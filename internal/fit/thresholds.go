@@ -1,5 +1,7 @@
 package fit
 
+import "speedsheet/internal/estimate"
+
 // limits holds every judgement that the fit makes, beside the priors.
 var limits = struct {
 	// voterWeight is the most that one voice counts for, in setups, so that no publisher's habits become everyone's.
@@ -15,8 +17,10 @@ var limits = struct {
 	// mostLeftOut bounds a series' trials against itself in each phase, since each looks at all its figures.
 	mostLeftOut int
 
-	// A series is far from the formula if it departs by farDeviations, about twice the 80% range, and by farDeparture, a factor of 1.6.
-	farDeviations, farDeparture float64
+	// A series is far from the formula if it departs by farDeviations, about twice the 80% range, and by the phase's
+	// farDeparture. Those are factors of 2, 1.6 and 4: twice what two honest publishers of one setup may differ by.
+	farDeviations float64
+	farDeparture  [estimate.Phases]float64
 	// agreeingShare is how much of such a departure a second voice must show to bear it out.
 	agreeingShare float64
 
@@ -25,6 +29,6 @@ var limits = struct {
 }{
 	voterWeight: 12, rowsOfSeries: 6, mostFitted: 2000, maxCoefficients: 900,
 	foldBudget: 12_000_000_000, maxFolds: 150, fewFolds: 3, mostLeftOut: 12,
-	farDeviations: 3, farDeparture: 0.47, agreeingShare: 0.5,
+	farDeviations: 3, farDeparture: [...]float64{estimate.Prefill: 0.7, estimate.Decode: 0.47, estimate.Wait: 1.4}, agreeingShare: 0.5,
 	priorVoters: 2, leastReach: 0.15,
 }

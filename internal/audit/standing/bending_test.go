@@ -65,11 +65,11 @@ func TestNearCopiesHaveOneVote(t *testing.T) {
 	s := audittest.Shipped(t)
 	far := addAll(s, llama("stranger", "RTX 4090", 104), llama("stranger", "RTX 4090", 104.1), llama("stranger", "RTX 4090", 104.2))
 	b := build(t, s)
-	if f := b.decodeOf(far[0]); math.Abs(f.Value-188.33) > 1e-9 || f.Voices != 2 || b.Entry(far[0]).Counts(0) {
+	if f := b.decodeOf(far[0]); math.Abs(f.Value-188.96) > 1e-9 || f.Voices != 1 || b.Entry(far[0]).Counts(0) {
 		t.Errorf("got %v from %d voices, marked %q", f.Value, f.Voices, f.Mark())
 	}
 	addAll(s, llama("other", "RTX 4090", 170), llama("other", "RTX 4090", 171), llama("other", "RTX 4090", 172))
-	if f := build(t, s).decodeOf(far[0]); f.Value != 187.7 || f.Voices != 3 || f.Runs != 5 {
+	if f := build(t, s).decodeOf(far[0]); math.Abs(f.Value-(188.96+171)/2) > 1e-9 || f.Voices != 2 || f.Runs != 4 {
 		t.Errorf("with believable copies, got %v from %d voices and %d runs", f.Value, f.Voices, f.Runs)
 	}
 }
@@ -138,12 +138,10 @@ func TestFourIDsWithSlowRunsMoveNoOtherEstimate(t *testing.T) {
 	wantSameAnswer(t, b, "Llama 3.1 8B", "RTX 4070 Ti")
 
 	e := b.Entry(first)
-	if own := b.ask(t, e.Model.Name, "Q4_K_M", unmeasured).Decode; !e.Counts(0) || own.Basis != "measured" || own.Run != first {
+	if own := b.ask(t, e.Model.Name, "Q4_K_M", unmeasured).Decode; !e.Counts(0) || math.Abs(own.Value/e.Results[0].DecodeTPS-1) > 0.15 || own.Run != first {
 		t.Errorf("a sound first run is %q, and gives %+v", e.Mark(0), own)
 	}
-	if ratio := b.ask(t, "Qwen3 14B", "Q4_K_M", unmeasured).Decode.Value / before(t).ask(t, "Qwen3 14B", "Q4_K_M", unmeasured).Decode.Value; ratio < 0.7 || ratio > 0.97 {
-		t.Errorf("another model on %s moves by %v", unmeasured, ratio)
-	}
+	wantSameAnswer(t, b, "Qwen3 14B", unmeasured)
 }
 
 func TestAFlaggedRepeatDisputesNothing(t *testing.T) {

@@ -126,8 +126,8 @@ func distanceFromUsual(f *pool.Figure) [9]float64 {
 	}
 	return [9]float64{
 		2*penalty(f.Flagged) + penalty(f.Unconfirmed), penalty(!f.IsCentral()), penalty(f.Cached || f.Rate > 0), penalty(f.Newcomers),
-		apart(float64(f.Concurrency), usualUsers), length, -float64(config.MonthNumber(f.Ages.Newest.Date)),
-		penalty(f.Statistic != run.Mean), -float64(f.Voices),
+		apart(float64(f.Concurrency), usualUsers), length, penalty(f.Statistic != run.Mean),
+		-float64(config.MonthNumber(f.Ages.Newest.Date)), -float64(f.Voices),
 	}
 }
 

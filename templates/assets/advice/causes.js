@@ -64,7 +64,7 @@ function symptomsOf(x) {
         slow.metric === "ttft"
           ? [slow.range.value / range.value, range.high / slow.value]
           : [range.value / slow.range.value, slow.value / range.low];
-      return kept < 1 - NOTABLE && reached > 0.5 && STATED - kept;
+      return kept < 1 - NOTABLE && reached > 1 / 3 && STATED - kept;
     },
   };
 }

@@ -151,9 +151,9 @@ export function correctionOf(pulls, prior) {
     return [some.reduce((sum, p) => sum + p.weight * p.departure, limits.formulaWeight * prior) / total, total];
   };
   const [all, total] = meanOf(pulls);
-  const [alone, weight] = meanOf(pulls.filter(({ series }) => !series.newcomer));
-  const mean =
-    weight > 2 * limits.formulaWeight ? Math.min(Math.max(all, alone - limits.sway), alone + limits.sway) : all;
+  const established = pulls.filter(({ series }) => !series.newcomer);
+  const [alone] = meanOf(established);
+  const mean = established.some((p) => p.isOwn) ? Math.min(Math.max(all, alone - limits.sway), alone + limits.sway) : all;
   const variance = pulls.reduce((sum, p) => sum + (p.weight * (p.departure - mean) ** 2) / total, 0);
   return { correction: mean, scatter: Math.sqrt(variance) };
 }

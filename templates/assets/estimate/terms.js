@@ -136,18 +136,12 @@ export function prefillBases(s, q, tokens) {
 export function waitBases(q, { users, admitted, prompt, shared, step }) {
   const room = (users / admitted - 1) * (prompt + q.output * step);
   if (q.batch) return { batch: admitted * shared, room };
-  const others = admitted - 1;
+  const [few, wave] = [(admitted ** 0.3 - 1) * shared, (admitted - 1) * shared];
   const rank = percentile(q.statistic);
-  const reach = rank > 50 ? Math.log(100 / (100 - rank)) / Math.log(20) : 1;
-  const statistic = rank > 50 ? "tail" : q.statistic === "mean" ? "mean" : "median";
+  const skew = rank > 50 || q.statistic === "mean" ? 1 : 0;
+  const reach = rank > 50 ? Math.log(50 / (100 - rank)) / Math.log(10) : 0;
   return {
-    own: prompt,
-    start: 1e-3,
-    step,
-    admit: others * 1e-3 * reach,
-    room,
-    [`few-${statistic}`]: Math.log(admitted) * shared * reach,
-    [`all-${statistic}`]: others * shared * reach,
-    [`some-${statistic}`]: (admitted ** 0.7 - 1) * shared * reach,
+    ...{ own: prompt, start: 1e-3, step, admit: (admitted - 1) * 1e-3, room, few, wave },
+    ...{ "few-mean": skew * few, "wave-mean": skew * wave, "few-tail": reach * few, "wave-tail": reach * wave },
   };
 }
