@@ -230,7 +230,7 @@ func TestEnteringABoxLoadsItsDataQuietly(t *testing.T) {
 	}
 	enter("machine")
 	enter("q")
-	p.Wait(`typeof PredictorData !== "undefined" && document.querySelector("#model").length > 1`)
+	p.Wait(`typeof PredictorData !== "undefined" && typeof SheetChoices !== "undefined"`)
 	if after := browsertest.Eval[string](p, shown); after != before || p.Path() != "index.html" {
 		t.Errorf("the page changed, at %s, from\n%s\nto\n%s", p.Path(), before, after)
 	}

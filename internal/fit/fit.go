@@ -34,10 +34,14 @@ type Fit struct {
 // New fits a site's pooled figures. With none, the priors stand.
 func New(cat *catalog.Catalog, configs []*pool.Config) *Fit {
 	all := pool.Series(configs)
-	established := sampled(slices.DeleteFunc(slices.Clone(all), func(s *estimate.Series) bool { return s.Newcomer }))
+	established := slices.DeleteFunc(slices.Clone(all), func(s *estimate.Series) bool { return s.Newcomer })
+	isSample := len(established) > limits.mostFitted
+	if isSample {
+		established = sampled(established)
+	}
 	t := train(established)
 	t.tables.Seen = estimate.SeenIn(all)
-	strangers, own := t.leavePublishersOut(cat, established), t.leaveWorkloadsOut(cat, established)
+	strangers, own := t.leavePublishersOut(cat, established, isSample), t.leaveWorkloadsOut(cat, established)
 
 	f := &Fit{tables: t.tables, series: withDepartures(&t.tables, all)}
 	f.tables.Reach = calibrate(scoresByClass(slices.Concat(strangers.trials, own)), noFold)

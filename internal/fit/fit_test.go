@@ -136,7 +136,7 @@ func TestALargeSiteHasBoundedTables(t *testing.T) {
 	if size := len(encoded(t, f.Script().Tables)); size > 200_000 {
 		t.Errorf("the browser gets %d bytes", size)
 	}
-	if a := f.Accuracy(); len(a.Points) > 10_000 || a.Folds != 3 || a.Scores[0].Median > 7 {
+	if a := f.Accuracy(); len(a.Points) > 15_000 || a.Folds != 3 || a.Scores[0].Median > 7 {
 		t.Errorf("%d folds, %+v", a.Folds, a.Scores[0])
 	}
 }

@@ -35,9 +35,6 @@ func likenessOf(s *estimate.Series, level int) (like likeness, loosens bool) {
 
 // sampled lets the middle one of like series stand for them, on a site with too many to fit.
 func sampled(all []*estimate.Series) []*estimate.Series {
-	if len(all) <= limits.mostFitted {
-		return all
-	}
 	for level := 0; ; level++ {
 		groups, loosens := map[likeness][]*estimate.Series{}, false
 		for _, s := range all {

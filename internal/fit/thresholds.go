@@ -12,8 +12,8 @@ var limits = struct {
 	mostFitted int
 	// maxCoefficients bounds a phase's fitted factors, since the work grows with their cube. The least supported stay at their priors.
 	maxCoefficients int
-	// foldBudget bounds the cross-validation, in multiplications. Past it, or past maxFolds, publishers are left out in fewFolds groups.
-	foldBudget, maxFolds, fewFolds int
+	// On a site with more than mostFitted series or maxFolds publishers, publishers are left out in fewFolds groups.
+	maxFolds, fewFolds int
 	// mostLeftOut bounds a series' trials against itself in each phase, since each looks at all its figures.
 	mostLeftOut int
 
@@ -27,8 +27,8 @@ var limits = struct {
 	// priorVoters is how many voices the prior size of a range counts for, and leastReach keeps a range from closing.
 	priorVoters, leastReach float64
 }{
-	voterWeight: 12, rowsOfSeries: 6, mostFitted: 2000, maxCoefficients: 900,
-	foldBudget: 12_000_000_000, maxFolds: 150, fewFolds: 3, mostLeftOut: 12,
+	voterWeight: 12, rowsOfSeries: 6, mostFitted: 3000, maxCoefficients: 900,
+	maxFolds: 150, fewFolds: 3, mostLeftOut: 12,
 	farDeviations: 3, farDeparture: [...]float64{estimate.Prefill: 0.7, estimate.Decode: 0.47, estimate.Wait: 1.4}, agreeingShare: 0.5,
 	priorVoters: 2, leastReach: 0.15,
 }

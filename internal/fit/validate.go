@@ -38,18 +38,15 @@ func isScored(s *estimate.Series, f *estimate.Figure) bool {
 }
 
 // leavePublishersOut refits without each publisher in turn, and estimates their figures from the others' runs.
-func (t *training) leavePublishersOut(cat *catalog.Catalog, all []*estimate.Series) *validation {
-	places, work := map[string]int{}, 0
+func (t *training) leavePublishersOut(cat *catalog.Catalog, all []*estimate.Series, isSample bool) *validation {
+	places := map[string]int{}
 	for _, s := range all {
 		if _, seen := places[s.Voter]; !seen {
 			places[s.Voter] = len(places)
 		}
 	}
-	for _, d := range t.designs {
-		work += d.solution.Work
-	}
 	v := &validation{groups: len(places), folds: len(places)}
-	if v.groups > limits.maxFolds || v.groups > limits.fewFolds && v.groups*work > limits.foldBudget {
+	if v.groups > limits.maxFolds || v.groups > limits.fewFolds && isSample {
 		v.folds = limits.fewFolds
 	}
 	trials, index := make([][]trial, v.folds), estimate.New(cat, t.tables, all)

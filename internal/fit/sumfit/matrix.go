@@ -49,9 +49,8 @@ func (m *matrix) addOuter(at []Factor, values []float64, sign float64) {
 	}
 }
 
-// factor replaces the matrix by its Cholesky factor, skipping zeros, and
-// returns the count of multiplications.
-func (m *matrix) factor() (work int) {
+// factor replaces the matrix by its Cholesky factor, skipping zeros.
+func (m *matrix) factor() {
 	var columns []int
 	for i := range m.n {
 		pivot := m.row(i)
@@ -76,9 +75,7 @@ func (m *matrix) factor() (work int) {
 				row[k] -= scale * pivot[k]
 			}
 		}
-		work += len(columns) * len(columns) / 2
 	}
-	return work
 }
 
 // downdate takes the outer product of a sparse vector out of a factored matrix.

@@ -77,8 +77,6 @@ type Solution struct {
 	Coefficients []float64
 	// Variances says how unsure each coefficient is, given the others.
 	Variances []float64
-	// Work counts the multiplications of one Refit, for callers on a budget.
-	Work int
 
 	rows      []Row
 	curvature *matrix
@@ -112,10 +110,7 @@ func Fit(p Problem) *Solution {
 	}
 	s.linearize(p)
 	s.Variances, s.factored = s.curvature.inverseDiagonal(), s.curvature.clone()
-	s.Work = s.factored.factor() + refitSteps*2*len(p.Priors)*len(p.Priors)
-	for i := range p.Rows {
-		s.Work += refitSteps * 12 * len(p.Rows[i].Factors)
-	}
+	s.factored.factor()
 	return s
 }
 
