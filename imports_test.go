@@ -16,7 +16,7 @@ import (
 
 // layers lists the packages from the bottom up. One may import only those of earlier layers.
 var layers = []string{
-	"numfmt problem parallel audit/standing private site/preview fit/sumfit",
+	"numfmt problem parallel command audit/standing private site/preview fit/sumfit",
 	"files",
 	"tomlfile csvfile site/outdir site/chart",
 	"run catalog trust run/correction",
