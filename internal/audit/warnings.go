@@ -14,7 +14,7 @@ func (g *gate) checkNames(e *Entry) {
 	if e.Config.ModelFacts == nil {
 		e.add(g.unknownName("model.name", e.Model.Name, catalog.ModelsFile, g.catalog.NearModels))
 	}
-	if hosted := e.Hardware.Hosted; e.Config.DeviceFacts == nil && (hosted == nil || !*hosted) && !g.catalog.IsUnrated(e.Hardware.Device) {
+	if hosted := e.Hardware.Hosted; e.Config.DeviceFacts == nil && !e.Config.Mixed && (hosted == nil || !*hosted) && !g.catalog.IsUnrated(e.Hardware.Device) {
 		e.add(g.unknownName("hardware.device", e.Hardware.Device, catalog.DevicesFile, g.catalog.NearDevices))
 	}
 }

@@ -40,3 +40,14 @@ s,4,45,,170,300,limit 320 W a card
 		t.Errorf("got %s", run.Encode(&high))
 	}
 }
+
+func TestACitedRowNamesItsOtherCardsAndItsDraftLength(t *testing.T) {
+	sources, _ := ReadSources("sources.csv", []byte("source,publisher,url\ns,P,https://example.org\n"))
+	imported, err := ReadCitations([]byte("source,device,second_device,speculative,draft_tokens,decode_tps\ns,rtx-3090,rtx-3060,MTP,2,50\n"), sources)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if r := imported.Drafts[0].Run; r.Hardware.Device != "rtx-3090 + rtx-3060" || r.Runtime.Speculative != "MTP-2" {
+		t.Errorf("got %s", run.Encode(&r))
+	}
+}

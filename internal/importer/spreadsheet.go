@@ -22,7 +22,7 @@ var spreadsheetFormat = format{name: "spreadsheet", title: "a spreadsheet saved 
 var sheetColumns = run.FieldsWhere(func(f *run.Field) bool { return f.Column != "" })
 
 // otherColumns are read apart, or are the site's own and mean nothing here.
-const otherColumns = " evidence stddev derived id signer flagged status configuration unconfirmed unconfirmed_reason voice established "
+const otherColumns = " evidence stddev derived second_device draft_tokens id signer flagged status configuration unconfirmed unconfirmed_reason voice established "
 
 func readSpreadsheet(in *reading) {
 	if len(in.drafts) > 0 {
@@ -156,6 +156,12 @@ func sheetRow(cells csvfile.Row, order dayOrder) (r row, err error) {
 		if err := r.Set(c.Key, text); err != nil {
 			return r, err
 		}
+	}
+	if others := cells.Text("second_device"); !tomlfile.IsPlaceholder(others) {
+		r.Hardware.Device += run.DeviceJoint + others
+	}
+	if length := cells.Text("draft_tokens"); !tomlfile.IsPlaceholder(length) && r.Runtime.Speculates() {
+		r.Runtime.Speculative = strings.TrimSuffix(r.Runtime.Speculative, "-"+length) + "-" + length
 	}
 	if strings.EqualFold(cells.Text("evidence"), run.Cited) || cells.Text("evidence") == "" && r.Evidence.URL != "" && r.Evidence.Publisher != "" {
 		r.Evidence.Kind = run.Cited

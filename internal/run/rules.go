@@ -43,9 +43,8 @@ func (r *Run) breaches() []problem.Problem {
 	checkHex(add, "evidence.sha256", r.Evidence.SHA256, 64)
 	checkHex(add, "reproduces", r.Reproduces, 12)
 	checkAtMost(add, "hardware.count", float64(r.Hardware.Count), MaxCount)
-	if r.Runtime.DraftAcceptance > 1 {
-		add(problem.Errorf("value.range", "runtime.draft_acceptance", "must be a share from 0 to 1").Hintf("write 75%% as 0.75"))
-	}
+	checkShare(add, "runtime.draft_acceptance", r.Runtime.DraftAcceptance)
+	checkShare(add, "runtime.gpu_memory_utilization", r.Runtime.GPUMemoryUtilization)
 	for i := range r.Results {
 		r.Results[i].check(func(p problem.Problem) {
 			p.Field = ResultField(i, p.Field)
@@ -132,6 +131,12 @@ func AmbiguousLength(key string, tokens float64) []problem.Problem {
 func checkAtMost(add func(problem.Problem), field string, value, limit float64) {
 	if value > limit {
 		add(problem.Errorf("value.range", field, "%.0f is above the limit of %.0f", value, limit).Hintf("correct it"))
+	}
+}
+
+func checkShare(add func(problem.Problem), field string, value float64) {
+	if value > 1 {
+		add(problem.Errorf("value.range", field, "must be a share from 0 to 1").Hintf("write 75%% as 0.75"))
 	}
 }
 

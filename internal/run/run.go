@@ -50,8 +50,9 @@ type Hardware struct {
 	Count           int     `toml:"count"`     // 1 when the file omits it
 	MemoryGB        float64 `toml:"memory_gb"` // of one device
 	PeakMemoryGB    float64 `toml:"peak_memory_gb"`
-	Host            string  `toml:"host"`   // CPU, RAM and operating system; not a host name
-	Hosted          *bool   `toml:"hosted"` // the device is an API provider
+	MemoryUsedGiB   float64 `toml:"memory_used_gib"` // one reading over all devices, which may include a desktop's share
+	Host            string  `toml:"host"`            // CPU, RAM and operating system; not a host name
+	Hosted          *bool   `toml:"hosted"`          // the device is an API provider
 	CPUOffload      *bool   `toml:"cpu_offload"`
 	Shared          *bool   `toml:"shared"`
 	RAMGB           float64 `toml:"ram_gb"` // of the host
@@ -64,25 +65,30 @@ type Hardware struct {
 	Currency        string  `toml:"currency"`
 }
 
+// DeviceJoint stands between the unlike cards of a mixed set: "RTX 3090 + RTX 3060".
+const DeviceJoint = " + "
+
 // Runtime says which engine served the model, and how it was set.
 type Runtime struct {
-	Name            string            `toml:"name"`
-	Version         string            `toml:"version"`
-	Backend         string            `toml:"backend"`
-	KVCache         string            `toml:"kv_cache"` // one type, or "K/V" where they differ
-	FlashAttention  *bool             `toml:"flash_attention"`
-	Speculative     string            `toml:"speculative"` // the method, or "none"
-	DraftAcceptance float64           `toml:"draft_acceptance"`
-	Batching        string            `toml:"batching"`
-	Batch           int               `toml:"batch"`
-	UBatch          int               `toml:"ubatch"`
-	Slots           int               `toml:"slots"`
-	Threads         int               `toml:"threads"`
-	GPULayers       *int              `toml:"gpu_layers"`
-	CPUMoELayers    *int              `toml:"cpu_moe_layers"`  // layers whose experts stay in the host's RAM
-	TensorParallel  int               `toml:"tensor_parallel"` // devices that share each layer
-	Command         string            `toml:"command,long"`    // the server's command line
-	Settings        map[string]string `toml:"settings"`        // any other setting, under the engine's name for it
+	Name                 string            `toml:"name"`
+	Version              string            `toml:"version"`
+	Backend              string            `toml:"backend"`
+	KVCache              string            `toml:"kv_cache"` // one type, or "K/V" where they differ
+	FlashAttention       *bool             `toml:"flash_attention"`
+	Speculative          string            `toml:"speculative"` // the method, or "none"
+	DraftAcceptance      float64           `toml:"draft_acceptance"`
+	Batching             string            `toml:"batching"`
+	Batch                int               `toml:"batch"`
+	UBatch               int               `toml:"ubatch"`
+	Slots                int               `toml:"slots"`
+	ServerContext        int               `toml:"server_context"`         // tokens over all slots; for vLLM, of one request
+	GPUMemoryUtilization float64           `toml:"gpu_memory_utilization"` // the share of each device that the server may take
+	Threads              int               `toml:"threads"`
+	GPULayers            *int              `toml:"gpu_layers"`
+	CPUMoELayers         *int              `toml:"cpu_moe_layers"`  // layers whose experts stay in the host's RAM
+	TensorParallel       int               `toml:"tensor_parallel"` // devices that share each layer
+	Command              string            `toml:"command,long"`    // the server's command line
+	Settings             map[string]string `toml:"settings"`        // any other setting, under the engine's name for it
 }
 
 // Speculates reports whether the run states a method of speculative decoding.

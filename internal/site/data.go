@@ -40,7 +40,8 @@ func (b *builder) writeResults(path string, current bool) error {
 			row = appendRunCells(row[:0], e)
 			for i, shared := 0, len(row); i < len(e.Results) && err == nil; i++ {
 				row = appendResultCells(row[:shared], e, i)
-				err = table.Write(appendStandingCells(appendFieldCells(row, e, i), e, i))
+				row = appendStandingCells(appendFieldCells(row, laterFields, e, i), e, i)
+				err = table.Write(appendFieldCells(row, lastFields, e, i))
 			}
 		}
 		table.Flush()
@@ -156,26 +157,32 @@ func (b *builder) writeRunsJSON() error {
 	})
 }
 
-// laterColumns are the fields with a column that resultColumns does not place. They come next.
-var laterColumns = run.FieldsWhere(func(f *run.Field) bool { return f.Column != "" && !slices.Contains(resultColumns, f.Column) })
+// laterColumns come next, then standingColumns, and last every other field that has a column.
+var (
+	laterColumns = strings.Fields(`host ram_gb ram_bandwidth_gb_s interconnect power_w power_limit_w gpu_layers
+		cpu_moe_layers tensor_parallel request_rate failed published decode_aggregate_tps`)
+	standingColumns = []string{"unconfirmed", "unconfirmed_reason", "voice", "established"}
 
-// standingColumns follow them.
-var standingColumns = []string{"unconfirmed", "unconfirmed_reason", "voice", "established"}
+	laterFields = run.FieldsWhere(func(f *run.Field) bool { return slices.Contains(laterColumns, f.Column) })
+	lastFields  = run.FieldsWhere(func(f *run.Field) bool {
+		return f.Column != "" && !slices.Contains(resultColumns, f.Column) && !slices.Contains(laterColumns, f.Column)
+	})
+)
 
 func appendStandingCells(row []string, e *audit.Entry, index int) []string {
 	return append(row, strconv.FormatBool(e.IsUnconfirmed(index)), textCell(e.WhyUnconfirmed(index)), textCell(e.Voter()), strconv.FormatBool(!e.Newcomer))
 }
 
 func csvHeader() []string {
-	header := slices.Clone(resultColumns)
-	for _, f := range laterColumns {
+	header := slices.Concat(resultColumns, laterColumns, standingColumns)
+	for _, f := range lastFields {
 		header = append(header, f.Column)
 	}
-	return append(header, standingColumns...)
+	return header
 }
 
-func appendFieldCells(row []string, e *audit.Entry, index int) []string {
-	for _, f := range laterColumns {
+func appendFieldCells(row []string, fields []*run.Field, e *audit.Entry, index int) []string {
+	for _, f := range fields {
 		switch result := &e.Results[index]; {
 		case f.OfResult:
 			row = append(row, textCell(f.ResultText(result)))

@@ -56,6 +56,7 @@ type Config struct {
 	FlashAttention                       string  // "on", "off" or empty
 	Speculative                          string  // empty when not used or not stated
 	Offloaded                            bool
+	Mixed                                bool // Device names unlike cards, and so has no facts
 
 	// Variants words what else sets the configuration apart, such as "KV q8_0".
 	Variants []string
@@ -73,10 +74,17 @@ type Config struct {
 
 // Hardware words the device and its count: "2× RTX 3090".
 func (s *Config) Hardware() string {
-	if s.Count > 1 {
-		return strconv.Itoa(s.Count) + "× " + s.Device.Label
+	if s.Mixed {
+		return s.Device.Label
 	}
-	return s.Device.Label
+	return counted(s.Count, s.Device.Label)
+}
+
+func counted(count int, device string) string {
+	if count > 1 {
+		return strconv.Itoa(count) + "× " + device
+	}
+	return device
 }
 
 // Engine words the runtime and its backend: "llama.cpp CUDA".

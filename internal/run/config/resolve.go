@@ -3,7 +3,9 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -69,6 +71,10 @@ func (rs *Resolver) Resolve(r *run.Run) *Config {
 
 func (rs *Resolver) resolve(s stated) *Config {
 	machine := rs.catalog.MachineOfRun(s.device)
+	mixed, cards := rs.mixedSet(s.device)
+	if cards > 0 {
+		machine, s.device, s.count = catalog.MachineMatch{}, mixed, max(s.count, cards)
+	}
 	device := machine.Device
 	if s.count == 1 && device != nil {
 		s.count = machine.Count // as in "2x RTX 3090"
@@ -78,7 +84,7 @@ func (rs *Resolver) resolve(s stated) *Config {
 		Runtime: ownName(s.runtime), Count: s.count, MemoryGB: cmp.Or(s.memoryGB, machine.MemoryGB),
 		KVCache: strings.ToLower(s.kvCache), FlashAttention: s.flashAttention, Offloaded: s.offload == "on",
 		ModelFacts: rs.catalog.Model(s.model), DeviceFacts: device, QuantizationFacts: rs.catalog.QuantizationOrWidth(s.quantization),
-		Catalog: rs.catalog, RuntimeFacts: rs.catalog.Runtime(s.runtime),
+		Mixed: cards > 0, Catalog: rs.catalog, RuntimeFacts: rs.catalog.Runtime(s.runtime),
 	}
 	if s.backend != "" {
 		c.Backend = knownName(s.backend, backends)
@@ -132,6 +138,27 @@ func (rs *Resolver) resolve(s stated) *Config {
 	}
 	c.Key = withDigest(fold(strings.Join(readable, " ")), strings.Join(identity, "\n"), 80)
 	return c
+}
+
+// mixedSet gives unlike cards, as in "2x 3090 + 3060", one name whatever their order and
+// spelling, and counts them. The count is 0 for anything else, such as a card and its host.
+func (rs *Resolver) mixedSet(device string) (name string, cards int) {
+	counts := map[string]int{}
+	for part := range strings.SplitSeq(device, strings.TrimSpace(run.DeviceJoint)) {
+		machine := rs.catalog.MachineOfRun(strings.TrimSpace(part))
+		if machine.Device != nil && machine.Device.Kind == catalog.GPU {
+			counts[machine.Device.ShortName] += machine.Count
+			cards += machine.Count
+		}
+	}
+	if len(counts) < 2 {
+		return "", 0
+	}
+	var parts []string
+	for _, card := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, counted(counts[card], card))
+	}
+	return strings.Join(parts, run.DeviceJoint), cards
 }
 
 func ownName(name string) Name { return Name{Slug(name), name} }

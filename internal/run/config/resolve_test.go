@@ -57,6 +57,20 @@ func TestWhatSetsAConfigurationApart(t *testing.T) {
 	}
 }
 
+func TestUnlikeCardsAreAConfigurationOfTheirOwn(t *testing.T) {
+	resolver := NewResolver(catalogtest.Builtin(t))
+	on := func(device string, count int) *Config {
+		return resolver.Resolve(&run.Run{Hardware: run.Hardware{Device: device, Count: count}})
+	}
+	mixed := on("rtx-3090 + rtx-3060", 2)
+	if mixed.DeviceFacts != nil || mixed.Hardware() != "RTX 3060 12 GB + RTX 3090" || mixed.Key != on("RTX 3060 12GB+3090", 1).Key || mixed.Key == on("RTX 3090", 2).Key {
+		t.Errorf("got %q: %+v", mixed.Hardware(), mixed)
+	}
+	if on("RTX 3090 + RTX 3090", 1).Key != on("RTX 3090", 2).Key || on("Ryzen AI Max+ 395", 1).Mixed || on("2x 3090 + 3060 12GB", 1).Count != 3 {
+		t.Error("only unlike cards are a mixed set, and all of them count")
+	}
+}
+
 func TestSlugsAreSafeAndKeepNamesApart(t *testing.T) {
 	safe := regexp.MustCompile(`^[a-z0-9][a-z0-9-]{9,59}$`)
 	rapid.Check(t, func(t *rapid.T) {
