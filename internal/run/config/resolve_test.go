@@ -63,7 +63,7 @@ func TestUnlikeCardsAreAConfigurationOfTheirOwn(t *testing.T) {
 		return resolver.Resolve(&run.Run{Hardware: run.Hardware{Device: device, Count: count}})
 	}
 	mixed := on("rtx-3090 + rtx-3060", 2)
-	if mixed.DeviceFacts != nil || mixed.Hardware() != "RTX 3060 12 GB + RTX 3090" || mixed.Key != on("RTX 3060 12GB+3090", 1).Key || mixed.Key == on("RTX 3090", 2).Key {
+	if mixed.DeviceFacts != nil || mixed.Hardware() != "RTX 3060 + RTX 3090" || mixed.Key != on("RTX 3060 12GB+3090", 1).Key || mixed.Key == on("RTX 3090", 2).Key {
 		t.Errorf("got %q: %+v", mixed.Hardware(), mixed)
 	}
 	if on("RTX 3090 + RTX 3090", 1).Key != on("RTX 3090", 2).Key || on("Ryzen AI Max+ 395", 1).Mixed || on("2x 3090 + 3060 12GB", 1).Count != 3 {
