@@ -109,6 +109,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.verifyCommand(),
 		a.predictCommand(),
 		a.listCommand(),
+		a.addCommand(),
 		a.buildCommand(),
 		a.serveCommand(),
 		a.rebuildCommand(),

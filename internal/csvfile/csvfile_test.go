@@ -88,3 +88,16 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestARowIsAppendedAsTheFileWritesItsOwn(t *testing.T) {
+	for before, want := range map[string]string{
+		"id,size\na,1.5\n":           "id,size\na,1.5\n\"b,c\",7.615\n",
+		"Models\r\nSize;ID\r\n1,5;a": "Models\r\nSize;ID\r\n1,5;a\r\n7,615;b,c\r\n",
+		"id;note;size\na;;1\n":       "id;note;size\na;;1\nb,c;;7.6150\n",
+	} {
+		table, _ := Read([]byte(before), "id", "size")
+		if got, err := table.Append([]byte(before), map[string]any{"id": "b,c", "size": 7.615}); string(got) != want {
+			t.Errorf("%q became %q, %v", before, got, err)
+		}
+	}
+}

@@ -1,7 +1,7 @@
 // Package hfconfig reads a model's shape from a Hugging Face config.json,
-// and counts its parameters, so that predict can take a model that the catalog
-// lacks. It counts the text model's matrices only, which comes within a few
-// percent of the published totals. templates/assets/estimate/hfconfig.js mirrors it.
+// and counts its parameters, so that a model that the catalog lacks can be predicted
+// or added to it. It counts the text model's matrices only, which comes within a few
+// percent of the published totals. templates/assets/names/hfconfig.js mirrors it.
 package hfconfig
 
 import (
