@@ -20,7 +20,7 @@ var layers = []string{
 	"files",
 	"tomlfile csvfile site/outdir site/chart",
 	"run catalog trust run/correction",
-	"physics run/config bench/timing audit/reproduction catalog/hfconfig",
+	"physics run/config bench/timing audit/reproduction catalog/hfconfig market",
 	"importer audit/plausible estimate",
 	"audit draft bench site/grid",
 	"pool scripts bench/measure draft/share",

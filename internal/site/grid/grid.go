@@ -11,6 +11,7 @@ import (
 	"speedsheet"
 	"speedsheet/internal/catalog"
 	"speedsheet/internal/files"
+	"speedsheet/internal/market"
 	"speedsheet/internal/problem"
 	"speedsheet/internal/tomlfile"
 )
@@ -26,9 +27,10 @@ const (
 // Grid is the chosen models and machines.
 type Grid struct {
 	Models  []*catalog.Model
-	More    []*catalog.Model // for devices' pages
+	More    []*catalog.Model // for devices' pages: the current models, and any that the file adds
 	Groups  []Group
 	RAMGB   float64
+	Market  *market.Market
 	Unknown []string // the names in the site's own file that its catalog lacks
 }
 
@@ -78,6 +80,12 @@ func Load(site fs.FS, cat *catalog.Catalog) (*Grid, error) {
 		return nil, err
 	}
 	g := &Grid{RAMGB: c.RAMGB}
+	if g.Market, err = market.Load(site, cat); err != nil {
+		return nil, err
+	}
+	for _, m := range g.Market.Current(cat) {
+		c.More = append(c.More, m.ID)
+	}
 	g.Models = g.findModels(cat, c.Models, nil)
 	g.More = g.findModels(cat, c.More, g.Models)
 	for _, listed := range c.Groups {
@@ -130,6 +138,9 @@ func bySize(models []*catalog.Model) []*catalog.Model {
 
 // AllModels returns the rows and the further models, from small to large.
 func (g *Grid) AllModels() []*catalog.Model { return bySize(slices.Concat(g.Models, g.More)) }
+
+// Score returns a model's score on the preferred index, or nil.
+func (g *Grid) Score(m *catalog.Model) *market.Score { return g.Market.Score(m.ID) }
 
 // Machines returns the columns.
 func (g *Grid) Machines() (all []Machine) {

@@ -25,14 +25,15 @@ export const about = (model) =>
   model.experts > 1 ? `MoE, ${Numfmt.count(Math.max(model.active_params_b, 1))}B active` : "dense";
 
 /**
- * What to run on a machine: the largest model at a good speed in its own memory, and any larger one with offload.
- * @param {(GridFace & {size: number})[]} cells Each with its model's parameters.
+ * What to run on a machine: the best-scored model at a good speed in its own memory, and any better one with offload.
+ * Size decides only among models that have no score.
+ * @param {(GridFace & {size: number, score?: number})[]} cells Each with its model's parameters, and any score.
  * @returns {{speed: number, whole: number, withRAM: number}} Places among the cells, or -1.
  */
 export function bestModels(cells) {
-  const bySize = [...cells].sort((a, b) => b.size - a.size);
+  const ranked = [...cells].sort((a, b) => (b.score ?? 0) - (a.score ?? 0) || b.size - a.size);
   for (const speed of GOOD_SPEEDS) {
-    const fast = bySize.filter(({ decode_tps, queued }) => (decode_tps?.value ?? 0) >= speed && !queued);
+    const fast = ranked.filter(({ decode_tps, queued }) => (decode_tps?.value ?? 0) >= speed && !queued);
     const whole = fast.filter(({ offload }) => !offload)[0];
     if (fast.length > 0)
       return { speed, whole: cells.indexOf(whole), withRAM: fast[0].offload ? cells.indexOf(fast[0]) : -1 };
