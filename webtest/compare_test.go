@@ -19,6 +19,12 @@ func TestCompareJudgesFairnessAndNoise(t *testing.T) {
 		return s.Add(name, sampleWith("lab", decode, change))
 	}
 	card := add("card", 150, func(r *run.Run) { r.Hardware.Device, r.Method.Sampling = "RTX 4090", "greedy" })
+	layers := func(onCard int) string {
+		return add("layers"+strconv.Itoa(onCard), float64(onCard), func(r *run.Run) { r.Hardware.Device, r.Runtime.GPULayers = "RTX 3070", &onCard })
+	}
+	split, whole := layers(28), layers(32)
+	drafted := add("drafted", 170, func(r *run.Run) { r.Runtime.Speculative = "MTP-2" })
+	small := add("small", 59, func(r *run.Run) { r.Hardware.Device, r.Hardware.RAMGB, r.Results[0].PrefillTPS = "m3-max-40c", 64, 700 })
 	mac := add("mac", 60, func(r *run.Run) {
 		r.Hardware.Device, r.Runtime.Backend, r.Results[0].PrefillTPS = "m2-ultra-76c", "Metal", 900
 	})
@@ -32,7 +38,7 @@ func TestCompareJudgesFairnessAndNoise(t *testing.T) {
 	compare := func(ids ...string) { ask(p, "compare/index.html?with="+strings.Join(ids, "&with=")) }
 
 	compare(base, card)
-	wantVerdict(p, "Fair: only the hardware changed.", "The sampling may differ too")
+	wantVerdict(p, "Not a fair test: not every run states the sampling.", "The hardware changed")
 	wantRow(t, p, "ITL", "not measured")
 	wantRow(t, p, "Decode per user", "1.50× faster than A, 1.44 to 1.56×")
 	wantRow(t, p, "First token", "≈128 ms", "tie with A")
@@ -45,6 +51,15 @@ func TestCompareJudgesFairnessAndNoise(t *testing.T) {
 	compare(base, mac)
 	wantVerdict(p, "Fair: only the hardware changed.", "backend")
 	wantRow(t, p, "Decode per user", "1.67× slower")
+	wantRow(t, p, "Memory headroom", "unknown") // That Mac was sold in several sizes.
+	compare(small, base)
+	wantRow(t, p, "Memory", "64")
+	compare(split, whole)
+	wantRow(t, p, "CPU offload", "yes, 28 GPU layers no")
+	compare(split, base)
+	wantVerdict(p, "Not a fair test", "CPU offload")
+	compare(drafted, base)
+	wantVerdict(p, "Not a fair test", "speculative decoding")
 	compare(base, two)
 	wantVerdict(p, "Not a fair test: 2 things changed.", "hardware and backend")
 	compare(base, noisy)

@@ -39,6 +39,7 @@ type GridFace = Pick<Prediction, "limit" | "queued"> & { offload: unknown } & Pa
 /** Defined by the files of data/grid/: each view's cells, by row and column. */
 declare const GridViews: Record<string, GridFace[][]>;
 
-/** Defined by the files of data/sheet/. */
+/** Defined by data/sheet.js, and the files of data/sheet/. */
+declare const SheetData: import("../templates/assets/lib/sheet-query.js").Data;
 declare const SheetParts: Record<string, import("../templates/assets/lib/sheet-query.js").Data>;
 declare const SheetChoices: Record<"model" | "hardware" | "quantization" | "runtime" | "age", Record<string, string>>;

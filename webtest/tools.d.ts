@@ -100,6 +100,7 @@ interface Subject {
 interface Condition {
   key: string;
   label: string;
+  unit?: string;
   term: string;
   follows: string[] | null;
 }

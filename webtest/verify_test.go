@@ -168,7 +168,8 @@ func TestVerifyPageJudgesFiles(t *testing.T) {
 	s.Add("a", audittest.Sample("lab", 135))
 	s.Add("b", audittest.Sample("robbed", 130))
 	s.Revoke("robbed", "<b>Stolen.</b>")
-	s.Withdraw("lab", s.Add("c", audittest.Sample("lab", 120)), "", "A mistake.")
+	withdrawn := s.Add("c", audittest.Sample("lab", 120))
+	s.Withdraw("lab", withdrawn, "", "A mistake.")
 	built, dir := buildSite(t, s.Dir()), t.TempDir()
 
 	outsider, _ := trust.GenerateKey()
@@ -183,6 +184,7 @@ func TestVerifyPageJudgesFiles(t *testing.T) {
 	bundleWith := func(name, old, new string) string {
 		return file(name, bytes.Replace(readFile(t, good[1]), []byte(old), []byte(new), 1))
 	}
+	note := pair("runs/lab/corrections/" + withdrawn + ".toml")
 	cases := []struct {
 		files []string
 		says  []string
@@ -195,6 +197,8 @@ func TestVerifyPageJudgesFiles(t *testing.T) {
 		{[]string{good[0], foreignBundle, file("key.pub", []byte(outsider.Public.PEM))}, []string{"Passed", "a key that you gave"}},
 		{append(good, file("robbed.toml", s.Files[trust.SignerPath("robbed")].Data)), []string{"Failed", "not signed with a key that you gave"}},
 		{pair("runs/robbed/b.toml"), []string{"Failed", "revoked: <b>Stolen.</b>"}},
+		{note, []string{"Correction note", "Passed", "withdraws run " + withdrawn + ": A mistake.", "lists that run as withdrawn"}},
+		{[]string{file("note.toml", bytes.Replace(readFile(t, note[0]), []byte("mistake"), []byte("lie"), 1)), note[1]}, []string{"Failed", "changed after signing"}},
 		{pair("runs/lab/c.toml"), []string{"Passed", "lists the run as withdrawn: A mistake."}},
 		{[]string{good[0], good[1], file("copy.toml", bytes.Replace(signed, []byte("135"), []byte("185"), 1))}, []string{"Failed", "differs from a.toml", "Passed"}},
 		{[]string{good[0], bundleWith("keyless.json", `"publicKey":{"hint"`, `"certificate":{"rawBytes"`)}, []string{"Not checked", "command line"}},

@@ -129,6 +129,8 @@ func (s *Server) explain(status int, said string) *Failure {
 			cause = "the server wants an API key"
 		}
 		return s.failure(timing.Unauthorized, said, cause, "put a valid one in SPEEDSHEET_API_KEY; OPENAI_API_KEY is sent to OpenAI alone")
+	case status == http.StatusPaymentRequired:
+		return s.failure(timing.Rejected, said, "the provider wants payment: the account is out of credit, or the model is not in its plan", "add credit there, or measure another model")
 	case status == http.StatusTooManyRequests:
 		return s.failure(timing.RateLimited, said, "the server's rate limit was reached", "wait, or lower --concurrency or --request-rate")
 	case status == http.StatusRequestEntityTooLarge || saysTooLong.MatchString(said):

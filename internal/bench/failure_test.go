@@ -42,6 +42,7 @@ var faults = map[string]struct {
 }{
 	"wrong path":    {status(404, "404 page not found"), timing.WrongPath, "usually ends in /v1"},
 	"401":           {status(401, `{"error":{"message":"bad key `+secret+`"}}`), timing.Unauthorized, "SPEEDSHEET_API_KEY"},
+	"402":           {status(402, `{"error":{"message":"Too many tokens for your balance"}}`), timing.Rejected, "out of credit"},
 	"429":           {status(429, `{"detail":"slow down"}`), timing.RateLimited, `rate limit was reached (HTTP 429): "slow down"`},
 	"500":           {status(500, "\x1b[2Jout of memory"), timing.ServerError, `(HTTP 500): "\x1b[2Jout of memory"`},
 	"unknown model": {status(404, `{"error":{"message":"model 'paced' not found"}}`), timing.UnknownModel, `does not know the model "paced"`},

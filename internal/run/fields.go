@@ -35,7 +35,7 @@ var Fields = bindFields([]Field{
 	{Key: "hardware.currency", Label: "Currency"},
 
 	{Key: "model.quantization", Label: "Quantization", Role: Identity, Item: itemQuantization, Brief: "weights", Term: "quantization", Column: "quantization"},
-	{Key: "model.size_gib", Label: "File size", Unit: "GiB", Role: Condition, Item: itemQuantization, Brief: "size", PartOf: "quantization", Column: "size_gib"},
+	{Key: "model.size_gib", Label: "File size", Unit: "GiB", Role: Condition, Item: itemQuantization, Brief: "size", Follows: []string{"model", "quantization"}, Column: "size_gib"},
 	{Key: "runtime.kv_cache", Label: "KV cache", Role: Identity, Item: itemQuantization, Name: "kv", Term: "kv-cache", Column: "kv_cache", InEvidence: true},
 
 	{Key: "runtime.name", Label: "Runtime", Role: Identity, Item: itemEngine, Brief: "name", Name: "runtime", Term: "runtime", Column: "runtime"},

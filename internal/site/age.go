@@ -65,3 +65,21 @@ func newestRunsFirst(entries []*audit.Entry) []*audit.Entry {
 	}
 	return slices.SortedStableFunc(slices.Values(entries), func(a, b *audit.Entry) int { return cmp.Compare(dates[b], dates[a]) })
 }
+
+// recency says how recent the site's runs are, or is empty. A build reads no clock, so it gives dates.
+func (b *builder) recency() string {
+	return once(b, "recency", func() string {
+		var dates []string
+		for _, e := range b.Set.Current() {
+			if date := e.Age().Date; date != "" {
+				dates = append(dates, date)
+			}
+		}
+		if dates == nil {
+			return ""
+		}
+		slices.Sort(dates)
+		middleMonth := dates[len(dates)/2][:len("2006-01")]
+		return "The newest run is from " + dates[len(dates)-1] + ", and half are from " + middleMonth + " or later."
+	})
+}

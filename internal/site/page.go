@@ -41,6 +41,7 @@ type frame struct{ start, middle, end []byte }
 type layoutData struct {
 	Root, Section   string
 	Site            *Settings
+	Recency         string
 	Base            string // set only for the 404 page of a published site
 	Styles, Scripts []string
 	Head, Main      template.HTML
@@ -57,7 +58,7 @@ func (b *builder) frame(p *page) (*frame, error) {
 	if known, ok := b.theme.frames.Load(key); ok {
 		return known.(*frame), nil
 	}
-	data := layoutData{Root: p.Root, Section: section, Site: p.Site, Styles: p.Styles, Scripts: p.Scripts, Head: headSlot, Main: mainSlot}
+	data := layoutData{Root: p.Root, Section: section, Site: p.Site, Recency: b.recency(), Styles: p.Styles, Scripts: p.Scripts, Head: headSlot, Main: mainSlot}
 	if base, err := url.Parse(b.settings.BaseURL); err == nil && p.Path == NotFoundPath && b.settings.published() {
 		data.Base = base.EscapedPath() // hosts show this page at any depth
 	}

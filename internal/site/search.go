@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"speedsheet/internal/catalog"
 	"speedsheet/internal/numfmt"
 	"speedsheet/internal/site/prose"
 	"speedsheet/internal/site/sheet"
@@ -109,4 +110,29 @@ func (b *builder) writeSearchData() error {
 		}))
 	}
 	return err
+}
+
+// deviceWords and modelWords give a list's search the catalog's other names and traits, such as "MacBook" and "moe".
+func deviceWords(d *catalog.Device) string {
+	if d == nil {
+		return ""
+	}
+	return distinctWords(d.SearchNames(), d.Aliases)
+}
+
+func modelWords(m *catalog.Model) string {
+	if m == nil {
+		return ""
+	}
+	return distinctWords(m.SearchNames(), m.Aliases)
+}
+
+func distinctWords(names, aliases []string) string {
+	var words []string
+	for word := range strings.FieldsSeq(strings.ToLower(strings.Join(slices.Concat(names, aliases), " "))) {
+		if !slices.Contains(words, word) {
+			words = append(words, word)
+		}
+	}
+	return strings.Join(words, " ")
 }

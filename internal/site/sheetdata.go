@@ -120,13 +120,9 @@ func packSheet(configs []*sheet.Config) sheetData {
 		return []any{numfmt.Round(f.Value, 3), f.Entry.ID, f.Result + 1, wording[0], wording[1], marks, spread}
 	}
 	for _, c := range sheet.NewestFirst(configs) {
-		fullName := ""
-		if c.DeviceFacts != nil {
-			fullName = c.DeviceFacts.Vendor + " " + c.DeviceFacts.Name
-		}
 		row := []any{
-			c.Key, d.text(c.Model.ID), d.text(c.Model.Label), d.text(c.Quantization.Label), d.text(c.Device.ID), d.text(c.Device.Label), d.text(fullName),
-			c.Count, leastMemory(c), d.text(c.Runtime.Label), d.text(c.Detail()), d.text(configStanding(c)), d.text(chartsText(c)),
+			c.Key, d.text(c.Model.ID), d.text(c.Model.Label), d.text(c.Quantization.Label), d.text(c.Device.ID), d.text(c.Device.Label), d.text(deviceWords(c.DeviceFacts)),
+			c.Count, leastMemory(c), d.text(c.Runtime.Label), d.text(c.Detail()), d.text(configStanding(c)), d.text(chartsText(c)), d.text(modelWords(c.ModelFacts)),
 		}
 		for _, view := range c.Rows {
 			if view == nil {

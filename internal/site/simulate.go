@@ -21,6 +21,7 @@ const (
 type preset struct {
 	Label   string  `json:"label"`
 	Detail  string  `json:"detail"`
+	Words   [2]int  `json:"words"` // of its model and its device, as positions in presetList.Words
 	Decode  float64 `json:"decode"`
 	Prefill float64 `json:"prefill,omitempty"`
 	TTFT    float64 `json:"ttft,omitempty"`
@@ -30,6 +31,18 @@ type preset struct {
 	Result  int     `json:"result"`
 }
 
+type presetList struct {
+	Presets []preset `json:"presets"`
+	Words   []string `json:"words"` // by which the search finds them too
+}
+
+func (l *presetList) positionOf(words string) int {
+	if !slices.Contains(l.Words, words) {
+		l.Words = append(l.Words, words)
+	}
+	return slices.Index(l.Words, words)
+}
+
 func (b *builder) writeSimulator() error {
 	return b.page(page{
 		Path: "simulate/index.html", Template: "simulate", Title: "What does this speed feel like?",
@@ -37,26 +50,27 @@ func (b *builder) writeSimulator() error {
 		Styles:      []string{"assets/simulate.css"},
 		Scripts:     []string{scriptOf("simulate")},
 		Data: struct {
-			Presets []preset
-			Lanes   []string // the suffix of each lane's parameters
+			List  presetList
+			Lanes []string // the suffix of each lane's parameters
 		}{b.presets(), []string{"", "2", "3", "4"}},
 	})
 }
 
 // presets gives each of the newest configurations one, and then a second, and so on.
-func (b *builder) presets() []preset {
+func (b *builder) presets() presetList {
 	configs := sheet.NewestFirst(b.sheet.Listed())
 	lists := make([][]preset, min(len(configs), maxPresetConfigs))
 	parallel.Times(len(lists), func(i int) { lists[i] = b.presetsOf(configs[i]) })
-	presets := []preset{}
+	all := presetList{Presets: []preset{}}
 	for round := range maxPresetsOfConfig {
-		for _, list := range lists {
-			if round < len(list) && len(presets) < maxPresets {
-				presets = append(presets, list[round])
+		for i, list := range lists {
+			if round < len(list) && len(all.Presets) < maxPresets {
+				list[round].Words = [2]int{all.positionOf(modelWords(configs[i].ModelFacts)), all.positionOf(deviceWords(configs[i].DeviceFacts))}
+				all.Presets = append(all.Presets, list[round])
 			}
 		}
 	}
-	return presets
+	return all
 }
 
 // presetsOf gives a preset for each workload that starts from an empty context.

@@ -20,6 +20,7 @@ import (
 	"speedsheet/internal/run"
 	"speedsheet/internal/testkit/audittest"
 	"speedsheet/internal/testkit/synthetic"
+	"speedsheet/internal/tomlfile"
 )
 
 // builtSite is a site in memory.
@@ -224,12 +225,11 @@ func TestBadSourcesAreNamed(t *testing.T) {
 		name string
 		fstest.MapFile
 	}{
-		`did you mean "title"`:    {SettingsPath, fstest.MapFile{Data: []byte(`titel = "x"`)}},
-		"site.toml:2: error":      {SettingsPath, fstest.MapFile{Data: []byte("title = 'x'\nrepository_url = 'javascript:alert(1)'")}},
-		"pages/run.html":          {"templates/pages/run.html", fstest.MapFile{Data: []byte("{{nothing}}")}},
-		"assets/lib/dom.js:2: ":   {"templates/assets/lib/dom.js", fstest.MapFile{Data: []byte("\nexport {")}},
-		"link or a special file":  {"templates/assets/x.js", fstest.MapFile{Data: []byte("../../content/site.toml"), Mode: fs.ModeSymlink}},
-		"content/wanted.toml:1: ": {wantedPath, fstest.MapFile{Data: []byte("modles = []")}},
+		`did you mean "title"`:   {SettingsPath, fstest.MapFile{Data: []byte(`titel = "x"`)}},
+		"site.toml:2: error":     {SettingsPath, fstest.MapFile{Data: []byte("title = 'x'\nrepository_url = 'javascript:alert(1)'")}},
+		"pages/run.html":         {"templates/pages/run.html", fstest.MapFile{Data: []byte("{{nothing}}")}},
+		"assets/lib/dom.js:2: ":  {"templates/assets/lib/dom.js", fstest.MapFile{Data: []byte("\nexport {")}},
+		"link or a special file": {"templates/assets/x.js", fstest.MapFile{Data: []byte("../../content/site.toml"), Mode: fs.ModeSymlink}},
 	} {
 		source := audittest.New(t)
 		source.Add("a", audittest.Sample("lab", 120))
@@ -246,15 +246,25 @@ func TestAFullDiskFailsTheBuild(t *testing.T) {
 	}
 }
 
-func TestWantedListsPairsWithoutAFreshFirstHandRun(t *testing.T) {
+func TestWantedListsTheGridsEstimatesAndStepsThatWork(t *testing.T) {
 	source := audittest.New(t)
-	source.Put(wantedPath, []byte("quantization = 'Q4_K_M'\nmodels = ['llama-3.1-8b', 'llama-3.3-70b']\ndevices = ['rtx-3090', 'rtx-4090', 'rtx-5090', 'rtx-3090-ti']"))
-	old, cited := audittest.Sample("lab", 130), audittest.Sample("lab", 200)
-	old.Hardware.Device, old.Date = "RTX 4090", "2024-01-01"
-	cited.Hardware.Device, cited.Evidence = "RTX 5090", run.Evidence{Kind: run.Cited, URL: "https://example.org/", Publisher: "x"}
-	for name, r := range map[string]*run.Run{"fresh": audittest.Sample("lab", 120), "old": old, "cited": cited} {
-		source.Add(name, r)
+	source.Put(audittest.GridPath, []byte("models = ['llama-3.1-8b', 'llama-3.3-70b']\n[[group]]\nname = 'Cards'\nmachines = ['rtx-3090', 'rtx-4090']"))
+	source.Add("measured", audittest.Sample("lab", 120))
+	mustBuild(t, source).want(t, "wanted/index.html", "<dd>RTX 4090</dd>", "!70B", "can’t take runs", "speedsheet init", "!Download")
+	source.Put(SettingsPath, []byte("title = 'Ours'\nrepository_url = 'https://example.org/ours'"))
+	source.Put(sourcePath, []byte("https://example.org/program.git 0123abc\n"))
+	mustBuild(t, source).want(t, "wanted/index.html", "speedsheet share --repository https://example.org/ours<", `"https://example.org/program/releases"`)
+}
+
+func TestEveryPageSaysHowRecentItsRunsAre(t *testing.T) {
+	source := audittest.New(t)
+	for i, date := range []string{"2025-03-01", "2026-01-15", "2025-07-09"} {
+		r := audittest.Sample("lab", float64(120+i))
+		r.Date = tomlfile.Date(date)
+		source.Add(date, r)
 	}
-	mustBuild(t, source).want(t, "wanted/index.html", "only old runs:</span> RTX 4090<", "only cited runs:</span> RTX 5090<",
-		"no run:</span> RTX 3090 Ti<", "<code>speedsheet bench</code>", "<code>speedsheet share</code>", "!--set", "!70B")
+	site := mustBuild(t, source)
+	for _, path := range []string{"index.html", "predict/index.html", "hardware/rtx-3090.html"} {
+		site.want(t, path, "The newest run is from 2026-01-15, and half are from 2025-07 or later.")
+	}
 }

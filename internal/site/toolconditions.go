@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"speedsheet/internal/audit"
+	"speedsheet/internal/catalog"
 	"speedsheet/internal/numfmt"
 	"speedsheet/internal/run"
 	"speedsheet/internal/run/config"
@@ -36,29 +37,47 @@ func conditionText(f *run.Field, e *audit.Entry) string {
 	case "kv":
 		return e.Config.KVCache
 	case "offload":
-		return cmp.Or(offloadCondition(e), f.Text(e.Run))
+		return offloadCondition(e)
 	case "speculative":
 		return speculativeCondition(e)
 	}
 	return f.Text(e.Run)
 }
 
-// memoryCondition is whole, since tools report a little less than a card's nominal size.
+// memoryCondition is whole, since tools report a little less than a card's nominal size. The
+// catalog's size stands in only for a device that was sold with no other.
 func memoryCondition(e *audit.Entry) string {
-	if e.Config.MemoryGB == 0 {
+	memoryGB, device := e.Config.MemoryGB, e.Config.DeviceFacts
+	if _, named := e.Config.Catalog.DeviceWithMemory(e.Hardware.Device); device != nil && e.Hardware.MemoryGB == 0 && named == 0 {
+		if device.Kind != catalog.GPU && e.Hardware.RAMGB > 0 {
+			memoryGB = e.Hardware.RAMGB // Its memory is the host's.
+		} else if len(device.Sizes()) > 1 {
+			memoryGB = 0
+		}
+	}
+	if memoryGB == 0 {
 		return ""
 	}
-	return numfmt.Count(e.Config.MemoryGB)
+	return numfmt.Count(memoryGB)
 }
 
+// offloadCondition words all that says where the layers ran, since any other split is another speed.
 func offloadCondition(e *audit.Entry) string {
-	switch {
-	case e.Config.Offloaded && e.Runtime.GPULayers != nil:
-		return "yes, " + strconv.Itoa(*e.Runtime.GPULayers) + " GPU layers"
-	case e.Config.Offloaded:
-		return "yes"
+	layers, experts := e.Runtime.GPULayers, e.Runtime.CPUMoELayers
+	if !e.Config.Offloaded {
+		if e.Hardware.CPUOffload != nil || layers != nil && e.Config.ModelFacts != nil {
+			return "no"
+		}
+		return ""
 	}
-	return ""
+	text := "yes"
+	if layers != nil && (e.Config.ModelFacts == nil || *layers < e.Config.ModelFacts.Layers) {
+		text += ", " + strconv.Itoa(*layers) + " GPU layers"
+	}
+	if experts != nil && *experts > 0 {
+		text += ", experts of " + strconv.Itoa(*experts) + " layers"
+	}
+	return text
 }
 
 func speculativeCondition(e *audit.Entry) string {

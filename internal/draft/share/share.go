@@ -172,23 +172,27 @@ func (s *sharing) push(ctx context.Context, b *batch) error {
 	return nil
 }
 
-// resume opens the pull request of a branch that was pushed, and forgets one that never was.
+// resume asks after each branch that was sent. It opens a pull request that is missing, and forgets
+// a branch that is gone, so that its runs are offered again unless they were merged.
 func (s *sharing) resume(ctx context.Context) error {
 	for _, b := range s.ledger.of(s.Repository) {
-		if b.Done {
-			continue
-		}
 		pushed, err := s.clone.hasBranch(ctx, s.asGiven(b.Remote), b.Branch)
-		if err != nil {
+		switch {
+		case b.Done && (pushed || err != nil):
+			continue
+		case pushed:
+			if err := s.requestPull(ctx, b, true); err != nil {
+				return err
+			}
+			continue
+		case err != nil:
 			s.Notef("warning: cannot tell whether the branch %s reached %s, so its runs are offered again: %v", b.Branch, shown(b.Remote), err)
+		case b.Done:
+			s.Notef("The branch %s was deleted, so any of its runs that were not merged are offered again.", b.Branch)
 		}
-		if !pushed {
-			s.ledger.forget(b)
-		} else if err := s.requestPull(ctx, b, true); err != nil {
-			return err
-		}
+		s.ledger.forget(b)
 	}
-	return nil
+	return s.ledger.save()
 }
 
 // asGiven returns a remembered address as the user gave it this time, with any token.
@@ -207,7 +211,7 @@ func (s *sharing) requestPull(ctx context.Context, b *batch, mayExist bool) erro
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case err == nil:
-		s.Notef("The pull request is open.")
+		s.Notef("The pull request is open. If it is your first there, its check waits until a maintainer approves it.")
 	case comparePage(b) != "":
 		link = comparePage(b)
 		s.Notef("The branch %s is pushed, but %v\nOpen this link to finish:", b.Branch, err)

@@ -1,7 +1,7 @@
 /** Compare's list of chosen subjects, and the search that adds to it. The cheatsheet's data loads on first use. */
 
 import * as Dom from "../lib/dom.js";
-import { script } from "../lib/load.js";
+import { ignoreFailedLoad, script } from "../lib/load.js";
 import * as Numfmt from "../lib/numfmt.js";
 import * as SheetQuery from "../lib/sheet-query.js";
 import { button } from "../tools/page.js";
@@ -11,16 +11,8 @@ const { make, get } = Dom;
 export const MOST = 4;
 const OFFERED = 8;
 
-/** @type {Promise<{ configs: ReturnType<typeof SheetQuery.unpack>, data: Parameters<typeof SheetQuery.unpack>[0] }> | undefined} */
-let sheet;
-
-async function loadSheet() {
-  await script("data/sheet.js");
-  /** @type {Parameters<typeof SheetQuery.unpack>[0]} */
-  // @ts-expect-error: the build writes this global to data/sheet.js
-  const data = SheetData;
-  return { configs: SheetQuery.unpack(data), data };
-}
+/** @type {ReturnType<typeof SheetQuery.unpack> | undefined} */
+let configs;
 
 /**
  * What the words find; with none, the configurations most like the first one chosen.
@@ -28,22 +20,10 @@ async function loadSheet() {
  * @param {Subject[]} chosen
  */
 async function search(words, chosen) {
-  sheet ??= loadSheet();
-  const { configs, data } = await sheet;
-  const blank = {
-    workload: "",
-    model: "",
-    hardware: "",
-    memory: "",
-    quantization: "",
-    runtime: "",
-    evidence: "",
-    age: "",
-    sort: "",
-  };
-  const names = [...new Set(configs.flatMap((c) => [c.model, c.hardware]))];
+  await script("data/sheet.js");
+  configs ??= SheetQuery.unpack(SheetData);
   const [first] = chosen;
-  /** @param {(typeof configs)[number]} c */
+  /** @param {SheetQuery.Config} c */
   const likeness = (c) =>
     first
       ? 4 * Number(c.modelId === first.model) +
@@ -51,8 +31,7 @@ async function search(words, chosen) {
         Number(c.detail === first.detail) +
         Number(c.deviceId === first.device)
       : 0;
-  return SheetQuery.select(configs, data, { ...blank, q: words }, names)
-    .map(({ config }) => config)
+  return SheetQuery.matching(configs, words)
     .filter((c) => !chosen.some((s) => s.id === c.key))
     .sort((a, b) => likeness(b) - likeness(a));
 }
@@ -83,9 +62,7 @@ export function bind(choose) {
     if (/^[0-9a-f]{12}$/i.test(words)) {
       buttons = [button(`Add run ${words}`, () => add(words.toLowerCase()))];
     } else if (chosen.length < MOST && (words || chosen.length < 2)) {
-      const found = await search(words, chosen).catch(() => {
-        sheet = undefined;
-      });
+      const found = await search(words, chosen).catch(ignoreFailedLoad);
       if (words !== box.value.trim() || before !== chosen) return;
       buttons = (found ?? [])
         .slice(0, OFFERED)

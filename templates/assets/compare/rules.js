@@ -12,6 +12,12 @@ const folded = (/** @type {string} */ text) =>
     .replace(/\s+/g, "")
     .replace(/^(auto|b?f(p|loat)?16|f16\/f16)$/, "f16");
 
+/** Tools round a size or a power differently. @param {string[]} amounts */
+function areNear(amounts) {
+  const numbers = amounts.map((text) => Number(text.replaceAll(",", "")));
+  return Math.max(...numbers) <= 1.02 * Math.min(...numbers);
+}
+
 /**
  * Sorts the conditions. One that only comes with another's change, as a version does with a runtime, is carried
  * and does not count as a change of its own. One that differs among a configuration's own runs is varied.
@@ -21,8 +27,11 @@ const folded = (/** @type {string} */ text) =>
  */
 export function sortConditions(conditions, subjects, ownBackend) {
   const values = (/** @type {string} */ key) => subjects.map((s) => s.conditions[key]);
-  const differs = (/** @type {string} */ key) =>
-    new Set(values(key).flatMap((text) => (text ? folded(text) : []))).size > 1;
+  const differs = (/** @type {string} */ key) => {
+    const stated = values(key).flatMap((text) => (text ? folded(text) : []));
+    const isAmount = conditions.some((c) => c.key === key && c.unit);
+    return new Set(stated).size > 1 && !(isAmount && areNear(stated));
+  };
   const backendFollows =
     differs("hardware") && subjects.every((s) => !s.conditions.backend || s.conditions.backend === ownBackend(s));
   /** @type {Record<"changed" | "varied" | "carried" | "unsure" | "unstated" | "equal", Condition[]>} */

@@ -67,10 +67,11 @@ function memoryCell(known, { model, device, count, conditions, figures }) {
   const held = (/** @type {Workload} */ w) => w.users * (w.depth + w.prompt + w.output);
   const [largest] = figures.toSorted((a, b) => held(b) - held(a));
   if (conditions.offload?.startsWith("yes")) return unstated("offloaded to the CPU");
-  if (!largest || !known.models.has(model) || !known.devices.has(device)) return unstated("unknown");
+  if (!largest || !conditions.memory || !known.models.has(model) || !known.devices.has(device))
+    return unstated("unknown");
   const { prediction } = known.figures({
     ...{ model, device, count, quantization: conditions.quantization ?? "", runtime: conditions.runtime ?? "" },
-    memory_gb: Number(conditions.memory?.replaceAll(",", "") ?? 0),
+    memory_gb: Number(conditions.memory.replaceAll(",", "")),
     kv_cache: conditions.kv && known.names.kvBits(conditions.kv) > 0 ? conditions.kv : "",
     ...{ prompt_tokens: largest.prompt, output_tokens: largest.output, context_depth: largest.depth },
     concurrency: largest.users,
@@ -150,14 +151,13 @@ function otherRows(known, subjects) {
  */
 function fairness({ changed, varied, carried, unsure, unstated }, shared) {
   const names = (/** @type {Condition[]} */ list) =>
-    list.map(({ label }) => label.replace(/^[A-Z](?![A-Z])/, (c) => c.toLowerCase()).replace(", GB", ""));
+    list.map(({ label }) => label.replace(/^[A-Z](?![A-Z])/, (c) => c.toLowerCase()));
   const things = [...names(changed), ...(shared ? [] : ["workload"])];
   const along =
     carried.length > 0 ? ` With it ${carried.length === 1 ? "comes" : "come"} the ${listText(names(carried))}.` : "";
-  const partial = unsure.length > 0 ? ` The ${listText(names(unsure))} may differ too: not every run says.` : "";
-  const caveat = partial + (unstated.length > 0 ? ` No run states ${unstated.length} of the conditions.` : "");
+  const caveat = unstated.length > 0 ? ` No run states ${unstated.length} of the conditions.` : "";
+  const apart = things.length > 0 ? `The ${things[0]} changed` : "No other condition changed";
   if (varied.length > 0 && things.length < 2) {
-    const apart = things.length > 0 ? `The ${things[0]} changed` : "No other condition changed";
     return {
       tone: "warn",
       verdict: [
@@ -165,6 +165,15 @@ function fairness({ changed, varied, carried, unsure, unstated }, shared) {
           `Not a fair test: the ${listText(names(varied))} ${varied.length > 1 ? "vary" : "varies"} among the pooled runs.`,
         ),
         `${apart}, but a gap may come from that mix. For a fair test, compare single runs from the configurations' pages.`,
+      ],
+    };
+  }
+  if (unsure.length > 0 && things.length < 2) {
+    return {
+      tone: "warn",
+      verdict: [
+        strong(`Not a fair test: not every run states the ${listText(names(unsure))}.`),
+        `${apart}, but a gap may come from what is left unsaid.`,
       ],
     };
   }
@@ -251,8 +260,8 @@ export async function answer(chosen) {
       ? []
       : [
           [title],
-          ...list.map(({ key, label, term: anchor }) => [
-            term(label, anchor),
+          ...list.map(({ key, label, unit, term: anchor }) => [
+            [term(label, anchor), small(unit ?? "")],
             ...subjects.map(
               ({ conditions }) =>
                 conditions[key] ?? unstated(conditions[key] === null ? "varies between its runs" : undefined),

@@ -8,7 +8,7 @@ import * as SheetQuery from "../lib/sheet-query.js";
 import { tableRow } from "./table-rows.js";
 
 const FILTERS = ["q", "workload", "model", "hardware", "memory", "quantization", "runtime", "evidence", "age", "sort"];
-export const PARAMETERS = [...FILTERS, "ticked"];
+export const PARAMETERS = [...FILTERS, "ticked", "rows"];
 const WHOLE = "data/sheet.js";
 const CHOICES = "data/sheet/choices.js";
 /** A keystroke draws a screenful of rows, and "Show more" adds a longer stretch. */
@@ -31,8 +31,10 @@ const madeRows = new Map();
 let state;
 /** @type {string[]} */
 let otherParameters = [];
-let wanted = FIRST;
+let wanted = Math.max(Number.parseInt(linked.get("rows") ?? "", 10) || 0, FIRST);
 let latestRequest = 0;
+/** How far down the screen the table was when the reader left. @type {number | undefined} */
+const placeOnReturn = history.state?.tableTop;
 
 /** Ticked rows that a filter hides still go to the comparison. */
 function showTicks() {
@@ -65,6 +67,7 @@ function showRows(rows, texts) {
   const ranked = rows[0]?.band ? ", ranked only among like workloads" : "";
   count.textContent =
     rows.length > 0 ? (more.hidden ? all : `${Numfmt.count(wanted)} of ${all}`) + ranked : "No configuration matches.";
+  Form.remember({ rows: wanted > FIRST ? String(wanted) : null });
   showTicks();
 }
 
@@ -86,8 +89,6 @@ function fileFor(query) {
 
 /** @param {string} file It must be loaded. */
 function contentsOf(file) {
-  /** @type {SheetQuery.Data} */
-  // @ts-expect-error: the build writes this global to data/sheet.js
   const data = file === WHOLE ? SheetData : SheetParts[file];
   const configs = unpacked.get(file) ?? SheetQuery.unpack(data);
   unpacked.set(file, configs);
@@ -115,11 +116,10 @@ async function update(fields) {
   const { data, configs } = contentsOf(file);
   table.classList.toggle("many", query.workload === "many" || query.sort.endsWith("aggregate"));
   showOrder(query.sort);
-  showRows(
-    SheetQuery.select(configs, data, query, Object.values({ ...SheetChoices.model, ...SheetChoices.hardware })),
-    data.texts,
-  );
+  showRows(SheetQuery.select(configs, data, query), data.texts);
   table.ariaBusy = null;
+  // The browser could not return to rows that were not drawn yet.
+  if (request === 1 && placeOnReturn !== undefined) scrollBy(0, table.getBoundingClientRect().top - placeOnReturn);
 }
 
 function offerChoices() {
@@ -143,7 +143,7 @@ async function bound() {
   form.reset();
   offerChoices();
   state = Form.bind(form, {
-    others: ["ticked", ...otherParameters],
+    others: ["ticked", "rows", ...otherParameters],
     change(fields, edited) {
       if (edited) wanted = FIRST;
       update(fields).catch(failed);
@@ -156,6 +156,7 @@ async function bound() {
 /** A reader who enters the search box is about to type. */
 async function prepareSearch() {
   await Promise.all([script(CHOICES), script(WHOLE)]);
+  SheetQuery.matching(contentsOf(WHOLE).configs, "");
 }
 
 /** @param {string[]} others The URL parameters of the grid. */
@@ -188,10 +189,13 @@ export function start(others) {
     showTicks();
   });
   showTicks();
-  if (!FILTERS.some((name) => linked.has(name))) return;
+  const notePlace = () => history.replaceState({ tableTop: table.getBoundingClientRect().top }, "");
+  addEventListener("click", ({ target }) => target instanceof Element && target.closest("a, .compare") && notePlace());
+  if (![...FILTERS, "rows"].some((name) => linked.has(name))) return;
   get("more-filters", HTMLDetailsElement).open = FILTERS.slice(2).some((name) => linked.has(name));
   table.ariaBusy = "true";
   bound().catch(failed);
   // A link that only filters the table is meant for the table.
-  if (!others.some((name) => linked.has(name))) get("table", HTMLElement).scrollIntoView();
+  if (placeOnReturn === undefined && !others.some((name) => linked.has(name)))
+    get("table", HTMLElement).scrollIntoView();
 }

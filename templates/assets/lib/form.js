@@ -73,7 +73,7 @@ export function remember(values) {
   }
   unwritten.clear();
   if (url.href === location.href) return;
-  history.replaceState(null, "", url);
+  history.replaceState(history.state, "", url);
   if (recentWrites++ === 0) setTimeout(allowWrite, 450);
 }
 

@@ -1,4 +1,5 @@
 /** Filters and ranks the cheatsheet's rows, as data/sheet.js holds them. No DOM. */
+import { searchOf } from "../names/search.js";
 import * as Age from "./age.js";
 
 /**
@@ -8,8 +9,8 @@ import * as Age from "./age.js";
  * @typedef {[evidence: number, prefill: PackedCell | 0, decode: PackedCell | 0, aggregate: PackedCell | 0,
  *   wait: PackedCell | 0, age: number]} PackedView
  * @typedef {[key: string, modelId: number, model: number, quantization: number, deviceId: number, device: number,
- *   deviceFullName: number, count: number, memoryGB: number, runtime: number, detail: number, standing: number,
- *   charts: number, ...views: (PackedView | 0)[]]} PackedRow
+ *   deviceWords: number, count: number, memoryGB: number, runtime: number, detail: number, standing: number,
+ *   charts: number, modelWords: number, ...views: (PackedView | 0)[]]} PackedRow
  * @typedef {{ texts: string[], rows: PackedRow[], ages: PackedAge[] }} Data
  */
 
@@ -28,48 +29,10 @@ export const UNCONFIRMED = 4;
 const UNRANKED = "Not ranked: no such figure, or a flagged or unconfirmed one";
 export const byName = new Intl.Collator("en", { numeric: true }).compare;
 
-/** @param {string} text */
-const fold = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}.]+/gu, "_");
-
-/**
- * A typed word starts where a word does, whatever its case and punctuation: "rtx3090" finds "RTX 3090". A number
- * ends where one does too, so "2" is not in "27B", unless it is long and may still be being typed.
- * @param {string} word
- * @param {boolean} last
- */
-function pattern(word, last) {
-  const letters = fold(word).replace(/_|(?<!\d)\.|\.(?!\d)/g, "");
-  const body = letters.replace(/(?<=\D)(?=.)|(?<=.)(?=\D)/gu, "[_.]?").replace(/\?\./g, "?\\.");
-  const open = !/\d$/.test(letters) || (last && letters.length > 2);
-  const end = /^[\d.]+$/.test(letters) && letters.length < 3 ? "(?![\\p{L}\\d]|\\.\\d)" : "(?!\\d)";
-  return new RegExp(`(?:^|[_ ]|(?<=\\p{L}{2})(?=\\d))${body}${open ? "" : end}`, "u");
-}
-
-/**
- * A word that names a model or a device is looked for only there, so "llama" is not llama.cpp.
- * @param {string} text
- * @param {string[]} known The names of the site's models and devices.
- */
-function matcher(text, known) {
-  const all = known.map(fold).join(" ");
-  const words = text
-    .replace(/(\d) ?×/g, "$1x ")
-    .replace(/(\d) (b|gb)\b/gi, "$1$2")
-    .split(/\s+/)
-    .filter(Boolean);
-  const tests = words.map((word, i) => {
-    const typed = pattern(word, i === words.length - 1);
-    return { typed, isName: typed.test(all) };
-  });
-  return (/** @type {Config} */ c) =>
-    tests.every(({ typed, isName }) => typed.test(c.names) || (!isName && typed.test(c.settings)));
-}
-
 /** @param {Data} data */
 export function unpack({ texts, rows }) {
-  const folded = texts.map(fold);
   return rows.map((row) => {
-    const [key, modelId, model, quantization, deviceId, device, fullName, count, memory, runtime, detail] = row;
+    const [key, modelId, model, quantization, deviceId, device, deviceWords, count, memory, runtime, detail] = row;
     return {
       key,
       modelId: texts[modelId],
@@ -83,13 +46,29 @@ export function unpack({ texts, rows }) {
       detail: texts[detail],
       standing: texts[row[11]],
       charts: texts[row[12]],
-      views: /** @type {(PackedView | 0)[]} */ (row.slice(13)),
-      names: [`${count}x`, ...[modelId, model, quantization, deviceId, device, fullName].map((at) => folded[at])].join(
-        " ",
-      ),
-      settings: folded[detail],
+      views: /** @type {(PackedView | 0)[]} */ (row.slice(14)),
+      words: [`${count}x`, texts[deviceWords], texts[row[13]]],
     };
   });
+}
+
+/** @type {WeakMap<Config[], (text: string) => Config[]>} */
+const searches = new WeakMap();
+
+/**
+ * The configurations that hold every word of a text, the best first.
+ * @param {Config[]} configs
+ * @param {string} text
+ */
+export function matching(configs, text) {
+  const search =
+    searches.get(configs) ??
+    searchOf(configs, (c) => [
+      [c.model, c.quantization, c.device],
+      [...c.words, c.detail],
+    ]);
+  searches.set(configs, search);
+  return search(text);
 }
 
 /**
@@ -111,11 +90,10 @@ const isOfAge = ({ date }, wanted) => (wanted === "undated" ? !date : date >= wa
  * @param {Config[]} configs
  * @param {Data} data
  * @param {Query} query
- * @param {string[]} known The names of the site's models and devices.
  */
-export function select(configs, { texts, ages: packedAges }, query, known = []) {
+export function select(configs, { texts, ages: packedAges }, query) {
   const ages = packedAges.map(Age.unpack);
-  const matches = matcher(query.q, known);
+  const matches = query.q ? new Set(matching(configs, query.q)) : undefined;
   const chosen = VIEWS.indexOf(query.workload);
   /** @type {Row[]} */
   const rows = [];
@@ -130,7 +108,7 @@ export function select(configs, { texts, ages: packedAges }, query, known = []) 
       (!query.runtime || config.runtime === query.runtime) &&
       texts[view[0]].includes(query.evidence) &&
       isOfAge(ages[view[5]], query.age) &&
-      matches(config)
+      (!matches || matches.has(config))
     ) {
       rows.push({
         config,

@@ -2,9 +2,10 @@
 
 import * as Dom from "../lib/dom.js";
 import * as Form from "../lib/form.js";
-import * as Match from "../lib/match.js";
 import * as Numfmt from "../lib/numfmt.js";
 import * as Names from "../names/resolver.js";
+import { searchOf } from "../names/search.js";
+import { isSubset, words } from "../names/words.js";
 
 /** @typedef {{kind: string, name: string, path: string, about: string, also?: string, id?: string, with?: string[]}} Entry */
 
@@ -15,40 +16,22 @@ const { get, make } = Dom;
 const entries = Dom.data("index");
 const names = Names.from(SearchCatalog);
 const catalogued = new Map(entries.filter(({ id }) => id).map((entry) => [`${entry.kind} ${entry.id}`, entry]));
-const indexed = entries
-  .filter(({ id }) => !id)
-  .map((entry) => ({
-    entry,
-    name: Match.index(entry.name),
-    also: Match.index(entry.also ?? ""),
-    about: Match.index(entry.about),
-  }));
+const others = entries.filter(({ id }) => !id).sort((a, b) => a.name.length - b.name.length);
+const terms = others.filter(({ kind }) => kind === "term" || kind === "tool");
+const byName = searchOf(terms, ({ name, also = "" }) => [[name], [also]]);
+const byAnyWord = searchOf(others, ({ name, also = "", about }) => [[name], [also], [about]]);
 
 /**
- * What is outside the catalog: the terms and tools that the words name, the rest that holds them all, and what holds some.
+ * What is outside the catalog: the terms and tools that the words name, all that holds them, and the terms that hold some.
  * @param {string} query
  */
 function byWords(query) {
-  const typed = Match.words(query).slice(0, 12);
-  const words = typed.every((word) => FILLER.has(word)) ? typed : typed.filter((word) => !FILLER.has(word));
-  const scored = indexed.map(({ entry, name, also, about }) => {
-    const fits = words.map((word) =>
-      Math.max(3 * Match.fit(name, word), 2 * Match.fit(also, word), Match.fit(about, word) > 1 ? 1 : 0),
-    );
-    const exact = name.letters === words.join("") ? 10 : 0;
-    const named =
-      ["term", "tool"].includes(entry.kind) &&
-      words.every((word) => Match.fit(name, word) === 3 || Match.fit(also, word) === 3);
-    return { entry, fits, named, score: fits.reduce((sum, fit) => sum + fit, exact) };
-  });
-  scored.sort((a, b) => b.score - a.score);
-  const whole = scored.filter(({ fits }) => fits.length > 0 && !fits.includes(0));
-  const [named, holding, some] = [
-    whole.filter((s) => s.named),
-    whole.filter((s) => !s.named),
-    scored.filter(({ fits }) => fits.some((fit) => fit > 3)),
-  ].map((list) => list.map(({ entry }) => entry));
-  return { named, holding, some };
+  const typed = query.split(/\s+/).filter((word) => words(word).length > 0);
+  const meant = typed.filter((word) => !FILLER.has(word.toLowerCase()));
+  const text = (meant.length > 0 ? meant : typed).join(" ");
+  return text
+    ? { named: byName(text), holding: byAnyWord(text), some: meant.flatMap(byName) }
+    : { named: [], holding: [], some: [] };
 }
 
 const predictPath = (/** @type {Record<string, string>} */ fields) =>
@@ -117,14 +100,12 @@ function runs(query) {
 /** @param {string} query */
 function find(query) {
   const { named, holding, some } = byWords(query);
-  const found = [
-    ...runs(query),
-    ...prediction(query),
-    ...named,
-    ...names.search(query.normalize("NFKC")).flatMap(entriesOf),
-    ...holding,
-  ];
-  return { found: found.length > 0 ? found : some, partial: found.length === 0 };
+  const listed = names.search(query.normalize("NFKC")).flatMap(entriesOf);
+  // A term comes before the catalog only once it is typed in full: "pro" is a chip before it is "prompt".
+  const typed = words(query).filter((word) => !FILLER.has(word));
+  const inFull = named.filter(({ name, also }) => isSubset(typed, words(`${name} ${also}`)));
+  const found = [...runs(query), ...prediction(query), ...inFull, ...listed, ...named, ...holding];
+  return { found: [...new Set(found.length > 0 ? found : some)], partial: found.length === 0 };
 }
 
 /** @param {Entry} entry */

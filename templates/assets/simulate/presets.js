@@ -2,6 +2,7 @@
  * @typedef {object} Preset One measured speed; see preset in internal/site/simulate.go.
  * @property {string} label
  * @property {string} detail
+ * @property {number[]} words
  * @property {number} decode
  * @property {number} [prefill]
  * @property {number} [ttft]
@@ -13,33 +14,22 @@
 
 /** The simulator's list of measured setups, narrowed as the reader types. */
 import * as Dom from "../lib/dom.js";
-import * as Match from "../lib/match.js";
 import * as Numfmt from "../lib/numfmt.js";
+import { searchOf } from "../names/search.js";
+import { once } from "../names/words.js";
 
 const SHOWN = 8;
 const { get, make } = Dom;
-/** @type {Preset[]} */
-const presets = Dom.data("presets");
-const searchable = presets.map((preset) => ({
-  preset,
-  label: Match.index(preset.label),
-  detail: Match.index(preset.detail),
-}));
+/** @type {{presets: Preset[], words: string[]}} */
+const { presets, words } = Dom.data("presets");
+const search = once(() =>
+  searchOf(presets, (preset) => [
+    [preset.label],
+    [...preset.detail.split(" · "), ...preset.words.map((at) => words[at])],
+  ]),
+);
 const find = get("find", HTMLInputElement);
-
-/** @param {string} query */
-function matching(query) {
-  // "8 users" is one word, or it would match any 8.
-  const words = Match.words(query.replace(/(\d)\s+(?=user)/gi, "$1"));
-  return searchable
-    .map(({ preset, label, detail }) => {
-      const fits = words.map((word) => Math.max(1.1 * Match.fit(label, word), Match.fit(detail, word)));
-      return { preset, score: fits.includes(0) ? -1 : fits.reduce((sum, fit) => sum + fit, 0) };
-    })
-    .filter(({ score }) => score >= 0)
-    .sort((a, b) => b.score - a.score)
-    .map(({ preset }) => preset);
-}
+find.addEventListener("focus", search); // A reader who enters the box is about to type.
 
 /**
  * Lists the presets, each with a button for either action.
@@ -48,7 +38,7 @@ function matching(query) {
  */
 export function offer(use, race) {
   find.oninput = () => offer(use, race);
-  const found = matching(find.value);
+  const found = find.value.trim() ? search()(find.value) : presets;
   // Untouched, the list shows the range of speeds rather than its first few.
   const stride = find.value.trim() ? 1 : Math.max(1, Math.floor(Math.min(found.length, 80) / SHOWN));
   const shown = found.filter((_, i) => i % stride === 0).slice(0, SHOWN);

@@ -1,4 +1,4 @@
-/** Sorts the files that a reader brings by their content, and judges each run among them. No DOM. */
+/** Sorts the files that a reader brings by their content, and judges each run and correction note among them. No DOM. */
 import * as Signature from "./signature.js";
 import * as SignedRun from "./signed-run.js";
 import * as Toml from "./toml.js";
@@ -24,6 +24,7 @@ async function identify(file) {
   else if (/\.sigstore.*\.json$/.test(file.name)) kind = "bundle";
   else if (/^\s*-----BEGIN PUBLIC KEY/.test(text)) kind = "key";
   else if (/^[ \t]*\[\[(key|identity)\]\]/m.test(text) && !/^[ \t]*\[\[result/m.test(text)) kind = "signer";
+  else if (/^[ \t]*withdraws[ \t]*=/m.test(text) && !/^[ \t]*(\[\[)?result\b/m.test(text)) kind = "note";
   else if (/\.toml$/i.test(file.name) || /^[ \t]*\[\[result\]\]/m.test(text)) kind = "run";
   return { ...file, text, kind, digest: await Signature.digest(file.bytes) };
 }
@@ -61,7 +62,7 @@ function authority(signer, files, site) {
 }
 
 /**
- * A run among the files whose bundle is there, and with which this one shares most lines.
+ * A file of the same kind whose bundle is there, and with which this one shares most lines.
  * @param {Identified} file
  * @param {Identified[]} files
  */
@@ -70,7 +71,7 @@ function signedTwin(file, files) {
   const linesOf = (/** @type {string} */ text) => text.split("\n").map((line) => line.trim());
   const lines = linesOf(file.text).filter(Boolean);
   return files.find((other) => {
-    if (other.kind !== "run" || !signed.includes(other.digest)) return false;
+    if (other.kind !== file.kind || !signed.includes(other.digest)) return false;
     const theirs = new Set(linesOf(other.text));
     return lines.filter((line) => theirs.has(line)).length > lines.length / 2;
   });
@@ -79,10 +80,10 @@ function signedTwin(file, files) {
 /** @param {Identified} file @param {string} signer @param {Identified[]} files @param {Site} site */
 async function judgeSignature(file, signer, files, site) {
   const bundles = files.filter((other) => other.kind === "bundle");
-  const isOnlyRun = files.every((other) => other === file || other.kind !== "run");
+  const isAlone = files.every((other) => other === file || !Object.hasOwn(JUDGES, other.kind));
   const bundle =
     bundles.find((other) => Signature.readBundle(other.text).digest === file.digest) ??
-    bundles.find((other) => isOnlyRun || other.name.startsWith(file.name));
+    bundles.find((other) => isAlone || other.name.startsWith(file.name));
   const original = bundle ? undefined : signedTwin(file, files);
   if (original) {
     const text = `No bundle here signs these bytes. It differs from ${original.name}, so it is an altered copy, unless it has a bundle of its own.`;
@@ -107,23 +108,35 @@ async function judgeSignature(file, signer, files, site) {
   return finding("good", `Passed. The signature is valid, by ${whose}: ${await Signature.fingerprint(key)}`);
 }
 
-/** @param {Identified} file @param {Identified[]} files @param {Site} site */
+/** @typedef {{ findings: Finding[], run?: ReturnType<typeof SignedRun.read> }} Judged */
+/** @typedef {(file: Identified, files: Identified[], site: Site) => Promise<Judged>} Judge */
+
+/** @type {Judge} */
+async function judgeNote(file, files, site) {
+  const note = Toml.parse(file.text);
+  const [signer, withdrawn, successor] = [note.signer, note.withdraws, note.superseded_by].map((value) =>
+    String(value ?? "")
+      .trim()
+      .toLowerCase(),
+  );
+  const signature = await judgeSignature(file, signer, files, site);
+  if (signature.state !== "good") return { findings: [signature] };
+  const id = withdrawn.slice(0, 12);
+  const instead = successor ? `, in favour of run ${successor.slice(0, 12)}` : "";
+  const heeded = site.corrected[id]
+    ? finding("good", `This site lists that run as ${site.corrected[id]}.`)
+    : finding("warn", "This site does not list that run as corrected.");
+  return { findings: [signature, finding("good", `It withdraws run ${id}${instead}: ${note.reason}`), heeded] };
+}
+
+/** @type {Judge} */
 async function judgeRun(file, files, site) {
   const id = file.digest.slice(0, 12);
-  let run;
-  try {
-    run = SignedRun.read(file.bytes);
-  } catch (error) {
-    return {
-      name: file.name,
-      id,
-      findings: [finding("bad", `Failed. The file is not TOML: ${/** @type {Error} */ (error).message}.`)],
-    };
-  }
+  const run = SignedRun.read(file.bytes);
   if (run.results.length === 0)
-    return { name: file.name, id, findings: [finding("bad", "Failed. The file is not a run: it holds no result.")] };
+    return { findings: [finding("bad", "Failed. The file is not a run: it holds no result.")] };
   const findings = [await judgeSignature(file, run.signer, files, site)];
-  if (findings[0].state !== "good") return { name: file.name, id, findings };
+  if (findings[0].state !== "good") return { findings };
 
   if (site.corrected[id])
     findings.push(
@@ -152,16 +165,29 @@ async function judgeRun(file, files, site) {
   } else if (run.evidenceDigest) {
     findings.push(finding("warn", "None of these files is the raw output that the run names."));
   }
-  return { name: file.name, id, findings, run };
+  return { findings, run };
+}
+
+/** The kinds of file that are signed. @type {Record<string, Judge>} */
+const JUDGES = { run: judgeRun, note: judgeNote };
+
+/** @param {Identified} file @param {Identified[]} files @param {Site} site */
+async function judgeFile(file, files, site) {
+  const title = file.kind === "note" ? "Correction note" : `Run ${file.digest.slice(0, 12)}`;
+  /** @type {Judged} */
+  const judged = await JUDGES[file.kind](file, files, site).catch((error) => ({
+    findings: [finding("bad", `Failed. The file is not TOML: ${error.message}.`)],
+  }));
+  return { name: file.name, title, ...judged };
 }
 
 /** @param {Dropped[]} dropped @param {Site} site */
 export async function judge(dropped, site) {
   const files = await Promise.all(dropped.map(identify));
-  const runs = files.filter((file) => file.kind === "run");
+  const runs = files.filter((file) => Object.hasOwn(JUDGES, file.kind));
   const notes = files
     .filter((file) => file.kind === "secret")
     .map((file) => `${file.name} is a private key. It was not used or sent anywhere; keep it secret.`);
   if (files.length > 0 && runs.length === 0) notes.push("Add the run’s file, the one that ends in .toml.");
-  return { notes, runs: await Promise.all(runs.map((file) => judgeRun(file, files, site))) };
+  return { notes, runs: await Promise.all(runs.map((file) => judgeFile(file, files, site))) };
 }

@@ -64,8 +64,8 @@ async function show(unread) {
   runs.sort((a, b) => failed(b) - failed(a));
   outcome.replaceChildren(
     ...[...unread, ...notes].map((note) => notice("warn", note)),
-    ...runs.flatMap(({ name, id, findings, run }) => [
-      Dom.make("h2", {}, `Run ${id} `, Dom.make("small", {}, name)),
+    ...runs.flatMap(({ name, title, findings, run }) => [
+      Dom.make("h2", {}, `${title} `, Dom.make("small", {}, name)),
       ...findings.map(({ state, text }) => notice(state, text)),
       ...(run ? signedFigures(run) : []),
     ]),
