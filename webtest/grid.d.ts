@@ -11,9 +11,15 @@ interface GridMachine {
 
 interface GridChoice {
   models: string[];
+  /** The rows and the other models among which a page advises. */
+  current: string[];
+  scores: Record<string, number | undefined>;
   groups: { name: string; machines: GridMachine[] }[];
   ram_gb: number;
 }
+
+/** Defined by data/grid/choice.js. */
+declare const SiteGrid: GridChoice;
 
 type GridWork = Record<"id" | "label" | "about", string> & Record<"prompt_tokens" | "output_tokens" | "context_depth" | "concurrency", number>;
 

@@ -6,14 +6,16 @@ import (
 
 	"speedsheet/internal/catalog"
 	"speedsheet/internal/estimate"
+	"speedsheet/internal/market"
 	"speedsheet/internal/numfmt"
 	"speedsheet/internal/site/grid"
 )
 
 // answers opens a device's or a model's page: one answer, and a table of the rest.
 type answers struct {
-	Best        *grid.Cell // nil if nothing runs well
-	Advice      bestModels // on a device's page
+	Best        *grid.Cell    // nil if nothing runs well
+	Advice      bestModels    // on a device's page
+	Index       *market.Score // likewise
 	RAMGB       float64
 	TooBig      []answerRow // left out of Rows
 	Machine     grid.Machine
@@ -45,11 +47,14 @@ func (b *builder) answerRow(model *catalog.Model, machine grid.Machine) answerRo
 	return row
 }
 
-// faces gives the advice each row's chat cell, with a size by which to rank it.
-func (a *answers) faces(size func(*grid.Cell) float64) (faces []map[string]any) {
+// faces gives the advice each row's chat cell, with its model's score and a size by which to rank it.
+func (a *answers) faces(g *grid.Grid, size func(*grid.Cell) float64) (faces []map[string]any) {
 	for i := range a.Rows {
 		face := a.Rows[i].Chat.Face()
 		face["size"] = size(&a.Rows[i].Chat)
+		if score := g.Score(a.Rows[i].Chat.Model); score != nil {
+			face["score"] = score.Value
+		}
 		faces = append(faces, face)
 	}
 	return faces
@@ -67,7 +72,7 @@ func (b *builder) deviceAnswers(d *catalog.Device) (*answers, error) {
 	if d == nil || len(b.grid.Models) == 0 {
 		return nil, nil
 	}
-	a := &answers{Machine: b.grid.MachineOf(d), Work: grid.Works[0], Agent: grid.Works[1]}
+	a := &answers{Machine: b.grid.MachineOf(d), Index: b.scoreIndex(), Work: grid.Works[0], Agent: grid.Works[1]}
 	for _, model := range b.grid.AllModels() {
 		row := b.answerRow(model, a.Machine)
 		about, err := b.about(model)
@@ -80,7 +85,7 @@ func (b *builder) deviceAnswers(d *catalog.Device) (*answers, error) {
 	best, err := advise[struct {
 		Speed          float64
 		Whole, WithRAM int
-	}](b, "bestModels", a.faces(func(c *grid.Cell) float64 { return c.Model.TotalParamsB }))
+	}](b, "bestModels", a.faces(b.grid, func(c *grid.Cell) float64 { return c.Model.TotalParamsB }))
 	a.Advice, a.RAMGB = bestModels{best.Speed, a.chatAt(best.Whole), a.chatAt(best.WithRAM)}, a.Machine.RAMGB
 	a.Best = cmp.Or(a.Advice.Whole, a.Advice.WithRAM)
 	return a.withoutTooBig(), err
@@ -107,7 +112,7 @@ func (b *builder) modelAnswers(model *catalog.Model) (*answers, error) {
 			add(several, row)
 		}
 	}
-	smallest, err := advise[int](b, "smallestMachine", a.faces(func(c *grid.Cell) float64 { return c.Machine.MemoryGB * float64(c.Machine.Count) }))
+	smallest, err := advise[int](b, "smallestMachine", a.faces(b.grid, func(c *grid.Cell) float64 { return c.Machine.MemoryGB * float64(c.Machine.Count) }))
 	a.Best = a.chatAt(smallest)
 	whole := machines[0]
 	whole.RAMGB = 0

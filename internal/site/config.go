@@ -53,7 +53,7 @@ func (b *builder) writeConfig(c *sheet.Config) error {
 			}
 		}
 		return b.page(page{
-			Path: path, Template: "config", Title: c.Title() + ", " + c.Detail(), Scripts: scriptsFor(view.Plots), Data: &view,
+			Path: path, Template: "config", Title: c.Title() + ", " + c.Detail(), Scripts: append(slices.Clone(scriptsFor(view.Plots)), scriptOf("yours")), Data: &view,
 			Description: "Prefill and decode speed of " + c.Title() + " with " + c.Engine() + ", from " + numfmt.Plural(len(c.Entries), "signed run") + ".",
 		})
 	})

@@ -1,10 +1,8 @@
 package site
 
 import (
-	"cmp"
 	"html/template"
 	"slices"
-	"strings"
 
 	"speedsheet/internal/numfmt"
 	"speedsheet/internal/physics"
@@ -17,11 +15,7 @@ import (
 
 // contestantLabel tells one of a contest's configurations from the others.
 func contestantLabel(c *sheet.Config) string {
-	engine := c.Engine()
-	if c.Runtime.ID == "llama.cpp" { // nine rows in ten, and the table names it
-		engine = cmp.Or(c.Backend.Label, engine)
-	}
-	return c.Hardware() + " · " + strings.Join(append([]string{engine}, c.Variants...), ", ")
+	return c.Hardware() + " · " + c.Detail()
 }
 
 func decodeAges(configs []*sheet.Config) (ages config.Ages) {

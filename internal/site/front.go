@@ -3,10 +3,11 @@ package site
 import (
 	"bufio"
 	"cmp"
-	"encoding/json"
 	"fmt"
 
 	"speedsheet/internal/catalog"
+	"speedsheet/internal/market"
+	"speedsheet/internal/numfmt"
 	"speedsheet/internal/site/grid"
 	"speedsheet/internal/site/sheet"
 )
@@ -23,8 +24,13 @@ type gridRow struct {
 // gridCell is a cell of the default view, as the advice words it.
 type gridCell struct{ Address, Text, Note, Classes string }
 
+// about words a model's score and kind, as templates/assets/front/grid.js does.
 func (b *builder) about(model *catalog.Model) (string, error) {
-	return advise[string](b, "about", map[string]any{"experts": model.Experts, "active_params_b": model.ActiveParamsB})
+	kind, err := advise[string](b, "about", map[string]any{"experts": model.Experts, "active_params_b": model.ActiveParamsB})
+	if score := b.grid.Score(model); score != nil {
+		return "score " + numfmt.Count(score.Value) + " · " + kind, err
+	}
+	return kind, err
 }
 
 func (b *builder) gridRow(model *catalog.Model, cells []grid.Cell) (row gridRow, err error) {
@@ -44,11 +50,10 @@ func (b *builder) gridRow(model *catalog.Model, cells []grid.Cell) (row gridRow,
 type frontView struct {
 	*grid.Grid
 	Rows    []gridRow
-	Leads   map[int]bool // the first column of each group, which a phone shows
+	Index   *market.Score // any score of the index that the rows show
 	Metrics []grid.Metric
 	Works   []grid.Work
 	Widths  []int
-	Choice  json.RawMessage // for the script
 
 	Table                sheetTable
 	Shown, Configs, Runs int
@@ -57,26 +62,16 @@ type frontView struct {
 func (b *builder) writeFront() error {
 	configs := sheet.NewestFirst(b.sheet.Listed())
 	view := frontView{
-		Grid: b.grid, Leads: map[int]bool{}, Metrics: grid.Metrics, Works: grid.Works, Widths: grid.Widths,
+		Grid: b.grid, Index: b.scoreIndex(), Metrics: grid.Metrics, Works: grid.Works, Widths: grid.Widths,
 		Shown: min(len(configs), frontRows), Configs: len(configs), Runs: len(b.Set.Current()),
 	}
 	view.Table = newSheetTable("", configs[:view.Shown])
-	column := 0
-	for _, group := range b.grid.Groups[:min(len(b.grid.Groups), 3)] {
-		view.Leads[column] = true
-		column += len(group.Machines)
-	}
-	ids := []string{}
 	for row, model := range b.grid.Models {
 		shown, err := b.gridRow(model, b.gridViews()[0].Cells[row])
 		if err != nil {
 			return err
 		}
-		view.Rows, ids = append(view.Rows, shown), append(ids, model.ID)
-	}
-	var err error
-	if view.Choice, err = json.Marshal(map[string]any{"models": ids, "groups": append([]grid.Group{}, b.grid.Groups...), "ram_gb": b.grid.RAMGB}); err != nil {
-		return err
+		view.Rows = append(view.Rows, shown)
 	}
 	return cmp.Or(
 		b.page(page{
@@ -97,5 +92,38 @@ func (b *builder) writeGridData() error {
 			return err
 		}
 	}
-	return b.stream("data/cheatsheet.csv", func(out *bufio.Writer) error { return grid.WriteCSV(out, b.gridViews()) })
+	return cmp.Or(b.script(gridChoicePath, "SiteGrid", b.gridChoice()),
+		b.stream("data/cheatsheet.csv", func(out *bufio.Writer) error { return grid.WriteCSV(out, b.gridViews()) }))
+}
+
+const gridChoicePath = "data/grid/choice.js"
+
+// gridChoice gives the browser the rows, the columns, and the models among which a page advises.
+func (b *builder) gridChoice() map[string]any {
+	scores := map[string]float64{}
+	for _, model := range b.Catalog.Models {
+		if score := b.grid.Score(model); score != nil {
+			scores[model.ID] = score.Value
+		}
+	}
+	return map[string]any{
+		"models": idsOf(b.grid.Models), "current": idsOf(b.grid.AllModels()), "scores": scores,
+		"groups": append([]grid.Group{}, b.grid.Groups...), "ram_gb": b.grid.RAMGB,
+	}
+}
+
+func idsOf(models []*catalog.Model) []string {
+	ids := []string{}
+	for _, model := range models {
+		ids = append(ids, model.ID)
+	}
+	return ids
+}
+
+// scoreIndex returns a score of the index that pages show, for its name, date and source, or nil.
+func (b *builder) scoreIndex() *market.Score {
+	if len(b.grid.Market.Scores) == 0 {
+		return nil
+	}
+	return &b.grid.Market.Scores[0]
 }

@@ -26,8 +26,7 @@ type groupView struct {
 
 func (b *builder) writeGroups() error {
 	return cmp.Or(parallel.Each(b.sheet.Models, b.writeModel), parallel.Each(b.sheet.Devices, b.writeDevice),
-		b.writeGroupIndex("models", "Models", "Every model on this site, with its size and the number of configurations measured.", b.sheet.Models),
-		b.writeGroupIndex("hardware", "Hardware", "Every device on this site, with its memory, bandwidth and compute.", b.sheet.Devices))
+		b.writeModelList(), b.writeDeviceList())
 }
 
 func (b *builder) writeModel(g *sheet.Group) error {
@@ -80,16 +79,7 @@ func (b *builder) writeGroup(first, template, title, description string, view gr
 		if at.Number > 1 {
 			view.Answers, view.Plots = nil, nil
 		}
-		scripts := append(slices.Clone(scriptsFor(view.Plots)), scriptOf("copy"))
+		scripts := append(slices.Clone(scriptsFor(view.Plots)), scriptOf("copy"), scriptOf("yours"))
 		return b.page(page{Path: path, Template: template, Title: title, Description: description, Scripts: scripts, Data: view})
-	})
-}
-
-func (b *builder) writeGroupIndex(folder, title, description string, groups []*sheet.Group) error {
-	return paged(folder+"/index.html", groups, 500, func(path string, groups []*sheet.Group, at pager) error {
-		return b.page(page{Path: path, Template: folder, Title: title, Description: description, Data: struct {
-			Groups []*sheet.Group
-			Pager  pager
-		}{groups, at}})
 	})
 }

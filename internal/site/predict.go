@@ -61,6 +61,6 @@ func (b *builder) writePredict() error {
 		Path: "predict/index.html", Template: "prediction", Title: "Predict speed and fit", Data: predictForm,
 		Description: "Prefill, decode, first-token wait and memory fit for any model on any device, with honest ranges.",
 		Styles:      []string{checkStyles, "assets/predict.css"},
-		Scripts:     []string{predictorDataPath, scriptOf("predict")},
+		Scripts:     []string{predictorDataPath, gridChoicePath, scriptOf("predict")},
 	})
 }

@@ -48,7 +48,7 @@ func (b *builder) writeRunPage(e *audit.Entry) error {
 	title, figures := e.Config.Title(), headlineFigures(e)
 	headline := setupText(e) + ": " + strings.Join(figures, "; ") + "."
 	return b.page(page{
-		Path: runPath(e.ID), Template: "run", Title: title + ", run " + e.ID, Description: headline, Scripts: []string{scriptOf("run")},
+		Path: runPath(e.ID), Template: "run", Title: title + ", run " + e.ID, Description: headline, Scripts: []string{scriptOf("run"), scriptOf("yours")},
 		Data: &runView{
 			Entry:      e,
 			Heading:    fragment(func(m *markup) { m.runHeading(e, title) }),

@@ -25,7 +25,7 @@ func (b *builder) writeTools() error {
 	return parallel.Each(tools, func(t tool) error {
 		return b.page(page{
 			Path: t.name + "/index.html", Template: t.template, Title: t.title, Description: t.description,
-			Styles: []string{"assets/tools.css"}, Scripts: []string{predictorDataPath, scriptOf(t.name)}, Data: json.RawMessage(index),
+			Styles: []string{"assets/tools.css"}, Scripts: []string{predictorDataPath, gridChoicePath, scriptOf(t.name)}, Data: json.RawMessage(index),
 		})
 	})
 }

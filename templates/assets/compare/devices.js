@@ -2,6 +2,7 @@
 import { ask } from "../lib/estimator.js";
 import { figure } from "../lib/figure.js";
 import * as Numfmt from "../lib/numfmt.js";
+import { wholeMachine } from "../lib/whole-machine.js";
 import { HEADS, hardwareHead, hardwareText, headroom, legend, setupText, whyNot, workText } from "../tools/cases.js";
 import { readMachine, readModel } from "../tools/fields.js";
 import {
@@ -142,10 +143,11 @@ export async function answer(known, state) {
     context_depth: state.number("depth") || 0,
     concurrency: state.number("users"),
   };
-  const questions = SUFFIXES.filter((suffix) => !suffix || state.text(`device${suffix}`)).map((suffix) => ({
+  const boxes = SUFFIXES.map((suffix) => `device${suffix}`).filter((name, i) => i === 0 || state.text(name));
+  const questions = boxes.map((name) => ({
     ...question,
     ...work,
-    ...readMachine(known, state, `device${suffix}`).question,
+    ...(wholeMachine(known, state.text(name))?.machine ?? readMachine(known, state, name).question),
   }));
   const sides = (await Promise.all(questions.map(ask))).map(({ prediction, problems }) => {
     if (!prediction) throw new Unanswerable(...problems.map(({ field, message }) => `The ${field} ${message}. `));

@@ -1,11 +1,10 @@
 /** Words a cell's answer: in one sentence above the grid, and in full when the cell is opened. */
-import { filesAddress } from "go:grid";
 import { addressOf } from "../estimate/inputs.js";
 import { copyButton } from "../lib/copy-button.js";
 import { make } from "../lib/dom.js";
 import { figure, runLink } from "../lib/figure.js";
 import * as Numfmt from "../lib/numfmt.js";
-import { namesOf } from "./machines.js";
+import { namesOf } from "../lib/whole-machine.js";
 
 /** @typedef {import("./cell.js").Cell} Cell */
 
@@ -57,7 +56,7 @@ export function sentenceOnAdvice(advice) {
   return [
     ...(whole
       ? [
-          `The largest of these that fits your machine and reaches ${speed} tok/s is ${whole.case.model.name}: `,
+          `The best of these that fits your machine and reaches ${speed} tok/s is ${whole.case.model.name}: `,
           ...howItRuns(whole),
           " ",
         ]
@@ -85,6 +84,10 @@ function runs(heading, list) {
   return items.length > 0 ? [make("h3", {}, heading), make("ul", {}, ...items)] : [];
 }
 
+/** @param {Prediction | null} [prediction] */
+export const commandOf = (prediction) =>
+  prediction?.command ? [copyButton(make("pre", { class: "copy" }, make("code", {}, prediction.command)))] : [];
+
 /** @param {Prediction} p */
 function details(p) {
   const { case: c, memory } = p;
@@ -94,12 +97,6 @@ function details(p) {
   ];
   const inRAM = p.offload ? `, and ${Numfmt.text(p.offload.ram_gib)} GiB in RAM` : "";
   const room = memory.usable_gib ? ` of ${Numfmt.text(memory.usable_gib)} usable` : "";
-  const line = p.command;
-  const weights = make(
-    "a",
-    { href: filesAddress + encodeURIComponent(c.model.hf_repo ?? "") },
-    `get the ${c.quantization.id} weights`,
-  );
   return [
     make(
       "dl",
@@ -114,10 +111,7 @@ function details(p) {
       ...fact("Setup", [c.quantization.id, c.runtime, c.backend, `${c.kv_cache} KV cache`].filter(Boolean).join(", ")),
       ...fact("Memory", `${Numfmt.text(memory.needed_gib)} GiB${room}${inRAM}`),
     ),
-    ...(line ? [copyButton(make("pre", { class: "copy" }, make("code", {}, line)))] : []),
-    ...(line && c.model.hf_repo
-      ? [make("p", { class: "muted" }, ...phrase`First ${weights}, and put their path in the command.`)]
-      : []),
+    ...commandOf(p),
     make("p", { class: "muted" }, p.basis),
     ...runs("Its runs, which the figures above pool and adjust to this work", p.measured),
     ...runs("Older runs", p.older),

@@ -44,7 +44,9 @@ export function figuresOf(predictor, { question }) {
  */
 export function advise(predictor, cells) {
   const answers = cells.flatMap((cell) => figuresOf(predictor, cell) ?? []);
-  const best = bestModels(answers.map((a) => ({ ...a, size: a.case.model.total_params_b })));
+  const best = bestModels(
+    answers.map((a) => ({ ...a, size: a.case.model.total_params_b, score: SiteGrid.scores[a.case.model.id] })),
+  );
   const [whole, withRAM] = [best.whole, best.withRAM].map((place) => (place < 0 ? undefined : answers[place]));
   return whole || withRAM ? { speed: best.speed, whole, withRAM } : undefined;
 }

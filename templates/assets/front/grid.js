@@ -3,33 +3,28 @@
 import { about, faceOf } from "../advice/grid.js";
 import { addressOf } from "../estimate/inputs.js";
 import { arrange, get, make } from "../lib/dom.js";
+import * as Numfmt from "../lib/numfmt.js";
+import { namesOf } from "../lib/whole-machine.js";
 import { figuresOf } from "./cell.js";
-import { namesOf } from "./machines.js";
 
 /** @typedef {import("./layout.js").Layout} Layout */
 
-const PHONE_GROUPS = 3;
-
 /** @param {Layout["view"]} view */
-export const captionOf = ({ metric, work, bits }) => `${metric.about}: ${work.about}, with ${bits}-bit weights.`;
+const captionOf = ({ metric, work, bits }) => `${metric.about}: ${work.about}, with ${bits}-bit weights.`;
 
 /**
  * @param {string} href
  * @param {string} name
  * @param {string} note
  */
-const label = (href, name, note) => [make("a", { href }, name), " ", make("small", {}, note)];
+const label = (href, name, note) => [make("a", { href, tabindex: "-1" }, name), " ", make("small", {}, note)];
 
 /** @param {string} name */
 const classed = (name) => /** @type {Record<string, string>} */ (name ? { class: name } : {});
 
-/** Each column's class. A phone keeps the reader's column, or else the first of each group. @param {Layout} layout */
+/** Each column's class. @param {Layout} layout */
 const columnClasses = ({ groups, hasYours }) =>
-  groups.flatMap(({ machines }, group) =>
-    machines.map((_, i) =>
-      hasYours ? (group === 0 ? "kept yours" : "") : i === 0 && group < PHONE_GROUPS ? "kept" : "",
-    ),
-  );
+  groups.flatMap(({ machines }, group) => machines.map(() => (hasYours && group === 0 ? "yours" : "")));
 
 /**
  * @param {Knowledge} predictor
@@ -44,10 +39,9 @@ function headRows(predictor, layout) {
   const heads = groups
     .flatMap(({ machines }) => machines)
     .map((machine, i) => {
-      const { name, size } = namesOf(predictor, machine);
-      const [link, ...rest] = label(`hardware/${machine.device}.html`, name.split(" (")[0], size);
+      const { name, size, page } = namesOf(predictor, machine);
       const ram = hasYours && i === 0 && machine.ram_gb ? [make("small", {}, `+ ${machine.ram_gb} RAM`)] : [];
-      return make("th", { scope: "col", ...classed(marks[i]) }, Object.assign(link, { title: name }), ...rest, ...ram);
+      return make("th", { scope: "col", ...classed(marks[i]) }, ...label(page, name, size), ...ram);
     });
   return [groupHeads, heads].map((cells) => make("tr", {}, make("td", {}), ...cells));
 }
@@ -63,7 +57,8 @@ function bodyRows(predictor, table, layout) {
   const marks = columnClasses(layout);
   const shown = table.dataset.metric === metric.id ? [...table.tBodies[0].rows] : [];
   return layout.rows.map(({ model, picked, file, cells }) => {
-    const note = [about(model), file].filter(Boolean).join(", ");
+    const score = SiteGrid.scores[model.id];
+    const note = [score && `score ${Numfmt.count(score)}`, about(model), file].filter(Boolean).join(" · ");
     const head = make("th", { scope: "row" }, ...label(`models/${model.id}.html`, model.name, note));
     const row =
       shown.find((old) => old.classList.contains("picked") === picked && old.cells[0].isEqualNode(head)) ??

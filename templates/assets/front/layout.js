@@ -2,7 +2,6 @@
 import { withRuns } from "../lib/estimator.js";
 import { script } from "../lib/load.js";
 import { cellOf } from "./cell.js";
-import { ledBy } from "./machines.js";
 
 /**
  * @typedef {object} Layout
@@ -13,24 +12,35 @@ import { ledBy } from "./machines.js";
  */
 
 /**
- * @param {import("./boxes.js").Asked} asked
+ * The groups of columns, with the reader's machine first and not again among the rest.
+ * @param {GridMachine | undefined} yours
+ */
+function ledBy(yours) {
+  if (!yours) return SiteGrid.groups;
+  const differs = (/** @type {GridMachine} */ m) =>
+    m.device !== yours.device || m.count !== yours.count || m.memory_gb !== yours.memory_gb;
+  const rest = SiteGrid.groups.map(({ name, machines }) => ({ name, machines: machines.filter(differs) }));
+  return [{ name: "Yours", machines: [yours] }, ...rest.filter(({ machines }) => machines.length > 0)];
+}
+
+/**
+ * @param {{machine?: GridMachine, model?: CatalogModel, file: string}} asked
  * @param {Layout["view"]} view
- * @param {GridChoice} choice
  * @returns {Promise<Layout>}
  */
-export async function layOut({ machine, model, file }, view, choice) {
+export async function layOut({ machine, model, file }, view) {
   // The build has answered all but the reader's own row and column.
   const built = `data/grid/${view.work.id}-${view.bits}.js`;
   const own = { models: model ? [model.id] : [], devices: machine ? [machine.device] : [] };
   const [predictor] = await Promise.all([withRuns(own), script(built)]);
-  const columns = choice.groups.flatMap(({ machines }) => machines);
-  const groups = ledBy(machine, choice);
-  const rows = [...new Set([...own.models, ...choice.models])]
+  const columns = SiteGrid.groups.flatMap(({ machines }) => machines);
+  const groups = ledBy(machine);
+  const rows = [...new Set([...own.models, ...SiteGrid.models])]
     .flatMap((id) => predictor.models.get(id) ?? [])
     .map((shown) => {
       const picked = shown === model;
       const named = picked ? file : "";
-      const faces = picked ? [] : GridViews[built][choice.models.indexOf(shown.id)];
+      const faces = picked ? [] : GridViews[built][SiteGrid.models.indexOf(shown.id)];
       const cells = groups.flatMap(({ machines }) =>
         machines.map((m) => ({ ...cellOf(shown, m, view, named), built: faces[columns.indexOf(m)] })),
       );

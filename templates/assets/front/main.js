@@ -1,33 +1,32 @@
 /** The front page. It comes with its default view; the predictor is loaded when the reader asks for another. */
 import { metrics, works } from "go:grid";
-import { data, get, make } from "../lib/dom.js";
-import { ready, withRuns } from "../lib/estimator.js";
+import { get, make } from "../lib/dom.js";
+import { withRuns } from "../lib/estimator.js";
 import * as Form from "../lib/form.js";
 import { ignoreFailedLoad, LoadError } from "../lib/load.js";
 import { rememberMachine, yourMachine } from "../lib/machine.js";
+import { pick } from "../lib/picker.js";
 import { downloadButton } from "../lib/picture.js";
+import { readyWithGrid, wholeMachine } from "../lib/whole-machine.js";
 import { opened, sentenceOn, sentenceOnAdvice } from "./answer.js";
-import { readBoxes } from "./boxes.js";
 import { advise } from "./cell.js";
 import { showGrid } from "./grid.js";
+import { oneTabStop } from "./keys.js";
 import { layOut } from "./layout.js";
 import { pictureOf } from "./picture.js";
 import * as Table from "./table.js";
 
 const PARAMETERS = ["machine", "row", "metric", "work", "bits", "cell"];
-const SETTLE_MS = 400;
 
-/** @type {GridChoice} */
-const choice = data("choice");
 const table = get("grid", HTMLTableElement);
 const said = get("said", HTMLElement);
 const dialog = get("opened", HTMLDialogElement);
-const machineBox = get("machine", HTMLInputElement);
+const [machineBox, modelBox] = ["machine", "row"].map((id) => get(id, HTMLInputElement));
+const keepOneStop = oneTabStop(table);
 /** @type {import("./layout.js").Layout | undefined} */
 let layout;
 let latestRequest = 0;
 let drawn = "";
-let settling = 0;
 
 /** @param {unknown} error */
 function failed(error) {
@@ -44,22 +43,26 @@ function failed(error) {
 async function update(fields, awaited = true) {
   const request = ++latestRequest;
   if (awaited) table.ariaBusy = "true";
-  const predictor = await ready();
-  const asked = readBoxes(predictor, fields, choice);
+  const predictor = await readyWithGrid();
+  pick(predictor, machineBox, "machine");
+  pick(predictor, modelBox, "model");
+  const machine = wholeMachine(predictor, fields.text("machine"))?.machine;
+  const { model, quantization } = predictor.names.findModel(fields.text("row"));
+  const file = quantization?.id ?? "";
   const view = {
     metric: metrics.find(({ id }) => id === fields.text("metric")) ?? metrics[0],
     work: works.find(({ id }) => id === fields.text("work")) ?? works[0],
     bits: Number(fields.text("bits")),
   };
-  const laidOut = await layOut(asked, view, choice);
+  const laidOut = await layOut({ machine, model, file }, view);
   if (request !== latestRequest) return;
   layout = laidOut;
   // Most keystrokes leave the question as it was.
-  const { machine, model, file } = asked;
   const question = JSON.stringify([view, machine, model?.id, file]);
   if (question !== drawn) {
     const first = layout.rows.map(({ cells }) => cells[0]);
     showGrid(predictor, layout);
+    keepOneStop();
     said.replaceChildren(
       ...(machine ? (model ? sentenceOn(predictor, first[0]) : sentenceOnAdvice(advise(predictor, first))) : []),
     );
@@ -90,10 +93,7 @@ let untouched = !yourMachine() && !PARAMETERS.some((name) => linked.has(name));
 const state = Form.bind(get("ask", HTMLFormElement), {
   others: ["machine", "cell", ...Table.PARAMETERS],
   change(fields, edited) {
-    if (edited === "machine") {
-      clearTimeout(settling); // browsers limit how often the URL may change
-      settling = setTimeout(() => rememberMachine(machineBox.value), SETTLE_MS);
-    }
+    if (edited === "machine") rememberMachine(machineBox.value);
     untouched &&= !edited;
     if (!untouched) update(fields).catch(failed);
   },
@@ -103,9 +103,8 @@ if (yourMachine()) {
   state.set({ machine: yourMachine() });
 }
 // A reader who enters a box is about to type.
-for (const box of [machineBox, get("row", HTMLInputElement)])
+for (const box of [machineBox, modelBox])
   box.addEventListener("focus", () => latestRequest === 0 && update(state, false).catch(ignoreFailedLoad));
-machineBox.addEventListener("change", () => rememberMachine(machineBox.value));
 if (linked.has("cell"))
   open((rows) => rows.flatMap(({ cells }) => cells).find((cell) => keyOf(cell) === linked.get("cell"))).catch(failed);
 
@@ -120,14 +119,5 @@ table.addEventListener("click", (event) => {
 dialog.addEventListener("close", () => Form.remember({ cell: null }));
 dialog.addEventListener("click", ({ target }) => target === dialog && dialog.close());
 
-function picture() {
-  const key = get("key", HTMLElement)
-    .querySelector("p")
-    ?.textContent?.replace(/ A cell .*/, "");
-  const yours = layout?.hasYours
-    ? ` The first column is ${get("machine-read", HTMLElement).textContent?.replace(/ Add your.*/, "")}`
-    : "";
-  return pictureOf(table, `${key}${yours}`);
-}
-get("takeaway", HTMLElement).prepend(downloadButton(picture));
+get("takeaway", HTMLElement).prepend(downloadButton(() => pictureOf(table)));
 Table.start(PARAMETERS);

@@ -18,7 +18,8 @@ const NAME_SHARE = 0.52; // of a bar chart's width
 const SHARP = { devicePixelRatio: Math.max(2, devicePixelRatio) }; // for its image
 const SYMBOLS = ["circle", "rect", "triangle", "diamond", "emptyCircle", "emptyRect"];
 const DASHES = ["solid", [8, 3], [2, 3], [10, 3, 2, 3], [4, 4], [1, 2]];
-/** @type {Map<HTMLElement, () => void>} */
+const IMAGE_WIDTH = 900; // which holds the longest names, whatever the screen
+/** @type {Map<HTMLElement, (width?: number) => void>} */
 const painters = new Map();
 
 /** @param {number} value */
@@ -106,15 +107,18 @@ function pictureOf(element) {
     document.querySelector("#verdict") ?? document.querySelector(".lead"),
     section?.querySelector("h2"),
     section?.querySelector("h2 + p"),
+    element.closest("figure")?.querySelector(":scope > p"),
   ];
-  const { clientWidth: width, clientHeight: height } = element;
+  const [width, height] = [IMAGE_WIDTH, element.clientHeight];
   return {
     title: title || element.getAttribute("aria-label") || document.title,
     conditions: element.closest("[data-conditions]")?.getAttribute("data-conditions") ?? texts(above).join(" · "),
     width,
     height,
     paint: (pen) => {
+      painters.get(element)?.(width);
       for (const layer of element.querySelectorAll("canvas")) pen.drawImage(layer, 0, 0, width, height);
+      painters.get(element)?.();
     },
   };
 }
@@ -129,9 +133,8 @@ export function draw(element, option, tone) {
   const library = /** @type {any} */ (globalThis).echarts; // a page may load it late
   const chart = library.getInstanceByDom(element) ?? library.init(element, null, SHARP);
   const bars = option.series[0]?.type === "bar";
-  const paint = () => {
-    chart.resize();
-    const width = element.clientWidth;
+  const paint = (width = element.clientWidth) => {
+    chart.resize({ width });
     const legendHeight = bars ? 0 : 17 * option.series.length + 22;
     const look = {
       animation: false,

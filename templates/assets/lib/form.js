@@ -8,7 +8,8 @@
  * It may be blank unless it is required. data-local keeps it out of the URL. A
  * control that is disabled or inside a hidden element is never at fault. A
  * nameless <input type="range" data-for="NAME"> slides over that number's
- * limits, or its own data-min and data-max, on a logarithmic scale.
+ * limits, or its own data-min and data-max, on a logarithmic scale. The form
+ * gets an "answer" event whenever its values may have changed.
  */
 import * as Amount from "./amount.js";
 
@@ -34,6 +35,7 @@ import * as Amount from "./amount.js";
  */
 
 const TRACKING = /^(utm_.*|fbclid|gclid|ref)$/;
+const isMachine = (/** @type {string} */ name) => /^device\d?$/.test(name);
 const SLIDER_STEPS = 200;
 const ARROWS = new Map(Object.entries({ ArrowRight: 1, ArrowUp: 1, ArrowLeft: -1, ArrowDown: -1 }));
 
@@ -278,10 +280,13 @@ export function bind(form, { change, checks = {}, others = [] }) {
       const active = !control.matches(":disabled") && !control.closest("[hidden]");
       field.show(active ? fault : "");
       if (active && fault) state.valid = false;
-      if (!fault && !("local" in control.dataset)) query[name] = text === field.fallback ? null : text;
+      // Another reader's default machine may differ, so a link names every machine.
+      const isImplied = text === field.fallback && !(active && text && isMachine(name));
+      if (!fault && !("local" in control.dataset)) query[name] = isImplied ? null : text;
     }
     for (const move of moveSliders) move(source);
     remember(query);
+    form.dispatchEvent(new Event("answer"));
     change(state, source instanceof HTMLElement ? (source.getAttribute("name") ?? source.dataset.for ?? "") : "");
   }
 

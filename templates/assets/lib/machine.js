@@ -1,9 +1,10 @@
 /** "Your machine": typed once, remembered, kept in the URL and carried by links to the pages that use it. */
+import { remember } from "./form.js";
 import { ROOT } from "./load.js";
 
 const NAME = "machine";
 const STORED = "speedsheet.machine";
-const USES_IT = /^((predict|plan|compare|diagnose)\/)?index\.html$/;
+const USES_IT = /^((predict|plan|compare|diagnose)\/)?index\.html$|^(models|hardware)\/(?!index)/;
 
 /**
  * Browsers throw where the reader has blocked storage; the URL then does the work alone.
@@ -26,10 +27,7 @@ export function yourMachine() {
 export function rememberMachine(text) {
   const typed = text.trim();
   stored((storage) => void (typed ? storage.setItem(STORED, typed) : storage.removeItem(STORED)));
-  const url = new URL(location.href);
-  if (typed) url.searchParams.set(NAME, typed);
-  else url.searchParams.delete(NAME);
-  if (url.href !== location.href) history.replaceState(history.state, "", url);
+  remember({ [NAME]: typed || null });
 }
 
 /**
@@ -40,8 +38,20 @@ export function rememberMachine(text) {
 export function machineQuestion(names, text) {
   const { device, count, memoryGB, ramGB, ram } = names.findMachine(text);
   if (!device) return undefined;
-  const ram_bandwidth_gb_s = device.kind === "gpu" ? (ram?.bandwidth_gb_s ?? 0) : 0;
-  return { device: device.id, count: Math.max(count, 1), memory_gb: memoryGB, ram_gb: ramGB, ram_bandwidth_gb_s };
+  const isCard = device.kind === "gpu";
+  // In "RTX 3060, 32 GB", a size larger than the card was ever sold with is the computer's.
+  const isRAM =
+    isCard &&
+    !ramGB &&
+    device.memory_gb > 0 &&
+    memoryGB > 1.1 * Math.max(device.memory_gb, ...(device.other_memory_gb ?? []));
+  return {
+    device: device.id,
+    count: Math.max(count, 1),
+    memory_gb: isRAM ? 0 : memoryGB,
+    ram_gb: isRAM ? memoryGB : ramGB,
+    ram_bandwidth_gb_s: isCard ? (ram?.bandwidth_gb_s ?? 0) : 0,
+  };
 }
 
 /** The links that were given the machine, and so may have it replaced. */

@@ -1,13 +1,13 @@
 /** The form fields that Plan and Compare share: a model and machines, typed in any spelling. */
 
 import * as Amount from "../lib/amount.js";
-import { make } from "../lib/dom.js";
 import * as Form from "../lib/form.js";
 import { machineQuestion, yourMachine } from "../lib/machine.js";
-import { button, link, links, strong, Unanswerable } from "./page.js";
+import { machineText, pick } from "../lib/picker.js";
+import { link, strong, Unanswerable } from "./page.js";
 import { index } from "./records.js";
 
-const OFFERED = 6;
+export { machineText };
 
 /**
  * Keeps a lookup's results, since most keystrokes leave the names as they were.
@@ -31,18 +31,23 @@ const findMachine = remembered((names, text) => ({
 export const control = (form, name) =>
   /** @type {HTMLInputElement | HTMLSelectElement} */ (form.elements.namedItem(name));
 
+/** Brings the pickers up to date. A box says by its list which names it takes. @param {Knowledge} known */
+function showPickers(known) {
+  for (const box of document.querySelectorAll("input")) {
+    const list = box.getAttribute("list");
+    if (list === "models" || list === "devices") pick(known, box, list === "models" ? "model" : "machine");
+  }
+}
+
 /**
- * Fills the form's lists from the catalog.
+ * Fills the form's menus from the catalog, and starts its pickers.
  * @param {HTMLFormElement} form
  * @param {Knowledge} known
  */
-export function fillLists(form, { tables }) {
-  const list = (/** @type {string} */ id, /** @type {string[]} */ names) =>
-    make("datalist", { id }, ...names.map((value) => make("option", { value })));
-  const [models, devices] = [tables.models, tables.devices].map((entries) => entries.map(({ name }) => name));
-  form.append(list("models", models), list("devices", devices));
-  control(form, "quantization").append(...tables.quantizations.map(({ id }) => new Option(id)));
-  control(form, "runtime").append(...tables.runtimes.map(({ name }) => new Option(name)));
+export function fillLists(form, known) {
+  control(form, "quantization").append(...known.tables.quantizations.map(({ id }) => new Option(id)));
+  control(form, "runtime").append(...known.tables.runtimes.map(({ name }) => new Option(name)));
+  form.addEventListener("answer", () => showPickers(known));
 }
 
 /**
@@ -56,24 +61,6 @@ export function reveal(form) {
     if (field.hasAttribute("data-rare") && !given) field.toggleAttribute("hidden", true);
     if (given && !field.closest("[hidden]")) field.closest("details")?.toggleAttribute("open", true);
   }
-}
-
-/**
- * A machine as text that reads back as the same one.
- * @param {Knowledge} known
- * @param {CatalogDevice} device
- * @param {number} [count]
- * @param {number} [memory] In GB; 0 for the size that it is sold with.
- */
-export function machineText({ names }, device, count = 1, memory = 0) {
-  const spelt = (/** @type {string} */ name) =>
-    `${count > 1 ? `${count}× ` : ""}${name}${memory ? ` ${memory} GB` : ""}`;
-  const spellings = [device.short_name, device.name, ...(device.aliases ?? []), device.id].map(spelt);
-  const exact = spellings.find((text) => {
-    const read = findMachine(names, text);
-    return read.device === device && read.count === count && (!memory || read.memoryGB === memory);
-  });
-  return exact ?? spellings[0];
 }
 
 /**
@@ -120,23 +107,19 @@ export function respell(known, form, suffixes) {
 }
 
 /**
- * Makes the reader's machine the default of the first device field, and part of the address.
+ * Makes the reader's machine the default of the first device field.
  * @param {HTMLFormElement} form
  */
 export function defaultToYourMachine(form) {
-  const machine = yourMachine();
-  if (!machine) return;
-  control(form, "device").value = machine;
-  Form.remember({ machine });
+  control(form, "device").value = yourMachine() || control(form, "device").value;
 }
 
 /**
  * @param {FormState} state
  * @param {string} field
  * @param {"models" | "hardware"} folder
- * @param {string[]} offers
  */
-function unknown(state, field, folder, offers) {
+function unknown(state, field, folder) {
   const text = state.text(field);
   const quoted = `“${text.replace(/^(.{60}).+$/su, "$1…")}”`;
   const measured = index[folder === "models" ? "models" : "devices"].find(({ id, label }) =>
@@ -147,17 +130,12 @@ function unknown(state, field, folder, offers) {
     return new Unanswerable(strong("The catalog lacks the facts to estimate this."), page, " show what was measured.");
   }
   if (!text) return new Unanswerable(strong(`Name a ${folder === "models" ? "model" : "machine"}.`));
-  if (offers.length === 0)
-    return new Unanswerable(
-      strong(`${quoted} is not in the catalog.`),
-      "See ",
-      link(`${folder}/index.html`, `the ${folder} that it has`),
-      ", or give the facts to ",
-      link("predict/index.html", "Predict"),
-      ".",
-    );
-  const buttons = offers.slice(0, OFFERED).map((offer) => button(offer, () => state.set({ [field]: offer })));
-  return new Unanswerable(strong(`Which one is ${quoted}?`), links(...buttons));
+  return new Unanswerable(
+    strong(`Which one is ${quoted}?`),
+    "Choose under its box, or see ",
+    link(`${folder}/index.html`, `all the ${folder}`),
+    ".",
+  );
 }
 
 /**
@@ -166,9 +144,8 @@ function unknown(state, field, folder, offers) {
  * @param {FormState} state
  */
 export function readModel({ names }, state) {
-  const { model, quantization, candidates, fineTune } = findModel(names, state.text("model"));
-  const offers = candidates.map(({ name }) => name);
-  if (!model) throw unknown(state, "model", "models", offers);
+  const { model, quantization, fineTune } = findModel(names, state.text("model"));
+  if (!model) throw unknown(state, "model", "models");
   return {
     model,
     remark: fineTune ? `its base model, ${model.name}` : "",
@@ -186,8 +163,7 @@ export function readModel({ names }, state) {
  * @param {FormState} state
  */
 export function readMachine(known, state, field = "device") {
-  const { device, candidates, count, memoryGB, ramGB, question } = findMachine(known.names, state.text(field));
+  const { device, question } = findMachine(known.names, state.text(field));
   if (device && question) return { device, question };
-  const offers = candidates.map((d) => machineText(known, d, count, memoryGB) + (ramGB ? `, ${ramGB} GB RAM` : ""));
-  throw unknown(state, field, "hardware", offers);
+  throw unknown(state, field, "hardware");
 }
