@@ -16,8 +16,8 @@ import (
 
 // layers lists the packages from the bottom up. One may import only those of earlier layers.
 var layers = []string{
-	"numfmt problem parallel command audit/standing private site/preview fit/sumfit",
-	"files",
+	"numfmt problem parallel command audit/standing site/preview fit/sumfit",
+	"files private",
 	"tomlfile csvfile site/outdir site/chart",
 	"run catalog trust run/correction",
 	"physics run/config bench/timing audit/reproduction catalog/hfconfig market",

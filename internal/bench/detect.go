@@ -76,6 +76,7 @@ func Detect(ctx context.Context, s *Server, machine *Machine, likely ...string) 
 	case f.readLlamaServer(ctx, s, listed), f.readOllama(ctx, s, listed), f.readLMStudio(ctx, s):
 	default:
 		f.setModel(cmp.Or(listed.Root, listed.ID))
+		f.afterLoading = func(context.Context) { f.readMLX(s.servedBy.fingerprint) }
 	}
 	f.addMachine()
 	return f, ctx.Err()

@@ -89,3 +89,11 @@ func TestThisMachineHasAProcessorAndMemory(t *testing.T) {
 		t.Errorf("got %+v", m)
 	}
 }
+
+func TestMLXIsKnownByItsReplies(t *testing.T) {
+	r := paced(&benchtest.Server{
+		Fingerprint: "0.32.2-0.31.1-macOS-26.1-arm64-arm-64bit-applegpu_g16s",
+		Pages:       map[string]string{"/v1/models": `{"data":[{"id":"paced"}]}`},
+	})
+	wantFields(t, "mlx_lm.server", r.measure(t).record.Detected, "name=paced backend=Metal name=MLX version=0.32.2")
+}

@@ -12,7 +12,7 @@ import (
 // ServersVariable names the environment variable that replaces UsualServers.
 const ServersVariable = "SPEEDSHEET_SERVERS"
 
-// UsualServers are the default ports of llama-server, Ollama, LM Studio, vLLM and SGLang.
+// UsualServers are the default ports of llama-server and mlx_lm.server, Ollama, LM Studio, vLLM and SGLang.
 const UsualServers = "8080,11434,1234,8000,30000"
 
 // ParseServers reads a list of addresses, in which a bare port is on loopback.
@@ -65,7 +65,7 @@ func Find(ctx context.Context, candidates []*Server, model string) ([]*Server, e
 	for _, s := range candidates {
 		tried = append(tried, s.base.Host)
 	}
-	return nil, fmt.Errorf("no server lists a model at [%s]; start llama-server, Ollama, LM Studio, vLLM or SGLang and let it load one, or give --url\n"+
+	return nil, fmt.Errorf("no server lists a model at [%s]; start llama-server, Ollama, LM Studio, mlx_lm.server, vLLM or SGLang and let it load one, or give --url\n"+
 		"    hint: %s replaces these addresses, and a server that wants a key gets it from SPEEDSHEET_API_KEY", strings.Join(tried, " "), ServersVariable)
 }
 

@@ -19,11 +19,13 @@ var providerHeaders = []string{"X-Inference-Provider", "X-Litellm-Model-Id"}
 type providers struct {
 	mu            sync.Mutex
 	names, models []string
+	fingerprint   string // the latest by which the server described itself
 }
 
 func (p *providers) note(header http.Header, got *reply) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.fingerprint = cmp.Or(got.fingerprint, p.fingerprint)
 	name := got.provider
 	for _, key := range providerHeaders {
 		name = cmp.Or(name, header.Get(key))

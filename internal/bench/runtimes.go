@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -125,5 +126,24 @@ func (f *Facts) readLoadedOllama(ctx context.Context, s *Server, name string) {
 	f.set("runtime.backend", "CPU")
 	if f.machine != nil && f.machine.CPU != "" {
 		f.setCPU()
+	}
+}
+
+// mlxFingerprint joins the versions of mlx-lm and of MLX, the system and the GPU's architecture.
+var mlxFingerprint = regexp.MustCompile(`^(\d+\.\d+\.\d+)-\d+\.\d+[\w.+]*-(?:macOS|Darwin|Linux)-`)
+
+// readMLX knows mlx_lm.server by its first reply, since it has no page about itself.
+func (f *Facts) readMLX(fingerprint string) {
+	versions := mlxFingerprint.FindStringSubmatch(fingerprint)
+	if versions == nil {
+		return
+	}
+	f.set("runtime.name", "MLX")
+	f.set("runtime.version", versions[1])
+	if strings.Contains(fingerprint, "applegpu") {
+		f.set("runtime.backend", "Metal")
+	}
+	if named := f.Suggestions["model.quantization"]; len(named) == 1 && strings.HasSuffix(named[0], "bit") {
+		f.set("model.quantization", "MLX-"+named[0]) // It runs the weights as they are.
 	}
 }

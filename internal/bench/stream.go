@@ -32,6 +32,7 @@ type reply struct {
 	garbled         bool
 	other           bool   // it holds lines that no stream of events would
 	provider, model string // as a gateway names them
+	fingerprint     string
 	usage           usage
 	timings         *engineTimings
 }
@@ -50,6 +51,7 @@ type event struct {
 		Finish string `json:"finish_reason"`
 	}
 	Provider, Model string
+	Fingerprint     string `json:"system_fingerprint"`
 	Usage           *usage
 	Timings         *engineTimings
 	Error           any
@@ -140,6 +142,7 @@ func (r *reply) take(data []byte, at time.Time) bool {
 		}
 	}
 	r.events++
+	r.fingerprint = cmp.Or(e.Fingerprint, r.fingerprint)
 	r.provider, r.model = cmp.Or(e.Provider, r.provider), cmp.Or(e.Model, r.model)
 	if e.Error != nil {
 		r.complaint = cmp.Or(errorText(data), "error")

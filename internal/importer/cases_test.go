@@ -5,7 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"speedsheet/internal/problem"
 	"speedsheet/internal/run"
+	"speedsheet/internal/testkit/catalogtest"
 )
 
 // checkCase holds an import to a row of testdata/cases/EXPECTED.tsv.
@@ -39,6 +41,42 @@ func TestOrdinaryPastes(t *testing.T) {
 	}
 }
 
+func TestSettingsAreTakenFromWhatIsPastedBesideTheFigures(t *testing.T) {
+	cat := catalogtest.Builtin(t)
+	for _, row := range strings.Split(strings.TrimSpace(fixture(t, "cases/settings/EXPECTED.tsv")), "\n")[1:] {
+		cells := strings.Split(row, "\t")
+		text, key, right := fixture(t, "cases/settings/"+cells[0]), cells[1], cells[2]
+		r := &mustRead(t, text).Drafts[0].Run
+		switch {
+		case key == "model.name" && cat.Model(r.Model.Name) == cat.Model(right):
+		case key == "hardware.device" && cat.Device(r.Hardware.Device) == cat.Device(right):
+		case right == "disclosed" && r.Runtime.Speculates():
+		default:
+			checkCase(t, cells[0], text, key, strings.TrimSuffix(right, ".0"))
+		}
+	}
+}
+
+func TestAStoredRunThatItsCommandSpeaksAgainstIsFlaggedAndANewOneRefused(t *testing.T) {
+	for file, edit := range map[string]func(*run.Run){
+		"server-command.txt":      func(r *run.Run) { r.Runtime.KVCache = "f16" },
+		"../look-alike-table.txt": func(r *run.Run) { r.Runtime.Name = "llama.cpp" },
+		"mlx-draft.txt":           func(*run.Run) {},
+		"ollama-ps.txt":           func(*run.Run) {},
+		"ollama-server-log.txt":   func(*run.Run) {},
+	} {
+		data := []byte(fixture(t, "cases/settings/"+file))
+		stored := completed(t, secondRules.sources(data).drafts[0])
+		edit(stored)
+		if found := ReadEvidence(data).Judge(stored); problem.Refused(found.Problems) || found.Misread == nil {
+			t.Errorf("%s, stored: %+v", file, found)
+		}
+		if !problem.Refused(ReadEvidence(data).Recompute(stored)) {
+			t.Errorf("%s may be imported so", file)
+		}
+	}
+}
+
 func TestOtherPastesOfTheSameKinds(t *testing.T) {
 	const (
 		offload = "offload-flag-llama-bench.txt"
@@ -46,6 +84,7 @@ func TestOtherPastesOfTheSameKinds(t *testing.T) {
 		label   = "quant-label-over-file-ud.txt"
 		fork    = "runtime-fork-plain-table.txt"
 		batch   = "mlx-batch-averages-only.txt"
+		served  = "settings/server-command.txt"
 		failed  = "sglang-900-failed.txt"
 		divider = "| ------------------ | -----: | ------------: |"
 	)
@@ -88,6 +127,25 @@ func TestOtherPastesOfTheSameKinds(t *testing.T) {
 		{"timings-llama-server.txt", "0.60000", "0.5", "runtime.draft_acceptance", "0.5"},
 		{"koboldcpp-benchmark.csv", ",", ";", "prompt_tokens", "3996"},
 		{"trtllm-bench.txt", "6144.0000\n", "6144.0000", "runtime.tensor_parallel", "2"},
+		{served, "-ctv q8_0", "", "runtime.kv_cache", "q8_0/f16"},
+		{served, "-np 2", "-np 2 -kvu", "model.context_limit", "24576"},
+		{served, "$ ./build", "(venv) [me@box ~]$ ./build", "model.context_limit", "12288"},
+		{served, "--port 8091", "\\\n --spec-type draft-mtp --spec-draft-n-max 2", "runtime.speculative", "MTP-2"},
+		{served, "./build/bin/llama-server", "docker run --gpus all -t ghcr.io/ggml-org/llama.cpp:server-cuda", "model.quantization", "Q5_K_M"},
+		{served, "$ ./build/bin/llama-server", "vllm serve", "runtime.kv_cache", ""}, // another program's command
+		{"settings/server-banner.txt", "0.02.731.052", "srv load_model: loading draft model\nllama_context: n_ubatch = 64\n", "runtime.ubatch", "2048"},
+		{"settings/vllm-serve.txt", "vllm serve Qwen/Qwen3-32B-FP8", "llama-server -m Qwen3-8B-Q4_0.gguf -ncmoe 8", "hardware.cpu_offload", "true"},
+		{"settings/vllm-serve.txt", "--max-num-seqs 48", `-pp 2 --speculative-config '{"method": "mtp", "num_speculative_tokens": 3}'`, "hardware.count", "4"},
+		{"settings/ollama-ps.txt", "19%/81% CPU/GPU    32768", "100% CPU", "runtime.backend", "CPU"},
+		{"settings/ollama-ps.txt", "$ ollama run", "$ OLLAMA_KV_CACHE_TYPE=q8_0 ollama serve\n$ ollama run", "runtime.kv_cache", "q8_0"},
+		{"settings/ollama-ps.txt", "$ ollama run", "$ OLLAMA_KV_CACHE_TYPE=q8_0 ollama run", "runtime.kv_cache", ""}, // only the server heeds it
+		{"settings/ollama-ps-other-model.txt", "$ ollama run gemma3:4b", "", "model.name", ""},
+		{"settings/fit-target.txt", "11873", "24000", "hardware.cpu_offload", "not true"},
+		{"look-alike-table.txt", "MNN", "MNN", "runtime.name", ""},
+		{"look-alike-table.txt", "modelSize", "weights", "evidence.kind", "reported"},
+		{"../written/omlx.txt", "4.540   253.7", "4.540   253.7", "decode_aggregate_tps", "not 82"},
+		{"../written/omlx.txt", "9.767", "9.767", "output_tokens", "64"},
+		{"../written/omlx.txt", "7.200", "8.000", "aggregate_tps", "32"},
 		{"llama-bench-new-columns.json", `"repack": true`, `"repack": false`, "runtime.settings.repack", "0"},
 	} {
 		text, times := fixture(t, "cases/"+c.file), -1

@@ -52,6 +52,18 @@ func (in *reading) announced(within span) announcement {
 	return a
 }
 
+var deviceMemory = regexp.MustCompile(`, VRAM: (\d+) MiB`)
+
+// memoryBytes is that of all the devices together, or 0 if the log does not say.
+func (in *reading) memoryBytes(a announcement) (total float64) {
+	for _, s := range a.spans {
+		if m := deviceMemory.FindStringSubmatch(in.text[s.from:s.to]); m != nil {
+			total += numberOr(m[1], 0) * (1 << 20)
+		}
+	}
+	return total
+}
+
 // of returns a backend's devices; with no backend, all of them.
 func (a announcement) of(backend string) (devices []string) {
 	for _, announcer := range []string{"CUDA", "Vulkan", "Metal"} {

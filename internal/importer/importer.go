@@ -56,6 +56,10 @@ type format struct {
 	// readsCutRecords says that record can use the whole items of such a record.
 	readsCutRecords bool
 
+	// timesAServer says that a server's command above the figures is of the same program.
+	// That holds for any client too.
+	timesAServer bool
+
 	// text looks through the whole file for the tool's tables or lines.
 	text func(*reading)
 }
@@ -81,6 +85,7 @@ var formats = []*format{
 	&koboldFormat,
 	&trtllmFormat,
 	&llamaTimingsFormat,
+	&omlxFormat,
 }
 
 // formats returns the readers that a version had.

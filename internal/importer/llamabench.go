@@ -24,10 +24,12 @@ var llamaBenchFormat = format{
 type llamaBenchTest struct {
 	tableRow
 	row
-	devices []string
-	how     invocation
-	fork    bool // a test that only ik_llama.cpp has is in the same table
-	median  bool // an edited table says that its rate is one
+	devices     []string
+	how         invocation
+	fork        bool    // a test that only ik_llama.cpp has is in the same table
+	memoryBytes float64 // of all the devices; 0 if not known
+	lookAlike   bool    // another program printed the table
+	median      bool    // an edited table says that its rate is one
 }
 
 func readLlamaBenchRecord(in *reading, o object) bool {
@@ -148,7 +150,7 @@ func readLlamaBenchTables(in *reading) {
 		}
 		if len(table.lines) == 0 {
 			in.fail("%v: the benchmark failed: llama-bench wrote a header but no data rows", in.line(table.header.from))
-		} else if commit == "" {
+		} else if commit == "" && !isLookAlike(table.columns) {
 			in.warn("%v: no build line follows the table, so the version is not stated and the output may be cut off (truncated)", in.line(table.header.from))
 		}
 		fork := strings.Contains(in.text[table.header.to:table.after.from], "@pp")
@@ -163,10 +165,19 @@ func readLlamaBenchTables(in *reading) {
 			}
 			t := llamaBenchTest{how: program.invocation, row: row{table: table.header.to, spans: slices.Concat(spans, program.spans, []span{r.span}), retyped: table.tabbed}}
 			t.line, t.fork, t.devices = r.line, fork, announced.of(mainBackend(r.get("backend")))
+			t.memoryBytes, t.lookAlike = in.memoryBytes(announced), commit == "" && isLookAlike(table.columns)
 			t.columns, t.cells = []string{"build_commit", "build_number"}, []string{commit, number}
 			t.addTableRow(in, r)
 		}
 	}
+}
+
+// isLookAlike reports whether a table has columns of its own in place of llama-bench's size, as MNN's does.
+func isLookAlike(columns []string) bool {
+	return !slices.Contains(columns, "size") && hasAll(columns, "model", "backend") && slices.ContainsFunc(columns, func(name string) bool {
+		isKnown := shortColumns[name] != "" || slices.Contains(slices.Concat(ownFields, spreadColumns, forkColumns), name)
+		return !isKnown && !isRateColumn(name) && !isComparison(name)
+	})
 }
 
 func modelOf(r tableRow) string { return r.get("model") + " " + r.get("size") }
@@ -233,7 +244,10 @@ func (t llamaBenchTest) addTableRow(in *reading, r tableRow) {
 func (t *llamaBenchTest) number(name string) float64 { return numberOr(t.get(name), 0) }
 
 func (t *llamaBenchTest) add(in *reading, samples int) {
-	if t.retyped {
+	if t.lookAlike && !in.rules.skipsServerSettings {
+		t.retyped = true
+		in.warn("the table has other columns than llama-bench's, so its runs are reported and not measured; state runtime.name")
+	} else if t.retyped {
 		in.warn("the table was edited after llama-bench wrote it, so its runs are reported and not measured")
 	}
 	w := workload{Result: run.Result{

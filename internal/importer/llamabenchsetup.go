@@ -44,7 +44,19 @@ func (t *llamaBenchTest) describe(in *reading) {
 	how := t.invocation(labelled)
 	t.engine(how, in.rules)
 	t.hardware()
+	if fitted := t.number("fit_target") > 0; fitted && t.memoryBytes > 0 && t.Model.SizeGiB*(1<<30) > t.memoryBytes {
+		how.overrides = true
+	} else if fitted {
+		in.warn("with --fit-target, llama-bench may leave part of the model on the CPU without saying so; if it did, state hardware.cpu_offload")
+	}
 	t.invoked(how)
+	if t.lookAlike {
+		t.Runtime.Name, t.Notes = "", ""
+		t.suggest("model.name", t.get("model_type"))
+		if !t.retyped && slices.Contains(t.columns, "modelsize") {
+			t.doubtFact("runtime.name", "llama.cpp", "the table is MNN's, but the run is filed under llama.cpp")
+		}
+	}
 	if how.remote || t.mayBeRemote() {
 		in.warnOfRemoteDevices()
 		t.askForDevices()

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"speedsheet/internal/command"
 	"speedsheet/internal/numfmt"
 	"speedsheet/internal/run"
 )
@@ -15,7 +16,7 @@ import (
 
 var llamaTimingsFormat = format{
 	name: "llama.cpp-timings", title: "llama-server, llama-cli and llama-completion: timing lines, or a reply's timings",
-	record: readTimingsRecord, text: readTimingLines,
+	record: readTimingsRecord, text: readTimingLines, timesAServer: true,
 }
 
 // timedRequest is one request's figures.
@@ -58,7 +59,7 @@ func (t *timedRequest) phase(m run.Metric, tokens, ms, rate float64) {
 }
 
 func (t *timedRequest) speculated(acceptance float64) {
-	t.Runtime.Speculative, t.Runtime.DraftAcceptance = "yes", numfmt.Round(min(1, max(0, acceptance)), 4)
+	t.Runtime.Speculative, t.Runtime.DraftAcceptance = unnamedSpeculation, numfmt.Round(min(1, max(0, acceptance)), 4)
 }
 
 func (t *timedRequest) add(in *reading) {
@@ -84,6 +85,7 @@ const oldTimingPrefix = "llama_print_timings"
 type timingLog struct {
 	in       *reading
 	program  programLog
+	startup  startup
 	devices  []string
 	followed int // how far the program and its devices are known
 	build    []string
@@ -98,7 +100,7 @@ func readTimingLines(in *reading) {
 	if len(in.drafts)+len(in.failures) > 0 || !in.holds("eval time", "[ Prompt: ") {
 		return
 	}
-	log := timingLog{in: in}
+	log := timingLog{in: in, startup: startup{settings: command.Settings{}}}
 	for l := range in.lines(0) {
 		if containsAny(l.text, "eval time", "[ Prompt: ", "draft acceptance", "processing", "build") {
 			log.read(l)
@@ -168,6 +170,7 @@ func (g *timingLog) begin(l line) {
 	since := span{g.followed, l.from}
 	g.followed = l.from
 	g.program.follow(g.in, since)
+	g.startup.follow(g.in, span{since.from, l.to})
 	announced := g.in.announced(since)
 	if len(announced.spans) > 0 {
 		g.devices = announced.of("")
@@ -176,9 +179,11 @@ func (g *timingLog) begin(l line) {
 	g.program.spans = nil
 
 	t := newTimedRequest(l.from)
+	t.spans = []span{{l.from, l.from}} // Its lines are marked as they are read.
 	if t.useDevices(g.devices); g.program.choseDevices && len(g.devices) > 1 {
 		t.askForDevices()
 	}
+	g.startup.describeDevices(&t.row)
 	if strings.Contains(l.text, oldTimingPrefix) {
 		t.suggest("runtime.name", "llama.cpp", ikRuntime)
 	} else {
@@ -191,6 +196,7 @@ func (g *timingLog) begin(l line) {
 	if g.build != nil {
 		t.Runtime.Version = buildVersion(g.build[2], count(numberOr(g.build[1], 0)), t.Runtime.Name != "llama.cpp")
 	}
+	g.startup.describe(&t.row)
 	if g.overlap {
 		t.Concurrency = 0
 		g.in.warn("requests overlapped on the server, and the log does not say how many ran at once; state result.concurrency")

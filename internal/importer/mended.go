@@ -10,12 +10,13 @@ import (
 	"speedsheet/internal/run"
 )
 
-// Where a reader has been mended, what the first release accepted still verifies.
+// Where a reader has been mended, what an earlier release accepted still verifies.
 // A run does not say which rules it follows, so it can't choose them: it is read by
-// today's, then by the first, and is doubted wherever it repeats their mistake.
+// today's, then by the earlier ones, and is doubted wherever it repeats their mistake.
 
 // rules is a version of the readers. Each field is a mistake that one version made, so today's is the zero value.
 type rules struct {
+	skipsServerSettings  bool // it passed over a server's command, its start-up lines and ollama ps, and took any look-alike table for llama-bench's
 	lacksLaterFormats    bool // it had no reader after vLLM's in the list of formats
 	skipsProgramLog      bool // it passed over the command and the log around llama.cpp's results
 	keepsDefaultSettings bool // it took a default in llama-bench's newer columns for a setting
@@ -29,8 +30,10 @@ type rules struct {
 
 var (
 	todaysRules = rules{}
+	secondRules = rules{skipsServerSettings: true}
 	firstRules  = rules{
-		lacksLaterFormats: true, skipsProgramLog: true, keepsDefaultSettings: true, closesTableEarly: true, keepsCachedPrefill: true,
+		skipsServerSettings: true,
+		lacksLaterFormats:   true, skipsProgramLog: true, keepsDefaultSettings: true, closesTableEarly: true, keepsCachedPrefill: true,
 		ignoresMLXBatch: true, knowsOneArgumentLine: true, dropsFailedRequests: true, mislabelsDecodeTotal: true,
 	}
 )

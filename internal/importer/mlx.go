@@ -13,7 +13,8 @@ import (
 
 var mlxFormat = format{
 	name: "mlx-lm", title: "mlx-lm: benchmark, or the figures after generate",
-	text: func(in *reading) { readMLXBenchmarks(in); readMLXFooters(in) },
+	timesAServer: true,
+	text:         func(in *reading) { readMLXBenchmarks(in); readMLXFooters(in) },
 }
 
 var (

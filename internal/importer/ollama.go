@@ -15,13 +15,14 @@ import (
 
 var ollamaFormat = format{
 	name: "ollama", title: "Ollama: run --verbose, or replies of /api/generate and /api/chat",
-	marks: []string{"total_duration"}, record: readOllamaRecord, text: readOllamaVerbose,
+	marks: []string{"total_duration"}, record: readOllamaRecord, text: readOllamaVerbose, timesAServer: true,
 }
 
 // ollamaReply holds counts, which are negative when not stated, and rates.
 type ollamaReply struct {
 	row
 	at                      int
+	model                   string // as it was asked for
 	prompt, cached, output  float64
 	prefill, decode, loadMs float64
 }
@@ -34,7 +35,7 @@ func readOllamaRecord(in *reading, o object) bool {
 		return false
 	}
 	reply := ollamaReply{
-		row: row{spans: o.spans()}, at: o.at, loadMs: o.get("load_duration").number() / 1e6,
+		row: row{spans: o.spans()}, at: o.at, model: o.get("model").text(), loadMs: o.get("load_duration").number() / 1e6,
 		prompt: o.get("prompt_eval_count").or(run.Unstated), cached: o.get("prompt_eval_cached_count").or(run.Unstated), output: o.get("eval_count").or(run.Unstated),
 	}
 	reply.prefill = (reply.prompt - max(0, reply.cached)) / o.get("prompt_eval_duration").number() * 1e9
@@ -56,12 +57,14 @@ func readOllamaVerbose(in *reading) {
 	}
 	values := map[string]string{}
 	var block row
-	model := ""
+	var model string
+	var asked span // the command that names the model
 	finish := func() {
 		if len(block.spans) > 0 {
 			block.suggest("model.name", model)
 			block.suggest("model.quantization", quantizationIn(model))
-			addOllamaVerbose(in, block, values)
+			in.spans = append(in.spans, asked)
+			addOllamaVerbose(in, block, model, values)
 		}
 		clear(values)
 		block = row{}
@@ -70,7 +73,7 @@ func readOllamaVerbose(in *reading) {
 		if strings.Contains(l.text, "ollama") {
 			if m := ollamaCommand.FindStringSubmatch(l.text); m != nil {
 				finish()
-				model = m[1]
+				model, asked = m[1], l.span
 			}
 		}
 		if !containsAny(l.text, " duration:", "eval count:", "eval cached:", "eval rate:") {
@@ -93,7 +96,7 @@ func readOllamaVerbose(in *reading) {
 	finish()
 }
 
-func addOllamaVerbose(in *reading, block row, values map[string]string) {
+func addOllamaVerbose(in *reading, block row, model string, values map[string]string) {
 	at := block.spans[0].from
 	if values["eval rate"] == "" {
 		in.cutOff(at, "Ollama's statistics")
@@ -103,7 +106,7 @@ func addOllamaVerbose(in *reading, block row, values map[string]string) {
 	}
 	load, _ := time.ParseDuration(values["load duration"]) // 0, and so not stated, if it is mangled
 	ollamaReply{
-		row: block, at: at, loadMs: float64(load) / 1e6,
+		row: block, at: at, model: model, loadMs: float64(load) / 1e6,
 		prompt: numberOr(values["prompt eval count"], run.Unstated), cached: numberOr(values["prompt eval cached"], run.Unstated),
 		output: numberOr(values["eval count"], run.Unstated), prefill: numberOr(values["prompt eval rate"], 0), decode: numberOr(values["eval rate"], 0),
 	}.add(in)
@@ -151,6 +154,7 @@ func (reply ollamaReply) add(in *reading) {
 		in.fail("%v: the reply gives no speed", in.line(reply.at))
 	}
 	reply.Runtime.Name, reply.Method.Clock = "Ollama", run.ClockEngine
+	in.takeLoadedModel(&reply.row, reply.model, reply.at)
 	reply.ColdStart.LoadMs = numfmt.Round(max(0, reply.loadMs), derivedDigits)
 	in.add(reply.row)
 }

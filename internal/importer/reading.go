@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"speedsheet/internal/files"
 )
@@ -35,7 +36,9 @@ type reading struct {
 	lastTest llamaBenchTest   // whose settings the next one most likely has
 	program  programLog       // of llama-bench's records, as far as followed
 	followed int
-	recorded map[headline]bool // headline figures that were read from JSON
+	commands func() []pastedCommand // in the order of the text
+	loaded   func() []loadedModel   // the rows of ollama ps
+	recorded map[headline]bool      // headline figures that were read from JSON
 	inText   bool
 }
 
@@ -50,6 +53,7 @@ func (v rules) read(data []byte) (*reading, error) {
 		return nil, err
 	}
 	in := &reading{rules: v, text: clean(text), seed: maphash.MakeSeed(), seen: map[uint64]bool{}, open: map[group]*Draft{}, recorded: map[headline]bool{}, worded: map[string]int{}, opened: map[string]string{}}
+	in.commands, in.loaded = sync.OnceValue(in.findCommands), sync.OnceValue(in.findLoadedModels)
 	if damage != "" {
 		in.warn("%s; %s", damage, files.NameTheEncoding)
 	}

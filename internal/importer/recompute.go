@@ -26,8 +26,8 @@ const (
 // Evidence is a stored output, read once for all the runs that point to it.
 // It is safe for concurrent use.
 type Evidence struct {
-	today sources
-	first func() sources // read when a run first needs it
+	today         sources
+	second, first func() sources // read when a run first needs them
 }
 
 // sources is the measured runs that one version of the rules finds in a file.
@@ -44,7 +44,8 @@ func ReadEvidence(data []byte) *Evidence {
 			data = text
 		}
 	}
-	return &Evidence{todaysRules.sources(data), sync.OnceValue(func() sources { return firstRules.sources(data) })}
+	later := func(v rules) func() sources { return sync.OnceValue(func() sources { return v.sources(data) }) }
+	return &Evidence{todaysRules.sources(data), later(secondRules), later(firstRules)}
 }
 
 func (v rules) sources(data []byte) sources {
@@ -70,7 +71,7 @@ func Recompute(evidence []byte, r *run.Run) []problem.Problem {
 }
 
 // Judge reports where a stored run says other than its evidence. Every figure must
-// come from one run in the evidence, as today's rules or the first release's read it.
+// come from one run in the evidence, as today's rules or an earlier release's read it.
 // The run may add the facts that the tool does not state and may leave figures out,
 // but not what qualifies them.
 func (e *Evidence) Judge(r *run.Run) (found Finding) {
@@ -79,19 +80,26 @@ func (e *Evidence) Judge(r *run.Run) (found Finding) {
 		found.Problems, found.Misread = misreadings(r, source.doubts)
 		return found
 	}
-	if source, _ = e.first().find(r); source == nil {
-		return Finding{Problems: problems}
+	if source, _ = e.second().find(r); source == nil {
+		if source, _ = e.first().find(r); source == nil {
+			return Finding{Problems: problems}
+		}
+		found.Corrected = withTotalsMoved(r, func(*run.Result) bool { return true })
 	}
 	doubts := slices.Clone(source.doubts)
 	for _, d := range e.today.drafts { // today's rules may part the same rows otherwise
 		if slices.ContainsFunc(r.Results, func(result run.Result) bool { return sharesRate(&result, d.Run.Results) }) {
 			doubts = append(doubts, d.doubts...)
+			for _, other := range settingDifferences(r, &d.Run) {
+				doubts = append(doubts, doubt{other.key, "the command or the log shows " + other.found + ", which the run does not state", always})
+			}
 		}
 	}
 	found.Problems, found.Misread = misreadings(r, doubts)
-	found.Corrected = withTotalsMoved(r, func(*run.Result) bool { return true })
 	return found
 }
+
+func always(*run.Run, *run.Result) bool { return true }
 
 func sharesRate(r *run.Result, candidates []run.Result) bool {
 	return slices.ContainsFunc(candidates, func(c run.Result) bool {

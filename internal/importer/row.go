@@ -55,6 +55,7 @@ func (in *reading) add(r row) {
 		return
 	}
 	r.Format = run.Format
+	in.takeCommand(&r)
 	if r.Evidence.Tool == "" {
 		r.Evidence.Tool = in.format.name
 	}

@@ -87,7 +87,7 @@ func (s *serving) add(in *reading, keys []string) {
 	}
 	s.Method.Clock, s.Method.PromptType = run.ClockClient, s.values["dataset_name"]
 	if accepted := s.or("spec_decode_acceptance_rate", 0); accepted > 0 && accepted <= 100 || s.or("accept_length", 0) > 1 {
-		s.Runtime.Speculative = cmp.Or(s.Runtime.Speculative, "yes")
+		s.Runtime.Speculative = cmp.Or(s.Runtime.Speculative, unnamedSpeculation)
 		s.Runtime.DraftAcceptance = numfmt.Round(min(1, max(0, accepted)/100), 4)
 	}
 	in.add(s.row)

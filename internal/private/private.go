@@ -7,11 +7,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"speedsheet/internal/command"
 )
 
 var (
-	// shellWord keeps a quoted phrase, or a Windows path with spaces in its folders, in one piece.
-	shellWord  = regexp.MustCompile(`[A-Za-z]:\\(?:[^\\>"'\n:]*[\\>])*\S*|\\ |(?:"[^"]*"|\B'[^']*'|\\ |\S)+`)
+	// proseWord keeps a quoted phrase, or a Windows path with spaces in its folders, in one piece. No shell could parse prose.
+	proseWord  = regexp.MustCompile(`[A-Za-z]:\\(?:[^\\>"'\n:]*[\\>])*\S*|\\ |(?:"[^"]*"|\B'[^']*'|\\ |\S)+`)
 	flagName   = regexp.MustCompile(`^--?[A-Za-z]`)
 	assignment = regexp.MustCompile(`^(?:\$env:)?([A-Za-z_]\w*)=`)
 	address    = regexp.MustCompile(`://|^[^/]*[\w.]@\w|\b\d{1,3}(\.\d{1,3}){3}\b|[A-Za-z][\w.-]*:\d{4,5}\b|[0-9a-f]*::[0-9a-f]|\w\.(com|org|net|io|local|lan|internal|corp)\b`)
@@ -23,7 +25,7 @@ var (
 // Command returns a command line with only its program and its known flags and variables.
 func Command(line string) string {
 	var kept []string
-	words := shellWord.FindAllString(strings.NewReplacer("\\\n", " ", "^\n", " ", "`\n", " ").Replace(line), -1)
+	words := commandWords(line)
 	for i := 0; i < len(words); i++ {
 		word := words[i]
 		switch name := fileName(word); {
@@ -31,10 +33,10 @@ func Command(line string) string {
 			flag, length := flagAt(words[i:])
 			kept, i = append(kept, flag...), i+length-1
 		case assignment.MatchString(word):
-			if isKnownVariable(assignment.FindStringSubmatch(word)[1]) {
+			if isKnownVariable(word) {
 				kept = append(kept, Word(word))
 			}
-		case program.MatchString(name), slices.Contains(subcommands, word):
+		case isProgram(name), slices.Contains(subcommands, word):
 			kept = append(kept, name)
 		case len(kept) > 0 && slices.Contains(takeAModel, kept[len(kept)-1]) && slices.Contains(takeAModel, words[i-1]):
 			kept = append(kept, Word(word))
@@ -43,13 +45,35 @@ func Command(line string) string {
 	return joined(kept)
 }
 
+// backslashStandIn hides a backslash from the splitter, which would take one in a pattern for a Windows path's.
+const backslashStandIn = "\uE000"
+
+var innerBackslash = regexp.MustCompile(`\\([\w.])`)
+
+// commandWords splits a line as a shell would, and quotes the words that need it. It is empty if no shell could.
+func commandWords(line string) []string {
+	commands, _ := command.Split(innerBackslash.ReplaceAllString(line, backslashStandIn+"$1"))
+	words := slices.Concat(commands...)
+	for i, word := range words {
+		words[i] = strings.ReplaceAll(word, backslashStandIn, `\`)
+		if strings.ContainsAny(words[i], ` "\|*()`) && !flagName.MatchString(word) && !assignment.MatchString(word) {
+			words[i] = "'" + words[i] + "'"
+		}
+	}
+	return words
+}
+
+func isKnownVariable(assigned string) bool {
+	return known[assignment.FindStringSubmatch(assigned)[1]] != nil
+}
+
 // flagAt reads the flag that starts the words. It returns what may be published
 // of it, and how many words it took.
 func flagAt(words []string) (kept []string, length int) {
 	name, value, isJoined := strings.Cut(words[0], "=")
-	takesValue, known := knownFlags[strings.ReplaceAll(name, "_", "-")]
+	takesValue, isKnown := known[strings.ReplaceAll(name, "_", "-")]
 	switch {
-	case !known:
+	case !isKnown:
 		return nil, 1
 	case isJoined && Word(value) != "":
 		return []string{name + "=" + Word(value)}, 1
@@ -75,7 +99,7 @@ func Text(text string) string {
 
 func proseLine(line string) string {
 	var kept []string
-	words := shellWord.FindAllString(line, -1)
+	words := proseWord.FindAllString(line, -1)
 	inUnknownFlag := false // Its values run to the next flag, or to the end of the phrase.
 	for i := 0; i < len(words); i++ {
 		switch word := words[i]; {
@@ -84,7 +108,7 @@ func proseLine(line string) string {
 			kept, i, inUnknownFlag = append(kept, flag...), i+length-1, flag == nil
 		case inUnknownFlag:
 			inUnknownFlag = !sentence.MatchString(word)
-		case assignment.MatchString(word) && !isKnownVariable(assignment.FindStringSubmatch(word)[1]) && !number.MatchString(word[strings.IndexByte(word, '=')+1:]):
+		case assignment.MatchString(word) && !isKnownVariable(word) && !number.MatchString(word[strings.IndexByte(word, '=')+1:]):
 		default:
 			kept = append(kept, Word(word))
 		}

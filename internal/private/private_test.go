@@ -24,7 +24,7 @@ func TestACommandKeepsWhatBearsOnSpeed(t *testing.T) {
 	for line, want := range map[string]string{
 		"HF_TOKEN=x CUDA_VISIBLE_DEVICES=0,1 ./bin/llama-server -m /data/a-Q4_0.gguf \\\n --port 80 -c 8192 -fa on": "CUDA_VISIBLE_DEVICES=0,1 llama-server -m a-Q4_0.gguf -c 8192 -fa on",
 		"vllm serve Qwen/Qwen3-8B --api-key a b --max_model_len=4096 --enforce-eager":                               "vllm serve Qwen/Qwen3-8B --max_model_len=4096 --enforce-eager",
-		`llama-server.exe -m "C:\Users\A B\a.gguf" -ot "blk\.\d+\.ffn=CPU" -hf org/a-GGUF:Q4_0`:                     `llama-server.exe -m a.gguf -ot "blk\.\d+\.ffn=CPU" -hf org/a-GGUF:Q4_0`,
+		`llama-server.exe -m "C:\Users\A B\a.gguf" -ot "blk\.\d+\.ffn=CPU" -hf org/a-GGUF:Q4_0`:                     `llama-server.exe -m a.gguf -ot 'blk\.\d+\.ffn=CPU' -hf org/a-GGUF:Q4_0`,
 	} {
 		if got := Command(line); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)

@@ -28,6 +28,7 @@ type Server struct {
 	Unsent                 int           // last tokens that are generated and counted, but never streamed
 	PerPromptToken         time.Duration // adds to TTFT
 	NoUsage                bool          // whatever the request asks
+	Fingerprint            string
 	PrefixCache            bool
 	Slots                  int                     // requests served at once; default all
 	Count                  func(prompt string) int // default: one token a word, and the template
@@ -135,7 +136,7 @@ func (s *Server) stream(w http.ResponseWriter, r *Request, earlier []*Request) {
 	}
 	start := time.Now().Add(s.PerPromptToken * time.Duration(len(strings.Fields(r.Prompt))+TemplateTokens))
 	options, _ := r.Fields["stream_options"].(map[string]any)
-	Send(w, Delta("role", "assistant"))
+	Send(w, fmt.Sprintf(`%s,"system_fingerprint":%q}`, strings.TrimSuffix(Delta("role", "assistant"), "}"), s.Fingerprint))
 	total, finish := r.MaxTokens, "length"
 	if s.StopAfter > 0 && s.StopAfter < total {
 		total, finish = s.StopAfter, "stop"
