@@ -35,6 +35,7 @@ func TestSearchMatchesWholeNames(t *testing.T) {
 	for query, want := range map[string]string{
 		"q=llama": "Llama 2 7B|Llama 3.3 70B", "q=llama+2+7b": "Llama 2 7B", "q=llama2+7+B": "Llama 2 7B", "q=2+7b": "Llama 2 7B", "q=3.3": "Llama 3.3 70B",
 		"q=m4+max": "Llama 3.3 70B|Qwen3-8B", "q=gemma+llama.cpp": "Gemma 2 27B", "q=gemma+llamacpp+q4km": "Gemma 2 27B", "q=rtx309": "Llama 2 7B", "q=(+[+*+\\+27b": "Gemma 2 27B",
+		"q=macbook": "Llama 3.3 70B|Qwen3-8B", "q=strix+halo": "Qwen3-8B", "q=gemam+dense": "Gemma 2 27B", "q=Qwen3-8B-Instruct+ryzen": "Qwen3-8B",
 		"memory=48&hardware=m4-max-40c": "Qwen3-8B", // it was sold with 48 GB, which does not hold the 70B
 	} {
 		p.Go("index.html?" + query)
@@ -144,6 +145,20 @@ func TestTickedRowsGoToTheComparisonEvenWhenFilteredAway(t *testing.T) {
 	}
 	p.Click("#untick")
 	p.Wait(`!document.querySelector(".picks input:checked") && !location.search.includes("ticked")`)
+}
+
+func TestBackReturnsToTheSameRowOfALongerTable(t *testing.T) {
+	p := openShipped(t, "index.html?bits=8")
+	p.Click("#more")
+	waitForTable(p)
+	const row = "#sheet tbody tr:nth-child(60)"
+	p.Click(row + " th a")
+	p.Wait(`location.pathname.includes("models/")`)
+	p.Back()
+	p.Wait(`location.search.includes("rows=")`)
+	p.Reload() // as when the browser did not keep the page
+	waitForTable(p)
+	p.Wait(`((top) => top > 0 && top < innerHeight)(document.querySelector("` + row + `").getBoundingClientRect().top)`)
 }
 
 func TestNamesAndNotesStayText(t *testing.T) {

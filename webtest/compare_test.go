@@ -114,10 +114,13 @@ func TestCompareMachines(t *testing.T) {
 	p.Wait(isAnswered)
 	wantRow(t, p, "Speed per user", "~", "!measured")
 
-	ask(p, "compare/index.html?model=llama-3.3-70b&count=2")
+	ask(p, "compare/index.html?model=llama-3.3-70b&count=2&device2=4090,+8+GB+RAM")
 	wantVerdict(p, "Only 2× RTX 3090 has the memory for this.", "RTX 4090: As Q4_K_M it is about", "Assumed: Q4_K_M in llama.cpp;")
-	p.Type("#device", "3090")
+	p.Type("#device", "3090, 8 GB RAM")
 	wantVerdict(p, "None has the memory")
+	p.Type("#device", "2x rtx 40, 32 GB RAM")
+	p.Click("#device-read button")
+	p.WantText("#device-read", "2× RTX 40", "32 GB of RAM")
 
 	ask(p, "compare/index.html?model=gemma-4-26b-a4b&quantization=BF16&device=h100-sxm&device2=strix-halo")
 	wantVerdict(p, "Not like for like:", "H100 SXM runs BF16 in vLLM", "BF16 in llama.cpp")

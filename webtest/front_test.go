@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/chromedp/kb"
 
 	"speedsheet/internal/run"
 	"speedsheet/internal/site"
@@ -23,7 +24,7 @@ import (
 	"speedsheet/internal/trust"
 )
 
-const gridCells = `[...document.querySelectorAll("#grid tr")].map((row) => row.outerHTML.replaceAll("\n", ""))`
+const gridCells = `[...document.querySelectorAll("#grid tr")].map((row) => row.outerHTML.replaceAll(/\n| tabindex="-?\d"/g, ""))`
 
 // openFront opens the front page as a new reader, since all tabs share their storage.
 func openFront(t *testing.T, dir, query string) *browsertest.Page {
@@ -162,7 +163,7 @@ func TestYourMachineLeadsTheGridAndIsRemembered(t *testing.T) {
 	p := openFront(t, shippedSite(t), "")
 	typeAbove(p, "#machine", "2x 3090, 32 GB RAM")
 	p.WantText("#grid th.yours", "2× RTX 3090", "24 GB each", "32 RAM")
-	p.WantText("#said", "The largest of these")
+	p.WantText("#said", "The best of these")
 	typeAbove(p, "#row", "qwen")
 	p.WantText("#row-read", "Which one?")
 	typeAbove(p, "#row", "Mistral-7B-Instruct-v0.3.Q8_0.gguf")
@@ -180,14 +181,16 @@ func TestYourMachineLeadsTheGridAndIsRemembered(t *testing.T) {
 	p.Go("index.html")
 	waitForGrid(p)
 	p.WantText("#grid th.yours", "2× RTX 3090")
-	if shown := browsertest.Eval[[]string](p, `[...document.querySelector("#grid tbody tr").querySelectorAll("td")].filter((c) => c.checkVisibility()).map((c) => c.className)`); !slices.Equal(shown, []string{"kept yours"}) {
-		t.Errorf("a phone shows the columns %q", shown)
-	}
+	p.WantText(".sideways", "13 machines")
+	wantOnScreen(t, p, "#grid td.yours")
 	wantNoSidewaysScroll(t, p)
 	openCell(p, "#grid td.yours a")
 	p.WantText("#opened", "2× RTX 3090")
 	wantAccessible(t, p)
 
+	p.Go("index.html?machine=RTX+3060,+32+GB")
+	waitForGrid(p)
+	p.WantText("#machine-read", "12 GB, 32 GB of RAM.")
 	p.Go("index.html?machine=m4+pro+48gb")
 	waitForGrid(p)
 	p.WantText("#machine-read", "M4 Pro, 48 GB.")
@@ -198,6 +201,58 @@ func TestYourMachineLeadsTheGridAndIsRemembered(t *testing.T) {
 	p.Reload()
 	if machine := p.Value("#machine"); machine != "" {
 		t.Errorf("%q was not forgotten", machine)
+	}
+}
+
+func TestYourMachineLeadsEveryPageThatGivesAFigure(t *testing.T) {
+	p := openShipped(t, "models/qwen3.6-35b-a3b.html")
+	const answered = `document.querySelector("#yours p")`
+	p.Type("#machine", "macbook")
+	p.Wait(`document.querySelector("#machine-read button")`)
+	p.Type("#machine", "3060, 32 GB")
+	p.Wait(answered)
+	p.WantText("#yours", "On your RTX 3060, Qwen3.6-35B-A3B writes", "in RAM", "llama-server")
+	if commands := p.Texts(".copy"); len(commands) != 1 {
+		t.Errorf("the page gives the commands %q", commands)
+	}
+	figure := p.Text("#yours :is(i, b)")
+	p.Click("#yours p > a:last-child")
+	p.Wait(isAnswered)
+	p.WantText("#decode_tps", figure)
+	for path, want := range map[string]string{
+		"hardware/rtx-3060.html": "fits your machine", "hardware/rtx-4090.html": "On your RTX 3060", "runs/1aca5463debe.html": "On your RTX 3060",
+	} {
+		p.Go(path)
+		p.Wait(answered)
+		p.WantText("#yours", want)
+	}
+}
+
+func TestTheGridIsOneStopWithArrowKeys(t *testing.T) {
+	p := openFront(t, shippedSite(t), "")
+	const place = `((cell) => cell ? [cell.parentElement.sectionRowIndex, cell.cellIndex].join() : "outside")(document.activeElement.closest("#grid :is(td, th)"))`
+	p.Do(`document.querySelector("[name=bits]").focus()`)
+	for _, step := range [][2]string{
+		{"\t", "0,1"}, {kb.ArrowDown + kb.ArrowRight, "1,2"}, {kb.Home, "1,0"}, {kb.End + kb.ArrowRight, "1,13"}, {"\t", "outside"},
+	} {
+		p.Press(step[0])
+		if got := browsertest.Eval[string](p, place); got != step[1] {
+			t.Fatalf("after %q the focus is at %s, want %s", step[0], got, step[1])
+		}
+	}
+}
+
+func TestListsLeadWithTheCommonAndFilterAll(t *testing.T) {
+	p := openShipped(t, "hardware/index.html")
+	if rows := p.Texts("#list th"); len(rows) > 80 || !slices.Contains(rows[:5], "RTX 3090") {
+		t.Errorf("it opens with %q", rows)
+	}
+	p.Type("#q", "tesla p40")
+	p.Reload()
+	p.WantText("#list", "P40")
+	p.Go("models/index.html?q=qwen+moe")
+	if rows := p.Texts("#list th"); !slices.Contains(rows, "Qwen3-30B-A3B") || slices.Contains(rows, "Qwen3-32B") {
+		t.Errorf("it finds %q", rows)
 	}
 }
 
@@ -322,8 +377,8 @@ func TestVersionsAreShownApart(t *testing.T) {
 func TestTheGridAndChartsDownloadAsImages(t *testing.T) {
 	p := browsertest.New(t, browsertest.Disk(shippedSite(t)))
 	for path, parts := range map[string][]string{
-		"index.html":             {"512 tokens in and 128 out", "4-bit", "RTX 3060", "Source: Speedsheet"},
-		"models/llama-2-7b.html": {"Prefill, tok/s", "Llama 2 7B", "1 user", "Source: Speedsheet"},
+		"index.html":             {"512 tokens in and 128 out", "4-bit", "M5 Max (40-core)", "30 chat", "Source: Speedsheet"},
+		"models/llama-2-7b.html": {"Prefill, tok/s", "Llama 2 7B", "1 user", "Radeon PRO W7900 · llama.cpp ROCm, FA on", "Source: Speedsheet"},
 	} {
 		p.Go(path)
 		p.Do(`{

@@ -19,9 +19,10 @@ func TestPredictorPageAnswersAndKeepsItsState(t *testing.T) {
 	}
 	p.WantText("#decode-limit", "limited by memory bandwidth")
 	p.Type("#model", "llama 3.3 70b")
-	wantVerdict(p, "does not fit", "2 of these devices")
-	p.Type("#device", "3090 with 64 GB of RAM")
-	wantVerdict(p, "in system RAM, with -ngl")
+	wantVerdict(p, "in system RAM, with -ngl") // as the grid has it
+	p.WantText("#device-read", "64 GB of RAM assumed")
+	p.Type("#device", "3090 with 8 GB of RAM")
+	wantVerdict(p, "does not fit")
 	p.Type("#device", "2x 3090")
 	p.Choose("#work", "team")
 	wantVerdict(p, "on 2× RTX 3090", "for each user", "16 users")
@@ -34,18 +35,35 @@ func TestPredictorPageAnswersAndKeepsItsState(t *testing.T) {
 	wantVerdict(p, "Correct the marked field")
 	p.WantText("#prompt-error", "at least one token")
 
-	// What was typed about one device or file does not outlive it.
-	ask(p, "predict/index.html?model=llama-3.3-70b&device=m4-max-40c&memory_gb=128")
+	// What was typed about one card or file does not outlive it, but the RAM does.
+	ask(p, "predict/index.html?model=llama-3.3-70b&device=rtx-4090&memory_gb=24&ram_gb=16")
 	p.Type("#device", "RTX 3060")
 	wantVerdict(p, "on RTX 3060 does not fit")
-	ask(p, "predict/index.html?device=rtx-3060&size_gib=9")
+	p.WantText("#device-read", "12 GB, 16 GB of RAM.")
+	p.Type("#device", "2x RTX 3060")
+	p.Type("#count", "1")
+	p.WantText("#count-error", "The machine above says 2")
+	ask(p, "predict/index.html?device=rtx-3060&size_gib=9&ram_gb=8")
 	p.Type("#model", "Llama 3.3 70B")
 	wantVerdict(p, "does not fit")
 
 	ask(p, "predict/index.html?machine=M4+Max")
-	wantVerdict(p, "Which machine", "M4 Max (40-core)")
-	p.Click("#verdict button")
+	wantVerdict(p, "Which machine")
+	p.WantText("#device-read", "M4 Max (40-core)")
+	p.Click("#device-read button")
 	wantVerdict(p, "on M4 Max", "writes about")
+}
+
+func TestALinkGivesTheSameAnswerToAReaderWithAnotherMachine(t *testing.T) {
+	p := openShipped(t, "index.html")
+	for _, page := range []string{"predict/index.html", "compare/index.html", "plan/index.html?question=machine", "plan/index.html?question=team"} {
+		p.Do(`localStorage.clear()`)
+		ask(p, page)
+		link, verdict := p.Path(), p.Text("#verdict")
+		p.Do(`localStorage.setItem("speedsheet.machine", "RTX 4090")`)
+		ask(p, link)
+		wantVerdict(p, verdict)
+	}
 }
 
 func TestPredictorPageTakesAPastedConfigAndATypedDevice(t *testing.T) {

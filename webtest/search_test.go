@@ -30,6 +30,7 @@ func TestSearchFindsNamesAsPeopleTypeThem(t *testing.T) {
 		"qwen 2.5 coder 7b":       "models/qwen2.5-coder-7b.html",
 		"what is TTFT?":           "glossary/index.html#ttft",
 		"kv-cache":                "glossary/index.html#kv-cache",
+		"quantizaton":             "glossary/index.html#quantization",
 		"moe":                     "glossary/index.html#mixture-of-experts",
 		"ＰＲＥＦＩＬＬ":                 "glossary/index.html#prefill",
 		"4x3090":                  "hardware/rtx-3090.html",

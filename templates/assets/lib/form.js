@@ -5,7 +5,8 @@
  * value when bound is its default. It holds a number if it has an inputmode of
  * "decimal" or "numeric" (whole), with data-min and data-max; or type="number".
  * A unit such as "ms" may follow the number if the label names it.
- * It may be blank unless it is required. data-local keeps it out of the URL. A
+ * It may be blank unless it is required. data-local keeps it out of the URL, and
+ * data-always in it even at its default, which may be another for another reader. A
  * control that is disabled or inside a hidden element is never at fault. A
  * nameless <input type="range" data-for="NAME"> slides over that number's
  * limits, or its own data-min and data-max, on a logarithmic scale. The form
@@ -35,7 +36,6 @@ import * as Amount from "./amount.js";
  */
 
 const TRACKING = /^(utm_.*|fbclid|gclid|ref)$/;
-const isMachine = (/** @type {string} */ name) => /^device\d?$/.test(name);
 const SLIDER_STEPS = 200;
 const ARROWS = new Map(Object.entries({ ArrowRight: 1, ArrowUp: 1, ArrowLeft: -1, ArrowDown: -1 }));
 
@@ -280,8 +280,7 @@ export function bind(form, { change, checks = {}, others = [] }) {
       const active = !control.matches(":disabled") && !control.closest("[hidden]");
       field.show(active ? fault : "");
       if (active && fault) state.valid = false;
-      // Another reader's default machine may differ, so a link names every machine.
-      const isImplied = text === field.fallback && !(active && text && isMachine(name));
+      const isImplied = text === field.fallback && !(active && "always" in control.dataset);
       if (!fault && !("local" in control.dataset)) query[name] = isImplied ? null : text;
     }
     for (const move of moveSliders) move(source);

@@ -6,7 +6,9 @@ import * as Answer from "../check/answer.js";
 import { get, make } from "../lib/dom.js";
 import { ask } from "../lib/estimator.js";
 import * as Form from "../lib/form.js";
-import { rememberMachine, yourMachine } from "../lib/machine.js";
+import { machineQuestion, rememberMachine, yourMachine } from "../lib/machine.js";
+import { noteOf, pick } from "../lib/picker.js";
+import { wholeMachine } from "../lib/whole-machine.js";
 import * as ModelConfig from "../names/hfconfig.js";
 import * as PredictAnswer from "./answer.js";
 import * as Described from "./facts.js";
@@ -16,19 +18,13 @@ import * as Described from "./facts.js";
 const OTHER = "other";
 /** The form's fields for a kind of work, by their names in a question. */
 const LENGTHS = inputs.filter(({ name }) => name in works[0]).map(({ name, param }) => [name, param]);
+const PICKED = ["model", "device"];
 const SPLIT = ["gpu_layers", "cpu_moe_layers"];
-/** What was typed about one device, model or file says nothing of the next. @type {Record<string, string[]>} */
+/** The fields that the machine's box can state too, with the value that says nothing. */
+const MACHINE_FACTS = Object.entries({ count: 1, memory_gb: 0, ram_gb: 0, ram_bandwidth_gb_s: 0 });
+/** What was typed about one card, model or file says nothing of the next. The computer's RAM stays. @type {Record<string, string[]>} */
 const OUTDATED_BY = {
-  device: [
-    "count",
-    "memory_gb",
-    "ram_gb",
-    "ram_bandwidth_gb_s",
-    "tensor_parallel",
-    "interconnect",
-    "backend",
-    ...SPLIT,
-  ],
+  device: ["memory_gb", "interconnect", "backend", ...SPLIT],
   model: ["size_gib", ...SPLIT],
   config: ["size_gib", ...SPLIT],
   quantization: ["size_gib", "bits", ...SPLIT],
@@ -72,8 +68,34 @@ function questionOf(known, state) {
     const like = known.names.findMachine(state.text("like")).device;
     if (like) question.device = Described.device(like, state.number("bandwidth_gb_s"), state.number("tflops") || 0);
     else state.fail("like", "Name one device of the catalog.");
+    return question;
   }
-  return question;
+  return { ...question, ...machineOf(known, state) };
+}
+
+/** What the machine's box states of MACHINE_FACTS. @param {Knowledge} known @param {State} state */
+function statedInBox({ names }, state) {
+  /** @type {Record<string, string | number>} */
+  const typed = machineQuestion(names, state.text("device")) ?? {};
+  return MACHINE_FACTS.flatMap(([name, silent]) =>
+    typed[name] && typed[name] !== silent ? { name, value: typed[name] } : [],
+  );
+}
+
+/**
+ * The machine in the box and in the fields below, completed as on the front page. Neither overrules the other unseen.
+ * @param {Knowledge} known
+ * @param {State} state
+ */
+function machineOf(known, state) {
+  for (const { name, value } of statedInBox(known, state)) {
+    if (state.text(name) && state.number(name) !== value)
+      state.fail(name, `The machine above says ${value}. Change it there, or empty this.`);
+  }
+  const given = MACHINE_FACTS.filter(([name]) => state.number(name)).map(([name]) => [name, state.number(name)]);
+  const whole = wholeMachine(known, state.text("device"), Object.fromEntries(given));
+  if (whole) noteOf(input("device")).textContent = whole.reading;
+  return whole?.machine;
 }
 
 /** @type {{key: string, reply: Answer.Reply} | undefined} */
@@ -91,6 +113,12 @@ async function reply(known, state) {
       return last.reply;
     }
     const unknown = problems.find((problem) => problem.candidates);
+    if (unknown && PICKED.includes(unknown.field))
+      return {
+        headline: `Which ${unknown.field === "model" ? "model" : "machine"} is it?`,
+        more: ["Name it above, or choose under its box."],
+        tone: "warn",
+      };
     if (unknown)
       return Answer.whichOne(known, unknown, state.text(unknown.field), (name) => state.set({ [unknown.field]: name }));
     blame(state, problems);
@@ -132,9 +160,32 @@ function showOthers(state) {
   return changed.length > 0;
 }
 
+/** The last card that the machine's box named. @type {string | undefined} */
+let card;
+
+/** The fields that an edit has put out of date. @param {Knowledge} known @param {State} state @param {string} edited */
+function outdatedBy(known, state, edited) {
+  const before = card;
+  card = known.names.findMachine(state.text("device")).device?.id ?? card;
+  if (edited !== "device") return OUTDATED_BY[edited] ?? [];
+  return [...(card === before ? [] : OUTDATED_BY.device), ...statedInBox(known, state).map(({ name }) => name)];
+}
+
+/** @param {Knowledge} known @param {State} state */
+function showPickers(known, state) {
+  for (const [id, kind] of /** @type {const} */ ([
+    ["model", "model"],
+    ["device", "machine"],
+    ["like", "machine"],
+  ])) {
+    noteOf(input(id)).hidden = state.text(id) === OTHER;
+    pick(known, input(id), kind);
+  }
+}
+
 /** @param {Knowledge} known @param {State} state @param {string} edited */
 function change(known, state, edited) {
-  const outdated = (OUTDATED_BY[edited] ?? []).filter((name) => state.text(name));
+  const outdated = outdatedBy(known, state, edited).filter((name) => state.text(name));
   const work = edited === "work" && works.find(({ id }) => id === state.text("work"));
   if (edited === "work" && !work) return unfold("#prompt");
   if (outdated.length > 0) state.set(blank(outdated));
@@ -144,6 +195,7 @@ function change(known, state, edited) {
   const isAsked = (/** @type {object} */ w) =>
     Object.entries(lengthsOf(w)).every(([name, value]) => state.number(name) === value);
   get("work", HTMLSelectElement).value = works.find(isAsked)?.id ?? "";
+  showPickers(known, state);
   Answer.show(() => reply(known, state));
 }
 
@@ -173,10 +225,7 @@ Answer.start((known) => {
     form.append(make("datalist", { id: `${name}-list` }, ...values.map((value) => new Option(value))));
   get("work", HTMLSelectElement).prepend(...works.map(({ id, label }) => new Option(label, id)));
   const linked = new URLSearchParams(location.search);
-  if (yourMachine()) {
-    input("device").value = yourMachine();
-    Form.remember({ machine: yourMachine() });
-  }
+  input("device").value = yourMachine() || input("device").value;
   const state = Form.bind(form, {
     change: (state, edited) => change(known, state, edited),
     checks: { config: configFault },

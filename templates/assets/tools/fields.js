@@ -107,11 +107,13 @@ export function respell(known, form, suffixes) {
 }
 
 /**
- * Makes the reader's machine the default of the first device field.
+ * Makes the reader's machine the default of the first device field. A link then names the machine, or its absence.
  * @param {HTMLFormElement} form
  */
 export function defaultToYourMachine(form) {
-  control(form, "device").value = yourMachine() || control(form, "device").value;
+  const box = control(form, "device");
+  box.value = yourMachine() || box.value;
+  box.dataset.always = "";
 }
 
 /**
