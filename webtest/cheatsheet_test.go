@@ -184,7 +184,7 @@ func TestNamesAndNotesStayText(t *testing.T) {
 	waitForTable(p)
 	model, config := p.Attribute("#sheet tbody a", "href"), p.Attribute("#sheet td small a", "href")
 	for _, path := range []string{
-		"index.html?sort=decode", "index.html", config, "runs/" + id + ".html", "signers/lab/index.html", "models/index.html",
+		"index.html?sort=decode", "index.html", config, "runs/" + id + ".html", "signers/lab/index.html", "models/index.html?all=1",
 		"search/index.html?q=onerror", "compare/index.html?with=" + id, model, "models/llama-3.1-8b.html",
 	} {
 		p.Go(path)

@@ -114,7 +114,7 @@ func TestCompareMachines(t *testing.T) {
 	p.Wait(isAnswered)
 	wantRow(t, p, "Speed per user", "~", "!measured")
 
-	ask(p, "compare/index.html?model=llama-3.3-70b&count=2&device2=4090,+8+GB+RAM")
+	ask(p, "compare/index.html?model=llama-3.3-70b&device=rtx-3090&count=2&device2=4090,+8+GB+RAM")
 	wantVerdict(p, "Only 2× RTX 3090 has the memory for this.", "RTX 4090: As Q4_K_M it is about", "Assumed: Q4_K_M in llama.cpp;")
 	p.Type("#device", "3090, 8 GB RAM")
 	wantVerdict(p, "None has the memory")

@@ -182,7 +182,7 @@ func TestYourMachineLeadsTheGridAndIsRemembered(t *testing.T) {
 	waitForGrid(p)
 	p.WantText("#grid th.yours", "2× RTX 3090")
 	p.WantText(".sideways", "13 machines")
-	wantOnScreen(t, p, "#grid td.yours")
+	p.Wait(`document.querySelector("#grid td.yours").getBoundingClientRect().right < innerWidth`)
 	wantNoSidewaysScroll(t, p)
 	openCell(p, "#grid td.yours a")
 	p.WantText("#opened", "2× RTX 3090")
@@ -346,7 +346,7 @@ func TestOnlyRunsThatCountReachTheGrid(t *testing.T) {
 		t.Errorf("the model's page answers %q", answers)
 	}
 	p.Go("hardware/rtx-3090.html")
-	if link := p.Attribute(".said .figure a", "href"); !strings.Contains(link, keyless) {
+	if link := p.Attribute(".answers .figure a", "href"); !strings.Contains(link, keyless) {
 		t.Errorf("the answer leads to %s", link)
 	}
 }

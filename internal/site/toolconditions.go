@@ -3,6 +3,7 @@ package site
 import (
 	"cmp"
 	"hash/crc32"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -44,21 +45,22 @@ func conditionText(f *run.Field, e *audit.Entry) string {
 	return f.Text(e.Run)
 }
 
-// memoryCondition is whole, since tools report a little less than a card's nominal size. The
-// catalog's size stands in only for a device that was sold with no other.
+// memoryCondition is whole, since tools report a little less than a card's nominal size. Where
+// the run states none, it lists the sizes that were sold.
 func memoryCondition(e *audit.Entry) string {
-	memoryGB, device := e.Config.MemoryGB, e.Config.DeviceFacts
+	sizes, device := []float64{e.Config.MemoryGB}, e.Config.DeviceFacts
 	if _, named := e.Config.Catalog.DeviceWithMemory(e.Hardware.Device); device != nil && e.Hardware.MemoryGB == 0 && named == 0 {
-		if device.Kind != catalog.GPU && e.Hardware.RAMGB > 0 {
-			memoryGB = e.Hardware.RAMGB // Its memory is the host's.
-		} else if len(device.Sizes()) > 1 {
-			memoryGB = 0
+		if sizes = device.Sizes(); device.Kind != catalog.GPU && e.Hardware.RAMGB > 0 {
+			sizes = []float64{e.Hardware.RAMGB} // Its memory is the host's.
 		}
 	}
-	if memoryGB == 0 {
-		return ""
+	var words []string
+	for _, size := range slices.Sorted(slices.Values(sizes)) {
+		if size > 0 {
+			words = append(words, numfmt.Count(size))
+		}
 	}
-	return numfmt.Count(memoryGB)
+	return strings.Join(words, " or ")
 }
 
 // offloadCondition words all that says where the layers ran, since any other split is another speed.

@@ -67,11 +67,11 @@ function memoryCell(known, { model, device, count, conditions, figures }) {
   const held = (/** @type {Workload} */ w) => w.users * (w.depth + w.prompt + w.output);
   const [largest] = figures.toSorted((a, b) => held(b) - held(a));
   if (conditions.offload?.startsWith("yes")) return unstated("offloaded to the CPU");
-  if (!largest || !conditions.memory || !known.models.has(model) || !known.devices.has(device))
-    return unstated("unknown");
+  const memory_gb = Number(conditions.memory?.replaceAll(",", ""));
+  if (!largest || !memory_gb || !known.models.has(model) || !known.devices.has(device)) return unstated("unknown");
   const { prediction } = known.figures({
     ...{ model, device, count, quantization: conditions.quantization ?? "", runtime: conditions.runtime ?? "" },
-    memory_gb: Number(conditions.memory.replaceAll(",", "")),
+    memory_gb,
     kv_cache: conditions.kv && known.names.kvBits(conditions.kv) > 0 ? conditions.kv : "",
     ...{ prompt_tokens: largest.prompt, output_tokens: largest.output, context_depth: largest.depth },
     concurrency: largest.users,

@@ -29,7 +29,8 @@ export function machineText({ names }, device, count = 1, memory = 0) {
 function readMachine(known, text) {
   const { device, candidates, count, memoryGB, ramGB } = known.names.findMachine(text);
   if (device) return { reading: typeof SiteGrid === "undefined" ? "" : wholeMachine(known, text)?.reading };
-  const searched = known.names.search(text).flatMap((hit) => (hit.kind === "device" ? hit.entry : []));
+  const name = text.replace(/^\d+ ?[x×]|(,| with ).*/gi, "");
+  const searched = known.names.search(name).flatMap((hit) => (hit.kind === "device" ? hit.entry : []));
   const devices = [...new Set([...candidates, ...searched])].slice(0, MOST_OFFERED);
   const ram = ramGB ? `, ${ramGB} GB RAM` : "";
   return { offers: devices.map((d) => machineText(known, d, count, d.other_memory_gb?.length ? memoryGB : 0) + ram) };

@@ -132,10 +132,12 @@ function unknown(state, field, folder) {
     return new Unanswerable(strong("The catalog lacks the facts to estimate this."), page, " show what was measured.");
   }
   if (!text) return new Unanswerable(strong(`Name a ${folder === "models" ? "model" : "machine"}.`));
+  if (document.querySelector(`#${field}-read button`))
+    return new Unanswerable(strong(`Which one is ${quoted}?`), "Choose under its box.");
   return new Unanswerable(
-    strong(`Which one is ${quoted}?`),
-    "Choose under its box, or see ",
-    link(`${folder}/index.html`, `all the ${folder}`),
+    strong(`${quoted} is not in the catalog.`),
+    "See ",
+    link(`${folder}/index.html`, `the ${folder} that it has`),
     ".",
   );
 }

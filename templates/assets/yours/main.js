@@ -27,7 +27,10 @@ async function whatToRun(machine) {
   const models = SiteGrid.current.flatMap((id) => predictor.models.get(id) ?? []);
   const cells = models.map((model) => cellOf(model, machine, CHAT));
   const advice = advise(predictor, cells);
-  return [make("p", { class: "said" }, ...sentenceOnAdvice(advice)), ...commandOf(advice?.whole ?? advice?.withRAM)];
+  return [
+    make("p", { class: "said" }, ...sentenceOnAdvice(advice)),
+    ...[advice?.whole, advice?.withRAM].flatMap(commandOf),
+  ];
 }
 
 /** @param {GridMachine} machine */
@@ -59,7 +62,7 @@ async function show(place, text) {
     const answer = machine ? await (isOwnPage ? whatToRun : howItRuns)(machine) : [];
     if (request !== latestRequest) return;
     place.replaceChildren(...answer);
-    // One command is enough, and it is the reader's.
+    // The commands for another machine would only distract.
     document.getElementById("usual")?.toggleAttribute("hidden", pageDevice ? isOwnPage : answer.length > 1);
   } catch (error) {
     if (!(error instanceof LoadError)) throw error;
