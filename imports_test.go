@@ -21,7 +21,7 @@ var layers = []string{
 	"tomlfile csvfile site/outdir site/chart",
 	"run catalog trust run/correction",
 	"physics run/config bench/timing audit/reproduction catalog/hfconfig market",
-	"importer audit/plausible estimate",
+	"importer audit/plausible market/feeds estimate",
 	"audit draft bench site/grid",
 	"pool scripts bench/measure draft/share",
 	"fit advice site/sheet",

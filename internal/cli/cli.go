@@ -113,6 +113,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.buildCommand(),
 		a.serveCommand(),
 		a.rebuildCommand(),
+		a.refreshCommand(),
 	)
 	return root
 }

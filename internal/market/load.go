@@ -18,10 +18,10 @@ const maxFileBytes = 4 << 20
 
 // The columns that each file needs.
 var (
-	scoreColumns = []string{"model", "index", "score", "listed_as", "source", "as_of"}
-	priceColumns = []string{"device", "covers", "condition", "price_usd", "source", "as_of"}
-	rentColumns  = []string{"device", "usd_per_hour", "provider", "source", "as_of"}
-	apiColumns   = []string{"model", "input", "cached_input", "output", "providers", "source", "as_of"}
+	ScoreColumns = []string{"model", "index", "score", "listed_as", "source", "as_of"}
+	PriceColumns = []string{"device", "covers", "condition", "price_usd", "source", "as_of"}
+	RentColumns  = []string{"device", "usd_per_hour", "provider", "source", "as_of"}
+	APIColumns   = []string{"model", "input", "cached_input", "output", "providers", "source", "as_of"}
 )
 
 // Load reads a site's market. A file that the site lacks is the built-in one. A row about
@@ -29,19 +29,19 @@ var (
 func Load(site fs.FS, cat *catalog.Catalog) (*Market, error) {
 	m := &Market{}
 	var errs [4]error
-	m.Scores, errs[0] = readFile(site, ScoresFile, scoreColumns, func(c *cells) Score {
+	m.Scores, errs[0] = readFile(site, ScoresFile, ScoreColumns, func(c *cells) Score {
 		return Score{c.model(cat), strings.ToUpper(c.text("index")), c.amount("score"), c.Text("listed_as"), c.fact()}
 	})
-	m.Prices, errs[1] = readFile(site, PricesFile, priceColumns, func(c *cells) Price {
+	m.Prices, errs[1] = readFile(site, PricesFile, PriceColumns, func(c *cells) Price {
 		return Price{
 			c.device(cat), c.number("memory_gb"), c.choice("covers", "card", "machine", "memory", "host"), c.choice("condition", "new", "used"),
 			c.amount("price_usd"), c.Text("seen_at"), c.Text("product"), c.fact(),
 		}
 	})
-	m.Rents, errs[2] = readFile(site, RentsFile, rentColumns, func(c *cells) Rent {
+	m.Rents, errs[2] = readFile(site, RentsFile, RentColumns, func(c *cells) Rent {
 		return Rent{c.device(cat), c.amount("usd_per_hour"), c.text("provider"), c.fact()}
 	})
-	m.APIs, errs[3] = readFile(site, APIsFile, apiColumns, func(c *cells) API {
+	m.APIs, errs[3] = readFile(site, APIsFile, APIColumns, func(c *cells) API {
 		return API{c.model(cat), c.amount("input"), c.number("cached_input"), c.amount("output"), c.amount("providers"), c.fact()}
 	})
 	return m, errors.Join(errs[:]...)

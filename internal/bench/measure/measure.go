@@ -70,6 +70,11 @@ func (j *Job) gatherFacts(ctx context.Context) (*bench.Facts, error) {
 	if err := j.Drafts.CheckAgainst(timing.Facts(facts.Fields)); err != nil {
 		return nil, err
 	}
+	if machine != nil {
+		if warning := machine.OtherWork(ctx); warning != "" {
+			facts.Warnings = append(facts.Warnings, warning)
+		}
+	}
 	for _, warning := range facts.Warnings {
 		j.Drafts.Notef("warning: %s", warning)
 	}
