@@ -37,6 +37,7 @@ var onlyImporters = map[string][]string{
 	"github.com/go-echarts/":     {"site/chart"},
 	"github.com/evanw/esbuild":   {"scripts"},
 	"github.com/dop251/goja":     {"advice"},
+	"github.com/modelcontext":    {"cli"},
 	"github.com/BurntSushi/toml": {"tomlfile"},
 	"github.com/yuin/goldmark":   {"site/prose"},
 	"net/http":                   {"bench", "site/preview", "cli"},

@@ -27,7 +27,7 @@ var program = sync.OnceValues(func() (*goja.Program, error) {
 // Advisor answers the calls that templates/assets/advice/host.js lists. It is safe for concurrent use.
 type Advisor struct {
 	mu   sync.Mutex
-	call func(name, args string) (string, error)
+	call func(name, args string) (*goja.Promise, error)
 }
 
 // New starts an advisor over an estimator.
@@ -42,8 +42,9 @@ func New(p *estimate.Estimator) (*Advisor, error) {
 	}
 	connect, _ := goja.AssertFunction(vm.Get("Advice").ToObject(vm).Get("connect"))
 	call, err := connect(nil, vm.ToValue(map[string]any{
-		"catalog": func() (string, error) { return encode(p.Catalog().Script()) },
-		"ask":     func(method, question string) (string, error) { return ask(p, method, question) },
+		"tables": func() (string, error) { return encode(p.Script()) },
+		"files":  func(model, runtime string) (string, error) { return encode(p.Files(p.Catalog().Model(model), runtime)) },
+		"ask":    func(method, question string) (string, error) { return ask(p, method, question) },
 	}))
 	if err != nil {
 		return nil, err
@@ -60,10 +61,15 @@ func Call[T any](a *Advisor, name string, args ...any) (result T, err error) {
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if text, err = a.call(name, text); err != nil {
+	// Nothing here waits for the outside, so the promise is settled by the time that it is returned.
+	promise, err := a.call(name, text)
+	if err == nil && promise.State() != goja.PromiseStateFulfilled {
+		err = fmt.Errorf("%v", promise.Result())
+	}
+	if err != nil {
 		return result, fmt.Errorf("advice %s: %w", name, err)
 	}
-	return result, json.Unmarshal([]byte(text), &result)
+	return result, json.Unmarshal([]byte(promise.Result().String()), &result)
 }
 
 func encode(value any) (string, error) {

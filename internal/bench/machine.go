@@ -113,10 +113,7 @@ func (f *Facts) addMachine() {
 }
 
 func (f *Facts) setCPU() {
-	f.set("hardware.device", f.machine.CPU)
-	if f.machine.GPUCores > 0 {
-		f.set("hardware.device", fmt.Sprintf("%s (%d-core GPU)", f.machine.CPU, f.machine.GPUCores))
-	}
+	f.set("hardware.device", f.machine.chipText())
 	delete(f.Fields, "hardware.memory_gb")
 	if strings.HasPrefix(f.machine.CPU, "Apple") { // its memory is part of the chip
 		f.setAmount("hardware.memory_gb", f.machine.MemoryGB)

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"time"
 
@@ -73,6 +74,9 @@ func Main(args []string) int {
 	if !errors.Is(err, errReported) {
 		a.notef("speedsheet: %v", strings.TrimSpace(err.Error()))
 	}
+	if command.Annotations[errorsAsJSON] != "" && slices.Contains(args, "--json") {
+		_ = printJSON(a.stdout, map[string]string{"error": err.Error()}) // The message above has said it too.
+	}
 	if isWrongUsage(err) || !started {
 		a.notef("See '%s --help'.", command.CommandPath())
 		return exitUsage
@@ -84,7 +88,8 @@ func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "speedsheet",
 		Short: "A cheatsheet of LLM inference speed, built from signed runs",
-		Example: `  speedsheet serve
+		Example: `  speedsheet plan machine
+  speedsheet serve
   speedsheet predict --model llama-3.1-8b --quantization Q4_K_M --device "RTX 3090"
   speedsheet bench
   speedsheet import bench.json
@@ -108,7 +113,10 @@ func (a *app) rootCommand() *cobra.Command {
 		a.withdrawCommand(),
 		a.verifyCommand(),
 		a.predictCommand(),
+		a.planCommand(),
+		a.checkCommand(),
 		a.listCommand(),
+		a.mcpCommand(),
 		a.addCommand(),
 		a.buildCommand(),
 		a.serveCommand(),

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -118,10 +117,7 @@ func (a *app) printList(headings string, rows []listed, asJSON bool) error {
 		for i, row := range rows {
 			objects[i] = row.json
 		}
-		out := json.NewEncoder(a.stdout)
-		out.SetIndent("", "  ")
-		out.SetEscapeHTML(false)
-		return out.Encode(objects)
+		return printJSON(a.stdout, objects)
 	}
 	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
 	if len(rows) > 0 {

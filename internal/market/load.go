@@ -18,7 +18,7 @@ const maxFileBytes = 4 << 20
 
 // The columns that each file needs.
 var (
-	ScoreColumns = []string{"model", "index", "score", "listed_as", "source", "as_of"}
+	ScoreColumns = []string{"model", "index", "score", "publisher", "listed_as", "source", "as_of"}
 	PriceColumns = []string{"device", "covers", "condition", "price_usd", "source", "as_of"}
 	RentColumns  = []string{"device", "usd_per_hour", "provider", "source", "as_of"}
 	APIColumns   = []string{"model", "input", "cached_input", "output", "providers", "source", "as_of"}
@@ -30,7 +30,7 @@ func Load(site fs.FS, cat *catalog.Catalog) (*Market, error) {
 	m := &Market{}
 	var errs [4]error
 	m.Scores, errs[0] = readFile(site, ScoresFile, ScoreColumns, func(c *cells) Score {
-		return Score{c.model(cat), strings.ToUpper(c.text("index")), c.amount("score"), c.Text("listed_as"), c.fact()}
+		return Score{c.model(cat), strings.ToUpper(c.text("index")), c.amount("score"), c.text("publisher"), c.Text("listed_as"), c.fact()}
 	})
 	m.Prices, errs[1] = readFile(site, PricesFile, PriceColumns, func(c *cells) Price {
 		return Price{

@@ -22,10 +22,11 @@ type Fact struct {
 
 // Score is a model's place on an index of capability. It says nothing of quantization.
 type Score struct {
-	Model    string  `json:"model"`
-	Index    string  `json:"index"`
-	Value    float64 `json:"score"`
-	ListedAs string  `json:"-"` // the model's name in the source
+	Model     string  `json:"model"`
+	Index     string  `json:"index"`
+	Value     float64 `json:"score"`
+	Publisher string  `json:"publisher"`
+	ListedAs  string  `json:"-"` // the model's name in the source
 	Fact
 }
 

@@ -26,9 +26,9 @@ func TestEveryShippedRowNamesSomethingInTheCatalog(t *testing.T) {
 
 func TestCurrentModelsFollowFromScoreDateAndDownloads(t *testing.T) {
 	cat := catalogtest.Builtin(t)
-	scores := "\uFEFFModel;Index;Score;Listed as;Source;As of\r\n" +
-		"qwen3.8-27b;eci;152,6;;a list;2026-11\r\nqwen3.6-27b;ECI;146,7;;a list;2026-11\r\nGemma 4 31B;ECI;144,3;;a list;2026-11\r\n" +
-		"llama-3.3-70b;ECI;126,1;;a list;2026-11\r\nnonesuch;ECI;170,5;;a list;2026-11\r\n"
+	scores := "\uFEFFModel;Index;Score;Publisher;Listed as;Source;As of\r\n" +
+		"qwen3.8-27b;eci;152,6;Someone;;a list;2026-11\r\nqwen3.6-27b;ECI;146,7;Someone;;a list;2026-11\r\nGemma 4 31B;ECI;144,3;Someone;;a list;2026-11\r\n" +
+		"llama-3.3-70b;ECI;126,1;Someone;;a list;2026-11\r\nnonesuch;ECI;170,5;Someone;;a list;2026-11\r\n"
 	m, err := market.Load(fstest.MapFS{market.ScoresFile: {Data: []byte(scores)}}, cat)
 	if err != nil || len(m.Scores) != 4 || m.Score("qwen3.8-27b").Value != 152.6 || len(m.Prices) == 0 {
 		t.Fatal(m.Scores, err)

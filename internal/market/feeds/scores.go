@@ -11,7 +11,7 @@ import (
 	"speedsheet/internal/problem"
 )
 
-const epochIndex = "ECI"
+const epochIndex, epochPublisher = "ECI", "Epoch AI"
 
 // epochColumns has the names of the same columns in Epoch's download of all its benchmarks.
 var epochColumns = csvfile.Names{"model_version": "model", "eci_score": "eci"}
@@ -48,7 +48,7 @@ func readScores(data []byte, r Refresh) (rows [][]string, replaced int, err erro
 				return nil, 0, fmt.Errorf("line %d holds no score", row.Line)
 			}
 			scored[id] = true
-			rows = append(rows, []string{id, epochIndex, numfmt.Exact(numfmt.Round(score, 5)), row.Text("model"), r.source, r.Today})
+			rows = append(rows, []string{id, epochIndex, numfmt.Exact(numfmt.Round(score, 5)), epochPublisher, row.Text("model"), r.source, r.Today})
 		}
 	}
 	return rows, replaced, nil
@@ -58,7 +58,7 @@ func readScores(data []byte, r Refresh) (rows [][]string, replaced int, err erro
 func otherIndexes(old *market.Market) (rows [][]string) {
 	for _, s := range old.Scores {
 		if s.Index != epochIndex {
-			rows = append(rows, []string{s.Model, s.Index, numfmt.Exact(s.Value), s.ListedAs, s.Source, s.AsOf})
+			rows = append(rows, []string{s.Model, s.Index, numfmt.Exact(s.Value), s.Publisher, s.ListedAs, s.Source, s.AsOf})
 		}
 	}
 	return rows

@@ -142,6 +142,25 @@ func (g *Grid) AllModels() []*catalog.Model { return bySize(slices.Concat(g.Mode
 // Score returns a model's score on the preferred index, or nil.
 func (g *Grid) Score(m *catalog.Model) *market.Score { return g.Market.Score(m.ID) }
 
+// MarketScript is the market as the advice gets it, with the models that it ranks unless asked for all.
+func (g *Grid) MarketScript() any {
+	script := struct {
+		*market.Market
+		Indexes    []string `json:"indexes"`
+		Current    []string `json:"current"`
+		UsualModel string   `json:"usual_model"` // the best-scored row, for a question that names no model
+		RAMGB      float64  `json:"ram_gb"`
+	}{g.Market, append([]string{}, g.Market.Indexes()...), []string{}, "", g.RAMGB}
+	best := -1.0
+	for _, m := range g.AllModels() {
+		script.Current = append(script.Current, m.ID)
+		if score := cmp.Or(g.Score(m), &market.Score{}).Value; score > best && slices.Contains(g.Models, m) {
+			script.UsualModel, best = m.ID, score
+		}
+	}
+	return script
+}
+
 // Machines returns the columns.
 func (g *Grid) Machines() (all []Machine) {
 	for _, group := range g.Groups {

@@ -2,16 +2,18 @@
 import * as Names from "../names/resolver.js";
 import { once } from "../names/words.js";
 import { check } from "./check.js";
+import { planForCommand } from "./plan.js";
+import { checkForCommand } from "./verdict.js";
 import { about, bestModels, faceOf, smallestMachine } from "./grid.js";
 
-/** @typedef {{catalog(): string, ask(method: string, question: string): string}} Host Its texts are JSON. */
+/** @typedef {{tables(): string, files(model: string, runtime: string): string, ask(method: string, question: string): string}} Host Its texts are JSON. */
 
 /**
  * The estimator that advice expects, over Go's.
  * @param {Host} host
  */
 function estimatesOf(host) {
-  const tables = /** @type {PredictTables} */ (JSON.parse(host.catalog()));
+  const tables = /** @type {PredictTables} */ (JSON.parse(host.tables()));
   const [models, devices, files] = [tables.models, tables.devices, tables.quantizations].map(
     (entries) => new Map(entries.map((entry) => [entry.id, entry])),
   );
@@ -29,6 +31,8 @@ function estimatesOf(host) {
   const names = once(() => Names.from(tables));
   return {
     ...{ tables, models, devices, read: ask("read"), predict: ask("predict"), figures: ask("figures") },
+    files: (/** @type {CatalogModel} */ model, /** @type {string} */ runtime) =>
+      /** @type {CatalogQuantization[]} */ (JSON.parse(host.files(model.id, runtime)) ?? []),
     get names() {
       return names();
     },
@@ -36,15 +40,19 @@ function estimatesOf(host) {
 }
 
 /**
- * Returns a function from a call's name and its arguments to its result.
+ * Returns a function from a call's name and its arguments to a promise of its result.
  * @param {Host} host
  */
 export function connect(host) {
   const known = once(() => estimatesOf(host));
   const calls = {
     ...{ about, faceOf, bestModels, smallestMachine },
-    check: (/** @type {import("./check.js").Stated} */ stated) => check(known(), stated),
+    check: (/** @type {Stated} */ stated) => check(known(), stated),
+    checkSentence: (/** @type {string} */ text, /** @type {string} */ command) => checkForCommand(known(), text, command),
+    /** @type {(market: Market, question: string, stated: Stated, numbers: Parameters<typeof planForCommand>[3]) => unknown} */
+    plan: (market, question, stated, numbers) =>
+      planForCommand({ known: known(), market, each: async (items, work) => items.map(work), withRuns: async () => {} }, question, stated, numbers),
   };
-  return (/** @type {keyof typeof calls} */ name, /** @type {string} */ args) =>
-    JSON.stringify(Reflect.apply(calls[name], undefined, JSON.parse(args)));
+  return async (/** @type {keyof typeof calls} */ name, /** @type {string} */ args) =>
+    JSON.stringify(await Reflect.apply(calls[name], undefined, JSON.parse(args)));
 }

@@ -6,18 +6,22 @@ import { hasDigit, namesOf, once } from "../names/words.js";
 
 const TOKEN = /[\p{L}\p{N}](?:[\p{L}\p{N}_+×/-]|[.:](?=[\p{L}\p{N}]))*/gu;
 const MODEL_SIZE = /(^|[-:_])(\d+x|[ae])?\d+(\.\d+)?b\b/i;
+const SPEED = /^[\d.,]+k?(t|tk|tok(en)?s?)(\/|ps$)/i;
 const MEMORY = /^\d+gi?b?$/;
 const AMOUNT_GOES_ON = /^([.,]\d| ?(tok|tk|t\/|tps|ms\b|users?|dollars|usd|%|runs|w\b|watts|bits?\b))/i;
 const FILE = /^(ud-)?(i?q\d\w*|[bm]?x?f(p|loat)?\d+|nvfp4|int\d|awq|gptq|w\da\d+|\d+-?bits?|exl\d|\d(\.\d+)?bpw)$/i;
-/** A bare number, such as 3090, is a device only after one of these. */
-const INTRODUCED =
-  /(^|[,;:(\n|@\0]|\b(an?|my|the|on|with|and|or|vs\.?|\d ?[x×]?|single|one|dual|two|three|quad|four|eight)) ?$/i;
 const LABELLED = /\b(prefill|decode|generation|processing|rate|pp\d*|tg\d*|prompt|context|output):? ?$/i;
-const SMALL_WORDS =
-  /^(a|and|at|for|in|is|it|my|of|on|per|the|to|with|x|total|single|one|two|three|four|six|eight|dual|triple|quad)$/;
 const COUNT_WORDS = new Map(
-  Object.entries({ dual: 2, two: 2, pair: 2, three: 3, triple: 3, quad: 4, four: 4, six: 6, eight: 8 }),
+  Object.entries({ dual: 2, pair: 2, triple: 3, quad: 4 }).concat(
+    "one two three four five six seven eight nine ten eleven twelve".split(" ").map((word, i) => [word, i + 1]),
+  ),
 );
+const COUNT_WORD = [...COUNT_WORDS.keys(), "single"].join("|");
+/** A bare number, such as 3090, is a device only after one of these. */
+const INTRODUCED = new RegExp(String.raw`(^|[,;:(\n|@\0]|\b(an?|my|the|on|of|with|and|or|vs\.?|\d ?[x×]?|${COUNT_WORD})) ?$`, "i");
+const SMALL_WORDS = new RegExp(`^(a|and|at|for|in|is|it|my|of|on|per|the|to|with|x|total|${COUNT_WORD})$`);
+/** What may follow a model's size, beside the words for its packaging. */
+const AFTER_SIZE = ["coder", "vl"];
 
 /** @param {string} text @returns {Span[]} */
 const tokensOf = (text) =>
@@ -43,7 +47,7 @@ function runsOf(text, begins, goesOn) {
   return runs;
 }
 
-/** @param {Knowledge} known */
+/** @param {Estimates} known */
 export function from({ names, tables }) {
   const modelNames = once(() => tables.models.flatMap((m) => [...namesOf(m), ...(m.fine_tunes ?? [])]).map(pieces));
   const families = once(
@@ -79,7 +83,7 @@ export function from({ names, tables }) {
         !hasDigit(word) &&
         !SMALL_WORDS.test(word) &&
         modelWords().has(word) &&
-        (!MODEL_SIZE.test(soFar) || packaging.includes(word))
+        (!MODEL_SIZE.test(soFar) || packaging.includes(word) || AFTER_SIZE.includes(word))
       );
     };
     return runsOf(text, begins, goesOn).flatMap((run) => {
@@ -100,6 +104,7 @@ export function from({ names, tables }) {
     const text = whole.replace(/\b\d{1,2}[x×](?=[a-z\d])|(?<=\d{3})[x×]\d\b/gi, (count) => "\0".repeat(count.length));
     const isPart = (/** @type {Span} */ w, soFar = "") => {
       const word = w.text.toLowerCase().replace(/(?<=\d)s$/, "");
+      if (SPEED.test(word)) return false;
       if (MEMORY.test(word) || (/^\d+$/.test(word) && /^ gi?b\b/i.test(text.slice(w.end))))
         return soFar && !/^( gi?b)?( of)? (system )?(ram|ddr)/i.test(text.slice(w.end));
       if (/^\d+$/.test(word)) {
@@ -126,7 +131,7 @@ export function from({ names, tables }) {
         start: run.start - (leading && before ? before[0].length : 0),
         end: run.end + (after?.[0].length ?? 0),
         text: device && !memoryGB ? device.short_name : run.text,
-        count: leading || Number(after?.[1]),
+        count: leading === 1 ? 0 : leading || Number(after?.[1]),
         isHost: device?.kind === "cpu",
         known: Boolean(device) || hasDigit(run.text),
       };

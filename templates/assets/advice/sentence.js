@@ -20,6 +20,10 @@ const PHASES = {
 const SPECULATION = String.raw`(?:speculative(?: decoding)?|spec(?:\.|ulation)?[ -]dec(?:od(?:e|ing))?|speculation|MTP|EAGLE-?\d?|draft model)`;
 const NOT = String.raw`(?:no|not|non|never|without|w\/o|\w+n['’]t|disabled|turned off)(?:[ -](?:using|use|used|with|any|an?|even|running))*[ -]`;
 
+const ASKING = String.raw`(?:would|should|could|can|will|worth|maybe|(?:what|how) about|thinking (?:of|about)|considering)(?: (?:i|we|it|be|worth|to|an?|use|using|try|trying|enable|enabling|turn|turning|on|add|adding|need|get|more|with))* `;
+/** The largest batches that count users: in any runtime, and in a server for many. */
+const [FEW_BATCHED, MOST_BATCHED] = [64, 256];
+
 /** Text from which each reading is struck out, so that no word is read twice. */
 class Reader {
   /** @param {string} text */
@@ -64,13 +68,24 @@ class Reader {
   }
 }
 
-const numberAs = (/** @type {string} */ field) => (/** @type {string} */ text) => ({ [field]: Amount.parse(text) });
+/**
+ * Much of the world writes 3,300 as 3.300. Tools print three decimals too, so only round hundreds are taken that way.
+ * @param {string} text
+ */
+const amountOf = (text) => Amount.parse(text.replace(/^([1-9]\d{0,2})\.(\d00)$/, "$1$2"));
+/** A count has no decimals. */
+const numberAs = (/** @type {string} */ field) => (/** @type {string} */ text) => ({
+  [field]: Amount.parse(text.replace(/\.(?=\d{3}$)/, "")),
+});
 /** A range stands for its middle. */
 const speedAs =
   (/** @type {string} */ field) =>
-  (/** @type {string} */ low, high = low) => ({
-    [field]: Numfmt.round((Amount.parse(low) + Amount.parse(high)) / 2, 9),
-  });
+  (/** @type {string} */ low, high = low) => {
+    // A prefill or a total of one digit would be too slow to print with three decimals.
+    const read = (/** @type {string} */ text) =>
+      /prefill|aggregate/.test(field) && /^\d\.\d{3}$/.test(text) ? 1000 * Number(text) : amountOf(text);
+    return { [field]: Numfmt.round((read(low) + read(high)) / 2, 9) };
+  };
 const seconds = (/** @type {string} */ text, /** @type {string} */ unit) =>
   Amount.parse(text) / (/^m/i.test(unit) ? 1000 : 1);
 
@@ -108,6 +123,22 @@ function readSpeeds(r) {
   r.take(`${FIGURE} ?${RATE}`, speedAs("speed"));
 }
 
+/**
+ * A window is the room that was set aside, and a depth is how much of it is filled. "At 32k context" may be either.
+ * @param {Reader} r
+ */
+function readContext(r) {
+  const context = "(?:context|ctx)";
+  const both = (/** @type {string} */ text) => ({ ...numberAs("depth")(text), ...numberAs("window")(text) });
+  r.take(String.raw`${NUMBER}${TOKENS}?(?: of)? (?:depth|deep|(?:${context} )?(?:filled|full|used)|(?:already )?in (?:the )?${context}|into)\b`, numberAs("depth"));
+  r.take(String.raw`\b(?:filled|full) ${NUMBER}${TOKENS}? ${context}(?: window)?\b`, numberAs("depth"));
+  r.take(String.raw`\b(?:(?:${context} )?depth|${context} filled to)${IS}${NUMBER}${TOKENS}?`, numberAs("depth"));
+  r.take(String.raw`${NUMBER}${TOKENS}? (?:max(?:imum)? ${context}|${context} (?:window|size|limit))\b`, numberAs("window"));
+  r.take(String.raw`\bat ${NUMBER}${TOKENS}?(?: of)? ${context}\b(?: length)?`, both);
+  r.take(String.raw`${NUMBER}${TOKENS}?(?: of)? ${context}\b(?: length)?`, numberAs("window"));
+  r.take(String.raw`\b(?:num_|n_)?${context}${IS}(?:set to )?${NUMBER}${TOKENS}?`, numberAs("window"));
+}
+
 /** @param {Reader} r */
 function readWorkload(r) {
   r.take(
@@ -117,10 +148,10 @@ function readWorkload(r) {
       output: Amount.parse(output),
     }),
   );
+  readContext(r);
   const nouns = {
     prompt: "(?:prompts?|inputs?)",
     output: "(?:outputs?|answers?|responses?|completions?)",
-    depth: "(?:context|ctx|depth)",
   };
   for (const [field, noun] of Object.entries(nouns)) {
     r.take(String.raw`${NUMBER}${TOKENS}?(?: of)? ${noun}\b(?: tokens| length| window)?`, numberAs(field));
@@ -131,7 +162,12 @@ function readWorkload(r) {
     String.raw`${NUMBER} (?:${many}(?: (?:users?|requests?|streams?|clients?))?|users?|people)\b`,
     numberAs("users"),
   );
-  r.take(String.raw`\b(?:concurrency|batch)${IS}(?=\d{1,3}\b)${NUMBER}`, numberAs("users"));
+  r.take(String.raw`\bconcurrency${IS}${NUMBER}`, numberAs("users"));
+  // A small batch counts requests. A large one counts the prompt's tokens in one pass, unless a server for many is named.
+  const servesMany = [...(r.readings.get("runtime") ?? [])].some((name) => /vllm|sglang|tensorrt/i.test(name));
+  r.take(String.raw`\b(u|micro-?)?batch${IS}${NUMBER}`, (micro, size) =>
+    numberAs(micro || Amount.parse(size) > (servesMany ? MOST_BATCHED : FEW_BATCHED) ? "ubatch" : "users")(size),
+  );
   r.take(String.raw`\b(?:single|one)[ -](?:user|stream)\b`, () => ({ users: 1 }));
   r.take(String.raw`${NUMBER} ?gi?b?(?: of)?(?: system)? (?:ram|ddr\d(?:[- ]\d{4})?(?: ram)?)\b`, numberAs("ram"));
   r.take(String.raw`${NUMBER} ?gi?b(?: of)? (?:vram|unified memory|memory)\b`, numberAs("memory"));
@@ -164,11 +200,45 @@ function readSettings(r) {
     String.raw`\b${SPECULATION}(?::| ?=| is| was)? ?(?:turned |switched )?(?:off|disabled|none|no|not (?:used|enabled))\b`,
     off,
   );
+  // To ask about speculation is not to use it.
+  r.take(String.raw`\b${ASKING}${SPECULATION}\b`, off);
+  r.take(String.raw`\b${SPECULATION}(?: (?:would|could|will|might))? (?:help|worth|be faster|make it faster)\b`, off);
+  r.take(String.raw`\bMTP(?:[ -]|,? (?:with )?drafts? of )(\d)\b(?![.,]\d| ?${RATE})`, (length) => ({ speculative: `MTP-${length}` }));
   r.take(String.raw`\b${SPECULATION}\b`, () => ({ speculative: "1" }));
+  r.take(String.raw`\b(?:unquanti[sz]ed|${NOT}quanti[sz](?:ed|ation)|(?:full|half)[ -]precision)\b`, () => ({ quantization: "16-bit" }));
   r.take(String.raw`\b(vulkan|rocm|sycl|cuda)\b`, (word) => ({ backend: backendWords[word.toLowerCase()] }));
   const cache = (/** @type {string} */ type) => ({ kv_cache: type.toLowerCase().replace(/^q\d$/, "$&_0") });
-  r.take(String.raw`\b(q[48](?:_0)?|fp8|f16)[ -](?:kv(?:[ -]cache)?|cache)\b`, cache);
-  r.take(String.raw`\bkv(?:[ -]cache)?(?: at| in|:| ?=)? ?(q[48](?:_0)?|fp8|f16)\b`, cache);
+  r.take(String.raw`\b(q[4-8](?:_[01])?|iq4_nl|fp8|f16)[ -](?:kv(?:[ -]cache)?|cache)\b`, cache);
+  r.take(String.raw`\bkv(?:[ -]cache)?(?: at| in|:| ?=)? ?(q[4-8](?:_[01])?|iq4_nl|fp8|f16)\b`, cache);
+}
+
+/**
+ * Reads a switch as "off" or "on".
+ * @param {Reader} r
+ * @param {string} field
+ * @param {string} name
+ */
+function readSwitch(r, field, name) {
+  r.take(String.raw`\b(?:${NOT}${name}|${name}(?::| ?=| is| was)? ?(?:turned )?(?:off|disabled))\b`, () => ({ [field]: "off" }));
+  r.take(String.raw`\b${name}\b`, () => ({ [field]: "on" }));
+}
+
+/** What says why a figure is low, or rules a cause out. @param {Reader} r */
+function readCircumstances(r) {
+  /** @type {string[]} */
+  const flags = [];
+  // The flags that name a model are left for the names to be read from.
+  r.take(String.raw`(?<![^\s(])(--?(?!(?:m|hf|model)\b)[a-z][a-z_-]*(?:[ =](?!-|[\d.,]+ ?${RATE})[\w./:]+(?:,[\d.]+)*)?)`, (flag) => {
+    flags.push(flag.replace(/\.$/, ""));
+    return {};
+  });
+  r.note("flags", flags.join(" "));
+  readSwitch(r, "flash_attention", "flash[ -]att(?:entio)?n");
+  readSwitch(r, "rebar", "(?:re-?bar|resi[sz]e?able bar)");
+  r.take(String.raw`(?<!\bcontext )\b(windows|wsl2?|linux|ubuntu)\b(?: 1[01]\b)?`, (name) => ({ system: /^w/i.test(name) ? "Windows" : "Linux" }));
+  r.take(String.raw`\b(?:100% (?:on (?:the )?)?GPU|(?:fully|all(?: the)? layers(?: are)?) (?:offloaded(?: to)?|on)(?: the)?(?: (?:GPU|card))?|${NOT}(?:CPU )?offload(?:ing)?)\b`, () => ({ offload: "0" }));
+  r.take(String.raw`\b(?:\d+% ?\/ ?\d+% CPU\/GPU|\d+% (?:on (?:the )?)?CPU|CPU offload(?:ing)?|partial(?:ly)? offload(?:ed)?)\b`, () => ({ offload: "1" }));
+  r.take(String.raw`\b(b\d{4,5})\b`, (runtime_version) => ({ runtime_version }));
 }
 
 /** What is left that could change a verdict: an amount, or a word for another way of running. @param {string} text */
@@ -183,12 +253,13 @@ function leftovers(text) {
 
 /**
  * Makes the reader. It gives the fields that a text states, those that it states in several ways, and what it left.
- * @param {Knowledge} known
+ * @param {Estimates} known
  */
 export function reader(known) {
   const mentions = Mentions.from(known);
   return (/** @type {string} */ text) => {
     const r = new Reader(text);
+    readCircumstances(r);
     readSettings(r);
     r.takeNames("runtime", mentions.runtimes(r.text));
     const models = mentions.models(r.text);
