@@ -11,9 +11,15 @@ interface GridMachine {
 
 interface GridChoice {
   models: string[];
+  /** The rows and the other models among which a page advises. */
+  current: string[];
+  scores: Record<string, number | undefined>;
   groups: { name: string; machines: GridMachine[] }[];
   ram_gb: number;
 }
+
+/** Defined by data/grid/choice.js. */
+declare const SiteGrid: GridChoice;
 
 type GridWork = Record<"id" | "label" | "about", string> & Record<"prompt_tokens" | "output_tokens" | "context_depth" | "concurrency", number>;
 
@@ -39,6 +45,7 @@ type GridFace = Pick<Prediction, "limit" | "queued"> & { offload: unknown } & Pa
 /** Defined by the files of data/grid/: each view's cells, by row and column. */
 declare const GridViews: Record<string, GridFace[][]>;
 
-/** Defined by the files of data/sheet/. */
+/** Defined by data/sheet.js, and the files of data/sheet/. */
+declare const SheetData: import("../templates/assets/lib/sheet-query.js").Data;
 declare const SheetParts: Record<string, import("../templates/assets/lib/sheet-query.js").Data>;
 declare const SheetChoices: Record<"model" | "hardware" | "quantization" | "runtime" | "age", Record<string, string>>;
