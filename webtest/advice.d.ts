@@ -90,6 +90,8 @@ interface Plan {
   assumed: string[];
   notes: string[];
   pick?: Option | Way;
+  /** Changes that would speed the pick up. */
+  tips?: { text: string; command: string }[];
   /** The bench command that would settle it. */
   measure?: string;
   /** One that is set aside holds no answer to the question. */

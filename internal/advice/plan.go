@@ -16,6 +16,7 @@ type Answer struct {
 	Answer           string
 	Details, Assumed []string
 	Command, Measure string
+	Tips             []struct{ Text, Command string }
 	Options          []Option
 	Verdict          string
 	Causes           []Cause

@@ -44,6 +44,10 @@ func (a *app) printAnswer(answer *advice.Answer, asJSON bool) error {
 	say("\n    ", answer.Command)
 	say("    ", answer.Measure)
 	say("\n", answer.Details...)
+	for _, tip := range answer.Tips {
+		say("\n", tip.Text)
+		say("\n    ", tip.Command)
+	}
 	for i, c := range answer.Causes {
 		say(fmt.Sprintf("\n%d. ", i+1), c.Cause+".", c.Why)
 		say("   Test: ", c.Test)

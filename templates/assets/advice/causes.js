@@ -1,182 +1,206 @@
-/** The one table of reasons why a speed is not normal: when each applies, how well it explains the figure, and what to do. No DOM. */
+/** The one table of reasons why a speed is not normal: when each applies, how to test it, and its remedy. No DOM. */
 import * as Numfmt from "../lib/numfmt.js";
+import { CERTAIN, FITS, LIKELY, POSSIBLE, STATED, symptomsOf, UNLIKELY } from "./symptoms.js";
 
-/** @typedef {import("./check.js").Finding} Finding */
-/**
- * @typedef {object} Examination
- * @property {import("./check.js").Estimates} known
- * @property {import("./check.js").Stated} stated
- * @property {PredictQuestion} question At the usual settings.
- * @property {Partial<Inputs>} settings Those that were stated.
- * @property {Prediction} prediction
- * @property {Finding[]} findings
- * @property {Finding} [lead]
- */
 /** @typedef {ReturnType<typeof symptomsOf>} Symptoms */
+/** One text, or one by the runtime's id or engine and else under "any". @typedef {string | Record<string, string> | ((s: Symptoms) => string)} Wording */
 /**
  * @typedef {object} Cause
  * @property {string} title
  * @property {string} term Its anchor in the glossary.
- * @property {(s: Symptoms) => number | false | undefined} weight Nothing where it does not apply.
+ * @property {(s: Symptoms) => number | false | undefined | null} weight Nothing where it does not apply, or its remedy is in use.
  * @property {(s: Symptoms) => string | false | undefined} [why]
- * @property {Record<string, string> | ((s: Symptoms) => string)} advice By the runtime's id or engine, and else under "any".
+ * @property {Wording} test
+ * @property {Wording} advice
  */
 
-/** The weights are a judgement. From FITS on, a cause would by itself give the figure. */
-const [CERTAIN, STATED, LIKELY, FITS, POSSIBLE, UNLIKELY] = [100, 90, 75, 55, 40, 20];
-/** A setting that costs less than this share of the speed is no cause. */
-const NOTABLE = 0.05;
-const DEPTHS = [4096, 8192, 16384, 32768, 65536, 131072];
+const MOST_CAUSES = 6;
+/** Shares of a card's memory: one that leaves no room for a mistake, and one that a desktop and a browser could top up. */
+const [TIGHT, CROWDED] = [0.85, 0.6];
+/** The micro-batch that is advised. */
+const LARGE_BATCH = 2048;
 
-/** @param {Examination} x */
-function symptomsOf(x) {
-  const { known, question, prediction: a, findings, lead } = x;
-  const of = (/** @type {string} */ metric) => findings.find((f) => f.metric === metric);
-  const [decode, prefill, wait] = ["decode", "prefill", "ttft"].map(of);
-  const slow = lead?.verdict === "slower" ? lead : undefined;
-  const stream = decode?.verdict === "slower" ? decode : undefined;
-  /** @param {Partial<PredictQuestion>} change @param {Finding} f */
-  const withChange = (change, f) =>
-    known.figures({ ...question, ...change }).prediction?.[
-      f.metric === "ttft" ? "ttft_ms" : /** @type {const} */ (`${f.metric}_tps`)
-    ];
-  const explains = (/** @type {Partial<PredictQuestion>} */ change) => {
-    const range = stream && withChange(change, stream);
-    return range && stream && range.low <= stream.value && range.value < stream.low;
-  };
-  const room = (a.case.model.max_context || Infinity) - a.case.context_depth - a.case.prompt_tokens;
-  const wholeRate = a.ttft_ms && a.total_ms ? (1000 * a.case.output_tokens) / a.total_ms.value : Infinity;
-  return {
-    ...{ ...x, a, c: a.case, slow, stream, decode },
-    high: lead?.verdict === "faster" || lead?.verdict === "impossible" ? lead : undefined,
-    slowPrefill: prefill?.verdict === "slower",
-    longWait: wait?.verdict === "slower" ? wait : undefined,
-    mayOffload: slow && a.case.device.kind !== "cpu" && !a.offload && decode?.verdict !== "normal",
-    depth: DEPTHS.find((d) => d <= room && explains({ context_depth: a.case.context_depth + d })),
-    wider: !x.stated.quantization && ["Q8_0", "F16"].find((quantization) => explains({ quantization })),
-    wholeRate:
-      stream && wholeRate < stream.low && Math.abs(stream.value / wholeRate - 1) <= 3 * NOTABLE ? wholeRate : 0,
-    /** The weight of a stated setting, which grows with what it costs. It must account for much of the gap. */
-    cost(/** @type {keyof Inputs} */ name) {
-      const range = slow && x.settings[name] && withChange({ [name]: x.settings[name] }, slow);
-      if (!range || !slow?.range) return false;
-      const [kept, reached] =
-        slow.metric === "ttft"
-          ? [slow.range.value / range.value, range.high / slow.value]
-          : [range.value / slow.range.value, slow.value / range.low];
-      return kept < 1 - NOTABLE && reached > 1 / 3 && STATED - kept;
-    },
-  };
-}
-
-const ALL_ON_GPU = {
-  ollama: "“ollama ps” should say 100% GPU. Lower OLLAMA_CONTEXT_LENGTH, or set num_gpu to 999.",
-  "lm-studio": "Load it with “lms load --gpu max”, and a shorter context.",
-  ggml: "Use -ngl 999, with a smaller -c, no --n-cpu-moe, and a build with GPU support.",
-  vllm: "Use --cpu-offload-gb 0, with a smaller --max-model-len.",
-  any: "Check in the runtime's log that every layer is on the GPU.",
-};
 const LARGER_BATCH = {
-  ollama: "Set num_batch to 2048.",
+  ollama: `Set num_batch to ${LARGE_BATCH}.`,
   "lm-studio": "Raise the evaluation batch size.",
-  ggml: "Use -ub 2048 -b 2048.",
+  ggml: `Use -ub ${LARGE_BATCH} -b ${LARGE_BATCH}.`,
   vllm: "Use --max-num-batched-tokens 8192.",
   sglang: "Use --chunked-prefill-size 8192.",
   any: "Raise the prefill batch size.",
 };
+const WHERE_IT_IS = {
+  ollama: "“ollama ps” should say 100% GPU.",
+  ggml: "The log should say that it offloaded every layer to the GPU.",
+  any: "Check in the runtime's log that every layer is on the GPU.",
+};
+const BOTH_WAYS = "Time the same prompt with and without the change.";
+
+/** Default CUDA builds of llama.cpp have flash attention only for these, and only if keys and values are alike. @param {string} type */
+const hasCUDAKernel = (type) => /^(f16|bf16|f32|q8_0|q4_0)(\/\1)?$/i.test(type);
 
 /** @type {Cause[]} */
-const CAUSES = [
+const SLOW_SETTINGS = [
   {
     title: "Too much of the model is in RAM",
     term: "cpu-offload",
     weight: ({ slow, a }) => slow && a.offload !== null && CERTAIN,
     why: () => "The model does not fit, so its speed hangs on the split and on the RAM.",
-    advice: ({ a }) => `With llama.cpp, try ${a.offload?.flag}, and check that every memory channel is filled.`,
+    test: "While it writes, the card's memory should be nearly full, and nothing should be swapping.",
+    advice: ({ a, asSet }) =>
+      asSet?.offload?.flag === a.offload?.flag && (asSet?.case.cpu_moe_layers || asSet?.case.gpu_layers)
+        ? "The split is right, so check that every memory channel is filled, and runs at its rated speed."
+        : `With llama.cpp, try ${a.offload?.flag}, and check that every memory channel is filled.`,
   },
   {
     title: "Part of the model is running on the CPU",
     term: "cpu-offload",
-    weight({ mayOffload, slow, stated, a: { memory }, c }) {
-      if (!mayOffload || !slow || stated.offload === "0") return false;
+    weight({ mayOffload, stated, filled, farOff, soundPrefill }) {
+      if (!mayOffload || stated.offload === "0") return false;
       if (stated.offload === "1" || stated.backend === "CPU") return CERTAIN;
-      const isTight = memory.usable_gib > 0 && memory.needed_gib > 0.85 * memory.usable_gib;
-      const isWide =
-        c.concurrency === 1 && (slow.metric === "ttft" ? slow.high / slow.value : slow.value / slow.low) <= 0.5;
-      return isTight || isWide ? LIKELY + 1 : UNLIKELY + 10;
+      return !soundPrefill && (filled > TIGHT || farOff) ? LIKELY + 1 : UNLIKELY + 10;
     },
     why: ({ a: { memory } }) =>
       memory.usable_gib > 0 &&
-      `It needs about ${Numfmt.text(memory.needed_gib)} of ${Numfmt.text(memory.usable_gib)} GiB. A larger context setting, another program or a build without GPU support pushes layers out.`,
-    advice: ALL_ON_GPU,
+      `It needs about ${Numfmt.text(memory.needed_gib)} of ${Numfmt.text(memory.usable_gib)} GiB. A larger context or a build without GPU support pushes layers out, and even a tenth of them can halve the speed.`,
+    test: WHERE_IT_IS,
+    advice: {
+      ollama: "Lower OLLAMA_CONTEXT_LENGTH, or set OLLAMA_KV_CACHE_TYPE=q8_0.",
+      "lm-studio": "Load it with “lms load --gpu max”, and a shorter context.",
+      ggml: "Use -ngl 999, with a smaller -c, no --n-cpu-moe, and a build with GPU support.",
+      vllm: "Use --cpu-offload-gb 0, with a smaller --max-model-len.",
+      any: "Shorten the context, or take a smaller file.",
+    },
+  },
+  {
+    title: "Ollama's default context pushes the model off the card",
+    term: "kv-cache",
+    weight: ({ managed, stated, filled }) =>
+      managed && stated.offload !== "0" && (managed.offload || managed.memory.tight || filled > CROWDED) && LIKELY + 5,
+    why: ({ managed }) => `It sizes the context by the card, here at ${Numfmt.count(managed?.case.server_context ?? 0)} tokens, whatever the model needs.`,
+    test: "“ollama ps” shows a share on the CPU, and the context.",
+    advice: "Start the server with a smaller context, such as OLLAMA_CONTEXT_LENGTH=8192.",
+  },
+  {
+    title: "That cache type has no flash attention on CUDA",
+    term: "kv-cache",
+    weight: ({ high, backend, runtime, settings: { kv_cache } }) =>
+      !high && backend === "CUDA" && runtime?.engine === "ggml" && kv_cache !== undefined && !hasCUDAKernel(kv_cache) && CERTAIN,
+    why: () => "Default builds lack it for q5_0, q5_1, q4_1 and mixed types, so attention runs on the CPU. Prefill suffers most.",
+    test: "The CPU is busy and the card idle while it reads a long prompt.",
+    advice: "Use -ctk q8_0 -ctv q8_0, or q4_0 for both.",
+  },
+  {
+    title: "The flag forces a slow kernel",
+    term: "runtime",
+    weight: ({ high, runtime, flags }) => !high && runtime?.id === "vllm" && /^(awq|gptq)$/i.test(flags.quantization ?? "") && CERTAIN,
+    why: () => "Naming the method keeps vLLM from choosing Marlin, which can be five times as fast.",
+    test: "The log should name a Marlin kernel.",
+    advice: "Drop --quantization; the checkpoint states its own.",
+  },
+  {
+    title: "CUDA graphs are off",
+    term: "runtime",
+    weight: ({ slow, unknown }) => slow && unknown.some((flag) => /^--(enforce-eager|disable-cuda-graph)$/.test(flag)) && STATED,
+    test: BOTH_WAYS,
+    advice: { sglang: "Drop --disable-cuda-graph.", any: "Drop --enforce-eager." },
+  },
+  {
+    title: "The drafts cost more than they gain",
+    term: "speculative-decoding",
+    weight({ c, a, slow, high, backend }) {
+      const isDear = backend === "Metal" || a.offload !== null || c.concurrency > 1;
+      return !high && c.speculative !== "" && (isDear ? LIKELY + 2 : slow && FITS + 8);
+    },
+    why: () => "Checking a draft is dear on Metal, with experts in RAM and for several users, and few drafted tokens of prose are right.",
+    test: "Time the same prompt without speculation, and read the acceptance rate in the log.",
+    advice: "If it is no slower without, leave speculation off. Deeper drafts lose more.",
   },
   {
     title: "Flash attention is off",
     term: "flash-attention",
     weight: (s) => s.cost("flash_attention"),
-    advice: {
-      ollama: "Set OLLAMA_FLASH_ATTENTION=1.",
-      "lm-studio": "Turn it on.",
-      ggml: "Use -fa on.",
-      any: "Turn it on.",
-    },
+    test: BOTH_WAYS,
+    advice: { ollama: "Set OLLAMA_FLASH_ATTENTION=1.", "lm-studio": "Turn it on.", ggml: "Use -fa on.", any: "Turn it on." },
   },
-  { title: "The micro-batch is small", term: "prefill", weight: (s) => s.cost("ubatch"), advice: LARGER_BATCH },
+  { title: "The micro-batch is small", term: "prefill", weight: (s) => s.cost("ubatch"), test: BOTH_WAYS, advice: LARGER_BATCH },
   {
     title: "The KV cache is quantized",
     term: "kv-cache",
     weight: (s) => s.cost("kv_cache"),
+    test: BOTH_WAYS,
     advice: {
       ollama: "Set OLLAMA_KV_CACHE_TYPE=f16.",
-      ggml: "Use -ctk f16 -ctv f16.",
+      ggml: "Use -ctk f16 -ctv f16, if there is room.",
       server: "Use --kv-cache-dtype auto.",
       any: "Use a 16-bit KV cache.",
     },
   },
+  { title: "A slower backend", term: "runtime", weight: (s) => s.cost("backend"), test: BOTH_WAYS, advice: ({ c }) => `Use a build for ${c.backend}.` },
+  { title: "An old version", term: "runtime", weight: (s) => s.cost("runtime_version"), test: BOTH_WAYS, advice: ({ c }) => `Update ${c.runtime}.` },
+  { title: "The power limit", term: "compute", weight: (s) => s.cost("power_limit_w"), test: "The card draws its limit while it works.", advice: "Raise it." },
+];
+
+/** @type {Cause[]} */
+const SLOW_MACHINE = [
   {
-    title: "A slower backend",
-    term: "runtime",
-    weight: (s) => s.cost("backend"),
-    advice: ({ c }) => `Use a build for ${c.backend}.`,
+    title: "Resizable BAR is off",
+    term: "memory-bandwidth",
+    weight: ({ onCard, stream, slowPrefill, soundPrefill, c, stated, backend }) =>
+      onCard && stream && !slowPrefill && stated.rebar !== "on" && (c.device.vendor !== "NVIDIA" || backend === "Vulkan") &&
+      (stated.rebar ? CERTAIN : soundPrefill ? STATED : FITS + 6),
+    why: () => "Under Vulkan that can cut decode to a third, while prefill stays normal.",
+    test: "Run llama.cpp with GGML_VK_DISABLE_HOST_VISIBLE_VIDMEM=1. If that is much faster, this is it.",
+    advice: "Turn on Resizable BAR and Above 4G Decoding in the firmware, or keep that variable set.",
   },
   {
-    title: "An old version",
-    term: "runtime",
-    weight: (s) => s.cost("runtime_version"),
-    advice: ({ c }) => `Update ${c.runtime}.`,
-  },
-  { title: "The power limit", term: "compute", weight: (s) => s.cost("power_limit_w"), advice: { any: "Raise it." } },
-  {
-    title: "The clock includes the wait",
-    term: "decode",
-    weight: ({ stream, wholeRate }) => stream && (wholeRate ? LIKELY + 5 : UNLIKELY - 10),
-    why: ({ wholeRate }) =>
-      wholeRate > 0 &&
-      `Tokens divided by the whole request's time would be about ${Numfmt.text(wholeRate)} tok/s here.`,
-    advice: { any: "Time decode from the first token." },
+    title: "The driver spills the card's memory into RAM",
+    term: "cpu-offload",
+    weight: ({ onCard, stated, filled }) =>
+      onCard && stated.offload !== "1" && (stated.system === "Windows" ? (filled > CROWDED ? STATED : FITS + 9) : !stated.system && filled > TIGHT && FITS + 2),
+    why: () => "On Windows a full card gives no error: the rest goes to shared memory, and the log still says that all is on the GPU.",
+    test: "Task Manager shows “Shared GPU memory” rising as the model loads.",
+    advice: ({ c }) =>
+      `Shorten the context or take a smaller file.${c.device.vendor === "NVIDIA" ? " In NVIDIA's control panel, set “CUDA - Sysmem Fallback Policy” to “Prefer No Sysmem Fallback”." : ""}`,
   },
   {
-    title: "The context is deeper than stated",
-    term: "kv-cache",
-    weight: ({ stream, depth, stated }) => stream && !stated.prompt && (depth ? FITS + 5 : UNLIKELY + 5),
-    why: ({ depth }) =>
-      `Every token reads the whole KV cache.${depth ? ` The figure would be normal about ${Numfmt.count(depth)} tokens further into a conversation.` : ""}`,
-    advice: { any: "Try a new, short conversation." },
+    title: "Other programs hold the card's memory",
+    term: "memory-headroom",
+    weight: ({ onCard, stated, filled }) => onCard && stated.offload !== "1" && (filled > CROWDED ? FITS + 12 : POSSIBLE - 2),
+    why: () => "A desktop and a browser can take several GB, and push weights into RAM.",
+    test: "With the server stopped, nvidia-smi or amdgpu_top should show under 1 GB in use.",
+    advice: "Close them, or run the desktop on the integrated graphics.",
   },
   {
-    title: "A wider quantization is loaded",
-    term: "quantization",
-    weight: ({ stream, wider }) => stream && (wider ? FITS : UNLIKELY),
-    why: ({ wider }) => wider && `The figure would be normal at ${wider}.`,
-    advice: { any: "Check which file was loaded." },
+    title: "The build's flash attention is slow at depth",
+    term: "flash-attention",
+    weight: ({ slow, backend, runtime, stated }) => slow && backend === "ROCm" && runtime?.engine === "ggml" && (stated.depth || stated.window ? LIKELY - 2 : POSSIBLE + 2),
+    why: () => "Some ROCm builds with rocWMMA fall to a quarter in a long context.",
+    test: "A short chat is normal, and a Vulkan build is much faster at the same depth.",
+    advice: "Update, or build with -DGGML_HIP_ROCWMMA_FATTN=OFF.",
+  },
+  {
+    title: "The cards take turns",
+    term: "interconnect",
+    weight: ({ high, c, runtime, settings, backend, a }) =>
+      !high && c.count > 1 && runtime?.id === "llama.cpp" && backend === "CUDA" && !a.offload && !(Number(settings.tensor_parallel) > 1) && FITS + 10,
+    why: () => "With the layers shared out, decode has one card's bandwidth. That is normal, and no fault.",
+    test: "Each card is busy for only its share of the time.",
+    advice: "Try -sm tensor, which has the cards work on each layer together. Not every model loads with it.",
+  },
+  {
+    title: "The link between the devices",
+    term: "interconnect",
+    weight: ({ slow, c, asSet }) => slow && (asSet?.case ?? c).tensor_parallel > 1 && FITS + 10,
+    test: "“nvidia-smi topo -m” shows the links. Time one device too, if the model fits.",
+    advice: { vllm: "Try --pipeline-parallel-size in place of --tensor-parallel-size.", any: "Use faster slots, or share out whole layers." },
   },
   {
     title: "Too few or too many threads",
     term: "memory-bandwidth",
     weight: ({ slow, c }) => slow && c.device.kind === "cpu" && FITS - 1,
+    test: "Time it with half as many threads, and with twice as many.",
     advice: {
       ollama: "Set num_thread to the number of physical cores.",
-      ggml: "Give -t the number of physical cores.",
       any: "Use one thread for each physical core.",
     },
   },
@@ -184,133 +208,170 @@ const CAUSES = [
     title: "Slow kernels",
     term: "runtime",
     weight: ({ stream }) => stream && POSSIBLE + 5,
-    advice: {
-      vllm: "Update, and drop any --enforce-eager.",
-      sglang: "Update, and drop any --disable-cuda-graph.",
-      any: "Update the runtime, and try the device's other backends.",
-    },
+    test: "Time the newest build, and the device's other backends.",
+    advice: "Keep the fastest.",
   },
   {
     title: "Less memory bandwidth than the catalog's",
     term: "memory-bandwidth",
     weight: ({ stream }) => stream && POSSIBLE,
-    advice: {
-      any: "Look for a laptop or cut-down version, empty memory channels, a power limit, heat, or another program on the device.",
-    },
+    test: "Watch the clocks and the heat while it writes. Look for a laptop or cut-down version, or empty memory channels.",
+    advice: "Plug it in, cool it, fill the channels, and stop other work on it.",
+  },
+];
+
+/** @type {Cause[]} */
+const SLOW_WORK = [
+  {
+    title: "The clock includes the wait",
+    term: "decode",
+    weight: ({ stream, wholeRate }) => stream && (wholeRate ? LIKELY + 5 : UNLIKELY - 10),
+    why: ({ wholeRate }) => wholeRate > 0 && `Tokens divided by the whole request's time would be about ${Numfmt.text(wholeRate)} tok/s here.`,
+    test: "A longer answer gives a higher figure.",
+    advice: "Time decode from the first token, as “speedsheet bench” does.",
+  },
+  {
+    title: "The context is deeper than stated",
+    term: "kv-cache",
+    weight: ({ stream, depth, stated }) => stream && !stated.prompt && !stated.depth && (depth ? FITS + 5 : UNLIKELY + 5),
+    why: ({ depth }) =>
+      `Every token reads the whole KV cache.${depth ? ` The figure would be normal about ${Numfmt.count(depth)} tokens further into a conversation.` : ""}`,
+    test: "Time a new, short conversation.",
+    advice: "If that is normal, nothing is wrong. Shorter conversations are faster.",
+  },
+  {
+    title: "A wider quantization is loaded",
+    term: "quantization",
+    weight: ({ stream, wider, stated }) => stream && !stated.quantization && (wider ? FITS : UNLIKELY),
+    why: ({ wider }) => wider && `The figure would be normal at ${wider}.`,
+    test: "Check which file was loaded.",
+    advice: "Take a 4-bit one.",
   },
   {
     title: "Prefill lacks compute",
     term: "compute",
-    weight: ({ slowPrefill, longWait }) => (slowPrefill ? LIKELY - 5 : longWait && POSSIBLE - 5),
+    weight: ({ slowPrefill, longWait, settings }) =>
+      !(Number(settings.ubatch) >= LARGE_BATCH) && (slowPrefill ? LIKELY - 5 : longWait && POSSIBLE - 5),
+    test: BOTH_WAYS,
     advice: LARGER_BATCH,
   },
   {
     title: "The prompt was too short to time",
     term: "prefill",
     weight: ({ slowPrefill, stated }) => slowPrefill && !stated.prompt && POSSIBLE + 5,
-    advice: { any: "A few dozen tokens can't fill the device. Time a prompt of 512 tokens or more." },
+    why: () => "A few dozen tokens can't fill the device.",
+    test: "Time a prompt of 512 tokens or more.",
+    advice: "If that is normal, nothing is wrong.",
   },
   {
     title: "Requests are queueing",
     term: "queue-time",
     weight: ({ longWait, c }) => longWait && (c.concurrency > 1 ? LIKELY - 3 : UNLIKELY + 8),
-    advice: { any: "Check that the server has a slot for each user, and that nobody else is using it." },
+    test: "Time a request while nobody else is using the server.",
+    advice: "Give it a slot for each user.",
   },
   {
     title: "The model was still loading",
     term: "cold-start",
     weight: ({ longWait: w }) => w && (w.value - w.high > 2000 && w.value > 3 * w.high ? LIKELY - 7 : POSSIBLE - 7),
-    advice: { any: "Some runtimes unload an idle model. Send a second, different request and time that." },
+    test: "Send a second, different request and time that.",
+    advice: { ollama: "Keep it loaded, with OLLAMA_KEEP_ALIVE=-1.", any: "Keep the runtime from unloading an idle model." },
   },
   {
     title: "The prompt is longer than stated",
     term: "ttft",
     weight: ({ longWait }) => longWait && FITS + 3,
-    why: ({ longWait: w }) =>
-      w?.range ? `A prompt about ${Numfmt.round(w.value / w.range.value, 2)} times as long would explain it.` : false,
-    advice: { any: "Count system prompts, tool definitions and history too." },
+    why: ({ longWait: w }) => (w?.range ? `A prompt about ${Numfmt.round(w.value / w.range.value, 2)} times as long would explain it.` : false),
+    test: "Read the prompt's length in the server's log: system prompts, tool definitions and history count too.",
+    advice: "Send less, or keep its start the same so that it is cached.",
   },
   {
     title: "The prompt cache was cold",
     term: "prompt-cache",
     weight: ({ longWait }) => longWait && POSSIBLE - 8,
-    advice: { any: "Keep the start of the prompt the same, or the server reads it all again." },
-  },
-  {
-    title: "The link between the devices",
-    term: "interconnect",
-    weight: ({ slow, c }) => slow && c.count > 1 && FITS + 10,
-    advice: {
-      vllm: "Try --pipeline-parallel-size in place of --tensor-parallel-size.",
-      any: "Try one device if the model fits, another way to split it, or faster slots.",
-    },
+    test: "The same prompt, sent again, starts at once.",
+    advice: "Keep the start of the prompt the same, or the server reads it all again.",
   },
   {
     title: "Batch size and scheduling",
     term: "continuous-batching",
     weight: ({ slow, c }) => slow && c.concurrency > 1 && FITS + 7,
-    advice: {
-      any: "Larger batches raise the total, and slow each user. Lower the limit on concurrent sequences, and check for KV-cache evictions.",
-    },
+    why: () => "Larger batches raise the total, and slow each user.",
+    test: "Look in the server's log for preempted or evicted requests.",
+    advice: "Lower the limit on concurrent sequences.",
   },
   {
     title: "Bursts and evictions",
     term: "statistics",
     weight: ({ stated }) => Boolean(stated.tail) && FITS - 3,
-    advice: {
-      any: "A good mean with a bad p99 points to bursts of arrivals, cache eviction, a noisy neighbour or slow scaling.",
-    },
+    why: () => "A good mean with a bad p99 points to bursts of arrivals, cache eviction, a noisy neighbour or slow scaling.",
+    test: "“speedsheet bench --request-rate 1 --burstiness 0.5” sends bursts.",
+    advice: "Leave the server more room, in slots and in cache.",
   },
   {
     title: "Cold starts",
     term: "cold-start",
     weight: ({ stated }) => Boolean(stated.start) && FITS - 4,
-    advice: { any: "Keep weights on local disk, and warm a new replica before it takes traffic." },
+    test: "Only a replica's first requests are slow.",
+    advice: "Keep weights on local disk, and warm a new replica before it takes traffic.",
   },
+];
+
+/** @type {Cause[]} */
+const TOO_FAST = [
   {
     title: "A cached prompt",
     term: "prompt-cache",
-    weight: ({ high, stated }) =>
-      (high?.metric === "prefill" || high?.metric === "ttft") && (stated.cache === "warm" ? CERTAIN : FITS - 1),
-    advice: { any: "Time a prompt that the server has not seen." },
+    weight: ({ high, stated }) => (high?.metric === "prefill" || high?.metric === "ttft") && (stated.cache === "warm" ? CERTAIN : FITS - 1),
+    test: "Time a prompt that the server has not seen.",
+    advice: "Quote that figure.",
   },
   {
-    title: "The context was only set to that size",
-    term: "context-depth",
-    weight: ({ high, stated }) => high?.metric === "decode" && Boolean(stated.depth) && FITS - 1,
-    advice: { any: "Only a context that is filled slows decode." },
+    title: "It is a total over many users",
+    term: "aggregate-throughput",
+    weight: ({ high, asTotal }) => high && asTotal && (high.value > 3 * high.high ? LIKELY : POSSIBLE + 2),
+    why: ({ asTotal }) => `Up to ${asTotal} users could get that in all.`,
+    test: "Ask how many requests ran at once.",
+    advice: "State the users, to have it judged as a total.",
   },
   {
     title: "It is another figure",
-    term: "aggregate-throughput",
-    weight: ({ high }) => high?.verdict === "impossible" && high.metric === "decode" && POSSIBLE + 10,
-    advice: { any: "It could be the prefill speed, or a total over many users." },
+    term: "prefill",
+    weight: ({ high }) => high?.metric === "decode" && high.value > 3 * high.high && POSSIBLE + 10,
+    test: "Ask whether it is the speed of reading the prompt.",
+    advice: "Label it as prefill or as decode.",
   },
   {
     title: "Faster RAM than is usual",
     term: "cpu-offload",
     weight: ({ high, a, stated }) => high && a.offload !== null && !stated.ram_bandwidth_gb_s && POSSIBLE + 8,
-    advice: { any: "State the RAM's speed." },
+    test: "Ask for the kind of RAM, and its channels.",
+    advice: "Give them with the machine.",
   },
   {
     title: "Speculative decoding, or a smaller file",
     term: "speculative-decoding",
-    weight: ({ high }) => (high?.metric === "decode" || high?.metric === "aggregate") && POSSIBLE + 5,
-    advice: { any: "Check those, and that the model and the device are as stated." },
+    weight: ({ high, stated }) =>
+      (high?.metric === "decode" || high?.metric === "aggregate") && !(stated.speculative && stated.quantization) && POSSIBLE + 5,
+    test: "Check those, and that the model and the device are as stated.",
+    advice: "State them, to have it judged with them.",
   },
 ];
 
-/** The causes that apply, the likeliest first. @param {Examination} x */
+/** The causes that apply, the likeliest first. One that is certain leaves no room for guesses. @param {import("./symptoms.js").Examination} x */
 export function causesOf(x) {
   const s = symptomsOf(x);
-  const runtime = x.known.tables.runtimes.find(({ name }) => name === s.c.runtime);
-  return CAUSES.flatMap(({ title, term, weight, why, advice }) => {
-    const likelihood = weight(s);
-    if (!likelihood) return [];
-    const remedy =
-      typeof advice === "function"
-        ? advice(s)
-        : (advice[runtime?.id ?? ""] ?? advice[runtime?.engine ?? ""] ?? advice.any);
-    return { cause: title, term, likelihood, fits: likelihood >= FITS, why: why?.(s) || "", advice: remedy };
-  }).sort((a, b) => b.likelihood - a.likelihood);
+  /** @param {Wording} wording */
+  function worded(wording) {
+    if (typeof wording !== "object") return typeof wording === "function" ? wording(s) : wording;
+    return wording[s.runtime?.id ?? ""] ?? wording[s.runtime?.engine ?? ""] ?? wording.any;
+  }
+  const found = [...SLOW_SETTINGS, ...SLOW_MACHINE, ...SLOW_WORK, ...TOO_FAST]
+    .flatMap(({ title, term, weight, why, test, advice }) => {
+      const likelihood = weight(s);
+      if (!likelihood) return [];
+      return { cause: title, term, likelihood, fits: likelihood >= FITS, why: why?.(s) || "", test: worded(test), advice: worded(advice) };
+    })
+    .sort((a, b) => b.likelihood - a.likelihood);
+  return found.filter(({ likelihood }) => found[0].likelihood < CERTAIN || likelihood >= LIKELY).slice(0, MOST_CAUSES);
 }

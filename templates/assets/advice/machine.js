@@ -9,6 +9,8 @@ import { hardwareText, listText, setupText, workText } from "./words.js";
 const [NARROWEST, WIDEST] = [3, 9];
 /** A wider file must leave room for a conversation of so many tokens, where the reader names no length. */
 const ROOM = 16384;
+/** A command has this in place of weights that nobody is known to publish. */
+const UNPUBLISHED = "PATH/TO/";
 
 /**
  * The last of some items that passes a test, where those before it pass too.
@@ -36,11 +38,11 @@ function lastPassing(items, passes) {
 function widestFile(known, question, least) {
   if (question.quantization) return estimate(known, question);
   const usual = estimate(known, { ...question, bits: 4 });
-  const { model, runtime, quantization: four } = usual.case;
+  const { model, runtime, tensor_parallel, quantization: four } = usual.case;
   // A model that was released at a few bits is no better in another file.
   if (model.expert_bits > 0) return usual;
   const isFast = (/** @type {Prediction} */ p) => runs(p) && speedOf(p) >= least;
-  const as = (/** @type {CatalogQuantization} */ q) => estimate(known, { ...question, runtime, quantization: q.id });
+  const as = (/** @type {CatalogQuantization} */ q) => estimate(known, { ...question, runtime, tensor_parallel, quantization: q.id });
   const [above, below] = isFast(usual) ? [four.bits_per_weight, WIDEST] : [NARROWEST, four.bits_per_weight];
   const files = known
     .files(model, runtime)
@@ -60,7 +62,8 @@ export async function planMachine(desk, stated) {
   const job = { ...machine, ...work, quantization: stated.quantization, runtime: stated.runtime };
   if (takesRAM) Object.assign(job, { ram_gb: market.ram_gb });
   if (!open.memory_gb && !open.device.memory_gb) job.memory_gb = market.ram_gb;
-  await desk.withRuns({ devices: [open.device.id] });
+  const devices = (open.device.members ?? [open.device]).map(({ id }) => id);
+  await desk.withRuns({ devices });
 
   const all = stated.all === "1" || market.current.length === 0;
   const models = known.tables.models.filter(({ id }) => all || market.current.includes(id) || quotes.edits.has(`score_${id}`));
@@ -70,7 +73,8 @@ export async function planMachine(desk, stated) {
   let least = 0;
   /** @type {Prediction[]} */
   let tried = [];
-  const isFast = (/** @type {Prediction} */ p) => runs(p) && speedOf(p) >= least;
+  const starts = (/** @type {Prediction} */ p) => runs(p) && (Boolean(stated.quantization) || !p.command.includes(UNPUBLISHED));
+  const isFast = (/** @type {Prediction} */ p) => starts(p) && speedOf(p) >= least;
   // Tiny models are fast anywhere, so the bar is lowered where only they reach it.
   for (least of stated.min_speed ? [numberOf(stated, "min_speed")] : GOOD_SPEEDS) {
     tried = await desk.each(allowed, (model) =>
@@ -87,16 +91,22 @@ export async function planMachine(desk, stated) {
     list.map(optionOf).sort((a, b) => keyOf(a) - keyOf(b) || speedOf(b.prediction) - speedOf(a.prediction));
   const options = sorted(fast).map((option) => ({ ...option, verdict: speedVerdict(option.prediction, least) }));
   const ranked = options.filter(({ score }) => order || score.value > 0);
-  const slow = sorted(tried.filter((p) => runs(p) && !isFast(p)));
+  const slow = sorted(tried.filter((p) => starts(p) && !isFast(p)));
 
   const ram = takesRAM ? market.ram_gb : open.device.kind === "gpu" && open.ram_gb;
   const yours = hardwareText(tried[0] ?? { case: open }) + (ram ? ` with ${ram} GB of RAM` : "");
   const leftOut = [
-    [tried.filter((p) => !runs(p)).length, "that do not fit or do not start"],
+    [tried.filter((p) => !starts(p)).length, "that do not fit, or have no known file"],
     [models.length - allowed.length, "with too short a context"],
   ].flatMap(([count, why]) => (count ? `${count} ${why}` : []));
+  const words = wordsOf(yours, least, order?.best ?? "best-scored", ranked, options);
+  const picked = words.pick?.prediction.case;
+  if (picked) await desk.withRuns({ models: [picked.model.id] });
+  const { runtime, tensor_parallel, server_context } = picked ?? {};
+  const same = picked && { ...job, model: picked.model.id, quantization: picked.quantization.id, runtime, tensor_parallel, server_context };
   return {
-    ...wordsOf(yours, least, order?.best ?? "best-scored", ranked, options),
+    ...words,
+    tips: same && known.predict(same).prediction?.changes.map(({ text, command }) => ({ text, command })),
     assumed: [
       workText(work),
       options[0] && roomFor(options[0].prediction.case.model) ? `room for ${Numfmt.count(ROOM)} tokens of context` : "",

@@ -57,10 +57,10 @@ export async function planForCommand(desk, question, stated, numbers) {
   const problem = [...faults, { field: "prices", message: stated.prices && checkEdits(stated.prices) }].find(({ message }) => message);
   if (problem) return { problem };
   try {
-    const { answer, more, assumed, notes, bands, pick, measure } = await PLANNERS[question](desk, stated);
+    const { answer, more, assumed, notes, bands, pick, measure, tips } = await PLANNERS[question](desk, stated);
     return {
       ...{ answer, details: [...more, ...notes].filter(Boolean), assumed: assumed.filter(Boolean) },
-      ...{ command: pick?.prediction?.command || undefined, measure: measure || undefined },
+      ...{ command: pick?.prediction?.command || undefined, measure: measure || undefined, tips },
       options: bands.flatMap(({ options, aside }) => (aside ? [] : options.map(fieldsOf))),
     };
   } catch (error) {

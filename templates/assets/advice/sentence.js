@@ -204,7 +204,9 @@ function readSettings(r) {
   r.take(String.raw`\b${ASKING}${SPECULATION}\b`, off);
   r.take(String.raw`\b${SPECULATION}(?: (?:would|could|will|might))? (?:help|worth|be faster|make it faster)\b`, off);
   r.take(String.raw`\bMTP(?:[ -]|,? (?:with )?drafts? of )(\d)\b(?![.,]\d| ?${RATE})`, (length) => ({ speculative: `MTP-${length}` }));
-  r.take(String.raw`\b${SPECULATION}\b`, () => ({ speculative: "1" }));
+  r.take(String.raw`\b(MTP|EAGLE|DFlash)(?:-?3)?\b`, (method) => ({ speculative: method }));
+  const isNamed = [...(r.readings.get("speculative") ?? [])].some((value) => value !== "0");
+  r.take(String.raw`\b${SPECULATION}\b`, () => ({ speculative: isNamed ? "" : "1" }));
   r.take(String.raw`\b(?:unquanti[sz]ed|${NOT}quanti[sz](?:ed|ation)|(?:full|half)[ -]precision)\b`, () => ({ quantization: "16-bit" }));
   r.take(String.raw`\b(vulkan|rocm|sycl|cuda)\b`, (word) => ({ backend: backendWords[word.toLowerCase()] }));
   const cache = (/** @type {string} */ type) => ({ kv_cache: type.toLowerCase().replace(/^q\d$/, "$&_0") });

@@ -4,7 +4,7 @@ import { maxUsers } from "go:physics";
 import { percentile } from "../estimate/case.js";
 import { rateRange, timeRange } from "../estimate/range.js";
 import { judge, serves } from "./objectives.js";
-import { estimate, runs, speedOf } from "./question.js";
+import { estimate, lengthOf, runs, speedOf } from "./question.js";
 import { settle } from "./queue.js";
 
 /** A server gets slots until no more than this share of requests find them full. */
@@ -13,6 +13,8 @@ const BLOCKED = 0.01;
 const PEAK = 4;
 /** More slots are of no use once a full server gives each user less than this share of the speed asked for. */
 const HOPELESS = 0.5;
+/** In tokens: what a chat's template adds to a prompt, and the step in which llama.cpp sizes a slot. */
+const [TEMPLATE, STEP] = [64, 256];
 
 /** @typedef {import("./queue.js").Traffic} Traffic */
 /** @typedef {{ traffic: Traffic, objectives: import("./objectives.js").Objective[], context: number }} Demand */
@@ -22,7 +24,7 @@ const HOPELESS = 0.5;
 export const offered = ({ rate, people, think }, seconds) => rate || people / (think + seconds);
 
 /** @param {Estimates} known @param {Prediction} p */
-const isServer = (known, p) => known.tables.runtimes.some((r) => r.name === p.case.runtime && r.engine === "server");
+const engineOf = (known, p) => known.tables.runtimes.find(({ name }) => name === p.case.runtime)?.engine;
 
 /**
  * The queue's view of the estimates for 1, 2, 4… users.
@@ -43,7 +45,7 @@ function serverOf(known, rungs, end) {
       ),
     })),
     prefill,
-    copies: isServer(known, rungs[0]) ? c.count / (c.tensor_parallel || 1) : 1,
+    copies: engineOf(known, rungs[0]) === "server" ? c.count / (c.tensor_parallel || 1) / (c.pipeline_parallel || 1) : 1,
     output: c.output_tokens,
   };
 }
@@ -57,15 +59,18 @@ function serverOf(known, rungs, end) {
 function setUp(known, question, { traffic, context }) {
   const alone = estimate(known, { ...question, concurrency: 1 });
   const seconds = (alone.total_ms?.value ?? 0) / 1000;
-  const peak = Math.ceil(PEAK * offered(traffic, seconds) * seconds);
-  const concurrency = Math.max(Math.min(peak, traffic.people || peak, usual.servingUsers), 1);
-  const loaded = estimate(known, { ...question, concurrency });
-  const chosen = loaded.decode_tps ? loaded : alone;
-  const { runtime, quantization, tensor_parallel } = chosen.case;
+  const overlaps = traffic.people !== 1 && PEAK * offered(traffic, seconds) * seconds > 1;
+  const shared = overlaps ? estimate(known, { ...question, concurrency: 2 }) : alone;
+  const chosen = shared.decode_tps ? shared : alone;
+  const { runtime, quantization, tensor_parallel, model } = chosen.case;
+  // llama.cpp shares its context out among the slots, and each must still hold a conversation.
+  const least = Math.min(Math.max(usual.teamContext, lengthOf(chosen.case) + TEMPLATE), model.max_context || Infinity);
+  const contextFor = (/** @type {number} */ slots) =>
+    engineOf(known, chosen) === "ggml" && (context || slots > 1) ? slots * (context || STEP * Math.ceil(least / STEP)) : context;
   return (/** @type {number} */ slots, statistic = "") =>
     estimate(known, {
-      ...{ ...question, runtime, quantization: quantization.id, tensor_parallel, concurrency: slots, statistic },
-      server_context: context * (isServer(known, chosen) ? 1 : slots),
+      ...{ ...question, runtime, quantization: quantization.id, tensor_parallel },
+      ...{ concurrency: slots, server_context: contextFor(slots), statistic },
     });
 }
 

@@ -2,7 +2,7 @@
 import { maxUsers } from "go:physics";
 import * as Numfmt from "../lib/numfmt.js";
 import { readObjectives, serves } from "./objectives.js";
-import { numberOf } from "./question.js";
+import { lengthOf, numberOf, readWork } from "./question.js";
 import { countsOf, machineOf } from "./quotes.js";
 import { arrange } from "./serving.js";
 import { rough } from "./words.js";
@@ -21,7 +21,7 @@ export function readDemand(stated) {
   return {
     traffic: { rate, people: rate ? 0 : numberOf(stated, "users") || 0, think: numberOf(stated, "think") || 0 },
     objectives: readObjectives(stated),
-    context: numberOf(stated, "context") || 0,
+    context: stated.context ? Math.max(numberOf(stated, "context"), lengthOf(readWork(stated))) : 0,
   };
 }
 

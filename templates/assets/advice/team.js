@@ -22,7 +22,7 @@ const COUNTS = [2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64];
  */
 async function climb(desk, question, named, demand) {
   const steps = [arrange(desk.known, question, demand)];
-  const more = countsOf(named.device).length > 1 ? COUNTS.filter((count) => count > named.count) : [];
+  const more = countsOf(named.device).length > 1 && !named.device.members ? COUNTS.filter((count) => count > named.count) : [];
   await desk.each(more, (count) => {
     if (!steps.some(serves)) steps.push(arrange(desk.known, { ...question, device: named.device.id, memory_gb: named.memory_gb, count }, demand));
   });
