@@ -99,3 +99,6 @@ interface Plan {
 }
 
 type Planner = (desk: Desk, stated: Stated) => Promise<Plan>;
+
+/** Defined by data/market.js. */
+declare const MarketData: Market;

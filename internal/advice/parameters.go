@@ -47,6 +47,9 @@ func (p Parameter) Defaults() map[string]string {
 	return defaults
 }
 
+// IsRequired reports whether it has a default, and no meaning when blank.
+func (p Parameter) IsRequired() bool { return p.Blank == "" && strings.Contains(p.Questions, "=") }
+
 // Offers reports whether a value is among the choices, if there are any.
 func (p Parameter) Offers(value string) bool {
 	return p.Choices == nil || slices.ContainsFunc(p.Choices, func(c Choice) bool { return c.Value == value })
@@ -73,7 +76,7 @@ var Parameters = []Parameter{
 	{Name: "model", Label: "Model", Place: first, Blank: "the cheatsheet’s best", Questions: "buy team cost"},
 	{Name: "budget", Label: "Budget, $", Min: 1, Max: 1e8, Place: first, Blank: "any", Questions: "buy=4000"},
 	{Name: "requests", Label: "Requests a day", Min: 1, Max: 1e10, Place: first, Blank: "10,000", Questions: "cost"},
-	{Name: "users", Label: "People", Min: 1, Max: 1e5, Whole: true, Place: first, Term: "concurrency", Blank: "by requests", Questions: "machine=1 buy=1 team=8 cost"},
+	{Name: "users", Label: "People", Min: 1, Max: 1e5, Whole: true, Place: first, Term: "concurrency", Blank: "none", Questions: "machine=1 buy=1 team=8 cost"},
 	{Name: "think", Label: "Pause each, s", Max: 1e5, Place: first, Blank: "none", Questions: "team=30 cost=30"},
 	{Name: "rate", Label: "Or requests a minute", Min: 0.01, Max: 1e6, Place: first, Blank: "by people", Questions: "team cost"},
 	{Name: "work", Label: "Work", Choices: works(), Place: first, Questions: "machine=chat buy=chat team=team cost=team"},

@@ -62,7 +62,7 @@ func (a *Advisor) Plan(g *grid.Grid, question string, given map[string]string) (
 		}
 		switch {
 		case !applies:
-		case !isGiven || value == "" && p.Blank == "":
+		case !isGiven || value == "" && p.IsRequired():
 			stated[p.Name] = usual
 		case p.Offers(value):
 			stated[p.Name] = value

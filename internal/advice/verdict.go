@@ -101,7 +101,7 @@ func (s *Statement) fillParams() {
 	text("device", c.DeviceFacts.ID, true)
 	text("quantization", c.QuantizationFacts.ID, true)
 	text("runtime", c.Runtime.Label, r.Runtime.Name != "")
-	text("speculative", "1", r.Runtime.Speculates())
+	text("speculative", r.Runtime.Speculative, r.Runtime.Speculates())
 	text("backend", c.Backend.Label, true)
 	text("kv_cache", c.KVCache, c.Catalog.KVBits(c.KVCache) > 0 && c.Catalog.KVBits(c.KVCache) < 16)
 	text("flash_attention", "off", c.FlashAttention == "off")
@@ -148,7 +148,7 @@ type Checked struct {
 		Value, Low, High float64
 		Range            *estimate.Range
 	}
-	Causes     []struct{ Cause, Why, Advice string }
+	Causes     []Cause
 	Prediction *struct {
 		Basis    string
 		Offload  *estimate.Offload

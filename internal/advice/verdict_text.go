@@ -37,6 +37,7 @@ func (s *Statement) Text(checked *Checked, siteURL string) string {
 		if len(checked.Causes) > 0 {
 			c := checked.Causes[0]
 			say("%s", strings.TrimSpace("Likeliest cause: "+strings.ToLower(c.Cause[:1])+c.Cause[1:]+". "+c.Why))
+			say("Test: %s", c.Test)
 			say("Try: %s", c.Advice)
 		}
 	}

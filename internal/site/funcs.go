@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"speedsheet/internal/advice"
 	"speedsheet/internal/numfmt"
 )
 
@@ -22,6 +23,9 @@ var templateFuncs = template.FuncMap{
 	"first":    first,
 	"short":    shortAddress,
 	"script":   script,
+
+	"planQuestions":  func() any { return advice.Questions },
+	"planParameters": func() any { return advice.Parameters },
 }
 
 func countText(number any) string {

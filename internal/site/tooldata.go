@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"speedsheet/internal/audit"
 	"speedsheet/internal/parallel"
@@ -102,13 +101,10 @@ func uncatalogued(groups []*sheet.Group) []toolGroup {
 
 // toolIndex is what every tool's page holds before it loads anything.
 type toolIndex struct {
-	Shards     int               `json:"shards"`
-	Conditions []*run.Field      `json:"conditions"`
-	Current    []string          `json:"current"`    // the models that a device's page answers for
-	RAMGB      float64           `json:"ramGB"`      // assumed beside a card
-	PriceNotes map[string]string `json:"priceNotes"` // by device, what its price is the price of
-	Models     []toolGroup       `json:"models"`
-	Devices    []toolGroup       `json:"devices"`
+	Shards     int          `json:"shards"`
+	Conditions []*run.Field `json:"conditions"`
+	Models     []toolGroup  `json:"models"`
+	Devices    []toolGroup  `json:"devices"`
 }
 
 type toolGroup struct {
@@ -117,15 +113,5 @@ type toolGroup struct {
 }
 
 func (b *builder) toolIndex() toolIndex {
-	notes := map[string]string{}
-	for _, d := range b.Catalog.Devices {
-		if _, note, ok := strings.Cut(d.PriceSource, " ("); ok {
-			notes[d.ID] = strings.TrimSuffix(note, ")")
-		}
-	}
-	current := []string{}
-	for _, m := range b.grid.AllModels() {
-		current = append(current, m.ID)
-	}
-	return toolIndex{b.toolShards(), conditions, current, b.grid.RAMGB, notes, uncatalogued(b.sheet.Models), uncatalogued(b.sheet.Devices)}
+	return toolIndex{b.toolShards(), conditions, uncatalogued(b.sheet.Models), uncatalogued(b.sheet.Devices)}
 }

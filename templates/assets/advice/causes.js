@@ -182,7 +182,7 @@ const SLOW_MACHINE = [
     title: "The cards take turns",
     term: "interconnect",
     weight: ({ high, c, runtime, settings, backend, a }) =>
-      !high && c.count > 1 && runtime?.id === "llama.cpp" && backend === "CUDA" && !a.offload && !(Number(settings.tensor_parallel) > 1) && FITS + 10,
+      !high && c.count > 1 && runtime?.id === "llama.cpp" && backend === "CUDA" && !a.offload && (settings.tensor_parallel ?? c.tensor_parallel) <= 1 && FITS + 10,
     why: () => "With the layers shared out, decode has one card's bandwidth. That is normal, and no fault.",
     test: "Each card is busy for only its share of the time.",
     advice: "Try -sm tensor, which has the cards work on each layer together. Not every model loads with it.",

@@ -68,7 +68,7 @@ export async function planTeam(desk, stated) {
   const { known } = desk;
   const [demand, work, quotes] = [readDemand(stated), readWork(stated), new Quotes(desk, stated)];
   const aims = objectiveTexts(demand.objectives);
-  if (aims.length === 0) throw new Unclear({ field: "speed", message: "or the wait is needed, as an objective" });
+  if (aims.length === 0) throw new Unclear({ field: "speed", message: "is needed, or else the wait, as an objective" });
   const named = stated.device ? readMachine(known, stated) : undefined;
   const { model, job, notes } = await readJob(desk, stated, work);
   const team = `${trafficText(demand.traffic)} on ${model.name} with ${listText(aims)}`;

@@ -6,7 +6,6 @@ import { get, make } from "../lib/dom.js";
 import * as Form from "../lib/form.js";
 import * as Answer from "./answer.js";
 
-/** @typedef {Record<string, string>} Stated The fields as typed; "" where not stated. */
 /** @typedef {ReturnType<typeof Form.bind>} State */
 
 /** @type {Record<string, string>} */
@@ -31,7 +30,8 @@ const WORDING = {
     backend: "backend #",
     prompt: "prompt #",
     output: "answer #",
-    depth: "context #",
+    depth: "context filled #",
+    window: "context window #",
     users: "users #",
     kv_cache: "KV cache #",
   },
@@ -50,7 +50,20 @@ const WORDING = {
     offload: "offload #",
   },
   ...{ power_limit_w: "power limit # W", ram_bandwidth_gb_s: "RAM at # GB/s" },
+  ...{ system: "on #", rebar: "Resizable BAR #", flags: "flags #" },
 };
+
+/** An edit that takes away more characters than this at once puts another sentence in its place. */
+const LONGEST_EDIT = 12;
+
+/** How many characters of a text an edit took away. @param {string} before @param {string} after */
+function removed(before, after) {
+  let [start, end] = [0, 0];
+  const shorter = Math.min(before.length, after.length);
+  while (start < shorter && before[start] === after[start]) start++;
+  while (start + end < shorter && before.at(-1 - end) === after.at(-1 - end)) end++;
+  return before.length - start - end;
+}
 
 /** @param {string} field @param {string} value */
 function worded(field, value) {
@@ -77,6 +90,7 @@ export function bind(known, form, reply) {
     /** @type {Stated} */
     const stated = { ...found.stated };
     return {
+      text,
       values: Object.fromEntries(fields.map((name) => [name, Amount.unambiguous(stated[name] ?? "")])),
       left: [
         ...found.ambiguous.map(({ field, values }) => `${worded(field, values.join(" or "))} (which?)`),
@@ -89,11 +103,13 @@ export function bind(known, form, reply) {
   const isCorrected = (/** @type {State} */ state, /** @type {string} */ name) =>
     state.text(name) !== reading.values[name];
 
-  /** A correction stays until the text says something new about its field, or is emptied. @param {State} state */
+  /** A correction is of one sentence. It stays until the text says something new about its field, or is about another setup. @param {State} state */
   function reread(state) {
     const next = readFields(state.text(box.name));
     const isNew = (/** @type {string} */ name) => next.values[name] && next.values[name] !== reading.values[name];
-    const filled = fields.filter((name) => !state.text(box.name) || !isCorrected(state, name) || isNew(name));
+    const isRenamed = ["model", "device"].some((name) => reading.values[name] && isNew(name));
+    const isAnother = !next.text || isRenamed || removed(reading.text, next.text) > LONGEST_EDIT;
+    const filled = fields.filter((name) => isAnother || !isCorrected(state, name) || isNew(name));
     reading = next;
     state.set(Object.fromEntries(filled.map((name) => [name, next.values[name]])));
   }
@@ -126,7 +142,7 @@ export function bind(known, form, reply) {
       showReading(state);
       if (!state.valid) get("fields", HTMLDetailsElement).open = true;
       const stated = Object.fromEntries([
-        ...fields.map((name) => [name, state.text(name)]),
+        ...[...fields, "command"].map((name) => [name, state.text(name)]),
         ...["tail", "start"].map((name) => [name, state.checked(name) ? "1" : ""]),
       ]);
       Answer.show(() => (state.valid ? reply(stated, state) : Answer.MEND));

@@ -10,7 +10,7 @@ import { script } from "../lib/load.js";
 export const METRICS = metrics.map((m) => /** @type {MetricName} */ (m.key.replace(/_(tps|ms)$/, "")));
 const KINDS = ["measured", "reported", "cited"];
 
-/** @type {{ shards: number, conditions: Condition[], current: string[], ramGB: number, priceNotes: Record<string, string>, models: Group[], devices: Group[] }} */
+/** @type {{ shards: number, conditions: Condition[], models: Group[], devices: Group[] }} */
 export const index = Dom.data("tool-index");
 /** @type {Map<string, Packed[]>} */
 const shards = new Map();
