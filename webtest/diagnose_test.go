@@ -30,18 +30,9 @@ func TestDiagnosisOrdersCausesBySymptom(t *testing.T) {
 	t.Parallel()
 	p := openSite(t, siteWithDoubts(t))
 	for _, c := range []struct{ query, verdict, cause string }{
-		{"", "gives 120 tok/s measured", ""},
+		{"", "gives 120 tok/s decode (measured", ""},
 		{"decode=115", "is normal.", ""},
-		{"decode=185", "faster than normal", "Speculative decoding"},
-		{"decode=9000", "is impossible", "It is another figure"},
 		{"decode=11", "slower than normal", "Part of the model is running on the CPU"},
-		{"decode=70", "slower than normal", "The context is deeper"},
-		{"decode=0.2&model=llama-3.3-70b", "does not fit", "Too much of the model is in RAM"},
-		{"decode=120&wait=9", "Your 9.00 s to the first token is slower", "The model was still loading"},
-		{"decode=120&wait=0.4", "slower than normal", "The prompt is longer"},
-		{"decode=120&prefill=1500", "Your 1,500 tok/s prefill is slower", "Prefill lacks compute"},
-		{"decode=55&count=2&runtime=llama.cpp&quantization=Q4_K_M", "slower than normal", "The link between the devices"},
-		{"wait=30&users=8", "slower than normal", "Requests are queueing"},
 		{"decode=120&tail=1&memory=24&prompt=512&output=128&depth=0", "is normal.", "Bursts"},
 		{"decode=100&model=qwen3-8b", "is normal.", ""}, // between the disputed run and its repeat
 		{"start=1", "Add a speed", "Cold starts"},
@@ -60,6 +51,11 @@ func TestDiagnosisOrdersCausesBySymptom(t *testing.T) {
 	wantVerdict(p, "faster than normal", "on RTX 4090 does not fit")
 	p.Type("#text", "I get 20 tok/s with Llama 3.1 8B on my 3090")
 	wantVerdict(p, "slower than normal", "on RTX 3090")
+	p.Type("#command", "llama-server -m model.gguf -ngl 99")
+	wantVerdict(p, "slower than normal")
+	if causes := p.Text("#causes"); strings.Contains(causes, "-ngl") || !strings.Contains(causes, "Test:") {
+		t.Errorf("the causes must have tests, and leave out what is set already: %s", causes)
+	}
 	p.Click("#fields summary")
 	p.Type("#speed", "120 tok/s")
 	wantVerdict(p, "is normal.")

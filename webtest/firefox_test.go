@@ -15,7 +15,7 @@ func TestEveryToolAnswersInFirefox(t *testing.T) {
 		{"predict/index.html", "#verdict", "tok/s"},
 		{"diagnose/index.html?text=Qwen3-8B+on+a+3090+at+9+tok/s", "#verdict", "slower than normal"},
 		{"claim/index.html?claim=Qwen3-8B+on+a+3090+at+9000+tok/s", "#verdict", "impossible"},
-		{"plan/index.html", "#verdict", "users"},
+		{"plan/index.html", "#verdict", "people"},
 		{"plan/index.html?question=buy", "#verdict", "$"},
 		{"plan/index.html?question=machine&machine=RTX+3060", "#verdict", "RTX 3060"},
 		{"plan/index.html?question=cost", "#verdict", "$"},

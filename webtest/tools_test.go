@@ -160,7 +160,7 @@ func TestToolsAgreeWithPredict(t *testing.T) {
 	p := openSite(t, s)
 	for _, state := range []string{
 		"plan/index.html?question=buy&model=llama-3.3-70b", "plan/index.html?question=machine&device=3060, 64 GB RAM",
-		"plan/index.html?model=llama-3.1-8b&users=20", "plan/index.html?question=buy&model=llama-3.1-8b&work=agent",
+		"plan/index.html?model=llama-3.1-8b&users=20&think=0", "plan/index.html?question=buy&model=llama-3.1-8b&work=agent",
 	} {
 		ask(p, state)
 		row := browsertest.Eval[[]string](p, `(row => [row.querySelector("a[href*='predict/']").search, row.querySelector(".figure > *").textContent])(

@@ -20,14 +20,20 @@ type Script struct {
 func Load(t testing.TB, global, module string) *Script {
 	t.Helper()
 	s := &Script{t, goja.New()}
+	s.Also(global, module)
+	return s
+}
+
+// Also runs a further module beside the first.
+func (s *Script) Also(global, module string) {
+	s.t.Helper()
 	source, err := scripts.Builtin(module, global)
 	if err == nil {
 		_, err = s.vm.RunString(source)
 	}
 	if err != nil {
-		t.Fatal(err)
+		s.t.Fatal(err)
 	}
-	return s
 }
 
 // Do calls a function, given as source, with arguments that pass as JSON.
