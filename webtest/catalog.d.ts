@@ -2,6 +2,8 @@
 // A fact of 0 is unknown.
 
 interface CatalogDevice {
+  /** The cards of a mixed set. */
+  members?: CatalogDevice[];
   id: string;
   name: string;
   short_name: string;
@@ -103,6 +105,13 @@ interface CatalogKVType {
   bits: number;
 }
 
+interface CatalogProcessor {
+  name: string;
+  memory_kind: string;
+  channels: number;
+  mt_s: number;
+}
+
 interface CatalogData {
   devices: CatalogDevice[];
   models: CatalogModel[];
@@ -110,6 +119,7 @@ interface CatalogData {
   runtimes: CatalogRuntime[];
   builds: CatalogBuild[];
   kv_types: CatalogKVType[];
+  processors: CatalogProcessor[];
 }
 
 declare const SearchCatalog: CatalogData;
@@ -139,6 +149,7 @@ type CatalogHit =
   | { kind: "runtime"; entry: CatalogRuntime };
 
 declare module "go:names" {
+  export const usualSpeeds: Record<string, number>;
   export const patterns: Record<string, string>;
   export const storagePatterns: string[];
   export const widthRules: { pattern: string; family: string; scale_bits: number; output_bits: number }[];

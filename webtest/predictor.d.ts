@@ -9,6 +9,44 @@ interface OpenCase extends Inputs {
   device: CatalogDevice;
   quantization?: CatalogQuantization;
   notes: string[];
+  /** These come from a typed command. */
+  unknownFlags?: string[];
+  pinned?: boolean;
+  fills?: boolean;
+  refusal?: string;
+}
+
+type PredictDetail = "figures" | "words" | "working";
+
+interface PublishedDownload {
+  format: string;
+  name: string;
+  quantizations?: string[];
+  mtp_head?: boolean;
+}
+
+interface PublishedModel {
+  downloads?: PublishedDownload[];
+  mtp?: string;
+  draft_models?: string[];
+}
+
+interface CommandProgram {
+  runtime: string;
+  start: string;
+  pattern: string;
+  flags: { setting: string; names: string[]; means?: string; values?: string[] }[];
+}
+
+/** Another setup: the nearest that starts, or one that is clearly faster. */
+interface PredictChange {
+  /** "nearest", or the setting that changes, such as "speculative". */
+  kind: string;
+  text: string;
+  command: string;
+  decode_tps: PredictRange | null;
+  ttft_ms: PredictRange | null;
+  needed_gib: number;
 }
 
 interface PredictCase extends OpenCase {
@@ -17,7 +55,10 @@ interface PredictCase extends OpenCase {
 
 /** A case as it is asked: by any name or by facts, with any other field left out. */
 interface PredictQuestion extends Partial<Omit<OpenCase, "model" | "quantization" | "device" | "notes">> {
-  model: string | CatalogModel;
+  /** It may be left out where a command names it. */
+  model?: string | CatalogModel;
+  /** A server's command line, which states whatever the rest leaves open. */
+  command?: string;
   device: string | CatalogDevice;
   quantization?: string | CatalogQuantization;
   /** A row of system memory, such as "ddr5-6000-2ch". */
@@ -97,6 +138,8 @@ interface Prediction {
   /** The question, before it was completed. Only scripts have it. */
   asked: Partial<Inputs>;
   command: string;
+  changes: PredictChange[];
+  unknown_flags: string[];
   ceilings: { prefill_tps: number; decode_tps: number };
   working?: PredictWorking[];
   case: PredictCase;
@@ -108,7 +151,7 @@ interface Prediction {
   ttft_p95_ms: PredictRange | null;
   total_ms: PredictRange | null;
   fits: boolean | null;
-  memory: Record<"weights_gib" | "cache_gib" | "overhead_gib" | "needed_gib" | "usable_gib" | "longest_context" | "most_users", number>;
+  memory: Record<"weights_gib" | "cache_gib" | "overhead_gib" | "needed_gib" | "usable_gib" | "context" | "longest_context" | "most_users", number> & { tight: boolean };
   offload: PredictOffload | null;
   queued: number;
   remedies: string[];
@@ -170,13 +213,15 @@ interface PredictTables extends CatalogData {
   reach: Record<string, [number, number]>;
   seen: Record<string, boolean>;
   newest_build: string;
+  published: Record<string, PublishedModel>;
+  listed_as: Record<string, string>;
 }
 
 /** Defined by data/predictor.js. */
 declare const PredictorData: PredictTables;
 
 declare module "go:physics" {
-  export const maxContext: number, maxUsers: number, deviceOverhead: number, bufferShare: number;
+  export const maxContext: number, maxUsers: number, shares: Record<"card" | "checked" | "shared" | "macStep", number>;
 }
 
 declare module "go:estimate" {
@@ -193,10 +238,23 @@ declare module "go:estimate" {
   export const terms: { name: string; label: string; limit: string }[][];
   export const limits: Record<string, number>;
   export const constants: Record<"narrowBatch" | "distinctUsers" | "quantizedShare" | "floatShare" | "expertTile" | "sentBatch" | "coreBandwidth", number> & { linkBandwidth: Record<string, number> };
-  export const usual: Record<"prompt" | "output" | "servingUsers" | "ramGBs", number> &
-    Record<"local" | "serving" | "mac" | "native" | "ramName", string> & { files: Record<string, Record<number, string>>; widths: Record<number, [number, number]> };
+  export const usual: Record<"prompt" | "output" | "context" | "teamContext" | "largePass" | "sharedShare" | "ramGBs", number> &
+    Record<"local" | "serving" | "mac" | "managed" | "wholeWindows", string> &
+    Record<"native" | "tooOld", string[]> &
+    Record<"shares" | "ramRange" | "sharedSizes", number[]> & {
+      formats: Record<string, string[]>;
+      files: Record<string, Record<number, string[]>>;
+      widths: Record<number, [number, number]>;
+      pass: Record<string, number>;
+    };
+  export const allocation: Record<"driverContext" | "margin" | "cellStep" | "convolution" | "sampler" | "links" | "expertPadding" | "fusedHead", number> & { activations: Record<string, number>; logitsUntil: string };
+  export const unstated: Record<"ggmlSlots" | "ggmlBatch" | "serverShare", number> & Record<"managedContexts" | "serverSlots", [number, number][]>;
+  export const drafters: { name: string; words: string[]; usual: number; accepts: Record<string, number>; layers: number; at_once: boolean; spelt: Record<string, string> }[];
   export const noSpeculation: string[], backends: string[], linkWords: [string, string][];
   export const backendWords: Record<string, string>, vendorBackends: Record<string, string>;
   export const maxTerms: number, unstatedRAMGBs: number, switchWords: Record<string, string>;
-  export const commands: Record<string, string[]>, roomyContext: number;
+  export const mostSlots: number, templateTokens: number, mostFilled: number, mostSqueezed: number, mostInMachine: number, quantizedBlock: number;
+  export const allLayers: string, placeholder: string, nearestCommand: string, mixedKinds: string[], fastCaches: string[];
+  export const cacheNames: Record<string, Record<string, string> | undefined>;
+  export const programs: CommandProgram[], commandPatterns: Record<string, string>, commandTidying: [string, string][];
 }

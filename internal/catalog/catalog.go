@@ -52,6 +52,8 @@ type Device struct {
 
 	// Variants holds, for a chip whose cores are not stated, the ids of the rows that state them.
 	Variants []string `json:"variants,omitempty" column:"-"`
+	// Members holds the cards of a mixed set, which is no row of the catalog.
+	Members []*Device `json:"members,omitempty" column:"-"`
 }
 
 // Model is one set of weights. A field's JSON name is its column in models.csv.
@@ -131,8 +133,11 @@ type Catalog struct {
 	KVTypes       []*KVType
 	Files         []*File
 	Unrated       []*Unrated
-	NewestBuild   string              // the latest day among Builds
-	Warnings      []problem.FileError // on files that loaded all the same
+	Processors    []*Processor
+	ListedAs      map[string]string     // the quantization's id for each spelling in a download
+	Published     map[string]*Published // by the model's id
+	NewestBuild   string                // the latest day among Builds
+	Warnings      []problem.FileError   // on files that loaded all the same
 
 	devices                 index[Device]
 	models                  index[Model]

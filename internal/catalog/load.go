@@ -22,17 +22,20 @@ const (
 	RuntimesFile      = "content/catalog/runtimes.csv"
 	BuildsFile        = "content/catalog/builds.csv"
 	KVTypesFile       = "content/catalog/kv_types.csv"
+	WeightsFile       = "content/catalog/weights.csv"
+	SpeculationFile   = "content/catalog/speculation.csv"
+	ProcessorsFile    = "content/catalog/cpus.csv"
 )
 
 // An id of a device or a model becomes a page's file name.
 var pageID = regexp.MustCompile(`^[a-z0-9]([a-z0-9._-]{0,78}[a-z0-9])?$`)
 
-// Load reads a site's catalog. Missing file sizes, runtimes, builds and KV
-// types are the built-in ones; any other missing file is an empty list. The
+// Load reads a site's catalog. A missing list of devices, models or
+// quantizations is empty, and most others are the built-in ones. The
 // error holds a *problem.FileError for each file that has faults.
 func Load(site fs.FS) (*Catalog, error) {
-	c := &Catalog{}
-	var errs [8]error
+	c := &Catalog{Published: map[string]*Published{}, ListedAs: map[string]string{}}
+	var errs [11]error
 	c.Devices, errs[0] = readFile(c, site, DevicesFile, func(d *Device) []problem.Problem {
 		return append(d.complete(), c.devices.register(d, deviceKey, pageID, append([]string{d.ID, d.Name, d.ShortName}, d.Aliases...))...)
 	})
@@ -51,6 +54,9 @@ func Load(site fs.FS) (*Catalog, error) {
 		return outside("size_gib", f.SizeGiB, 0.001, 1e5, "GiB")
 	})
 	c.Unrated, errs[7] = readFile(c, site, UnratedFile, func(*Unrated) []problem.Problem { return nil })
+	c.Processors, errs[8] = readFile(c, orBuiltin(site, ProcessorsFile), ProcessorsFile, (*Processor).check)
+	_, errs[9] = readFile(c, orBuiltin(site, WeightsFile), WeightsFile, c.admitDownload)
+	_, errs[10] = readFile(c, orBuiltin(site, SpeculationFile), SpeculationFile, c.admitDrafting)
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}

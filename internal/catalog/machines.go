@@ -15,7 +15,7 @@ type MachineMatch struct {
 	Count      int       // at least 1
 	MemoryGB   float64   // of one device, as stated, even if it was never sold so
 	RAMGB      float64   // of the host, as stated
-	RAM        *Device   // the row of the host's memory, where its type and speed are stated
+	RAM        *Device   // the host's memory, where its kind or its processor is stated
 	Candidates []*Device // what the text may mean, where Device is nil
 }
 
@@ -50,10 +50,17 @@ func (c *Catalog) FindMachine(text string) MachineMatch {
 	}
 	m := MachineMatch{}
 	rest := c.takeRAM(&m, tidyMachine(text))
+	if cards := c.cardsIn(rest); len(distinct(cards)) > 1 {
+		m.Device, m.Count = mixOf(cards), 1
+		return m
+	}
 	m.Count, rest = takeCount(rest)
 	typed := deviceWords(rest)
 	m.Device, m.Candidates = c.matchDevice(typed)
 	c.readList(&m, rest)
+	if m.Device == nil && sizedCard.MatchString(rest) {
+		m.Candidates = c.cardsOfSize(rest)
+	}
 	if m.Device == nil && m.Candidates == nil && !slices.ContainsFunc(typed, isModelNumber) {
 		m.Device = m.RAM
 	}
@@ -76,10 +83,7 @@ func isModelNumber(word string) bool {
 
 // takeRAM reads the host's memory, and returns the text without it.
 func (c *Catalog) takeRAM(m *MachineMatch, text string) string {
-	channels := ramChannels.FindString(text)
-	if kind := ramType.FindStringSubmatch(text); kind != nil && kind[2] != "" {
-		m.RAM = c.devices.find(deviceKey(kind[1] + " " + kind[2] + " " + channels))
-	}
+	m.RAM = c.ramIn(text)
 	for _, size := range []*regexp.Regexp{ramBefore, ramAfter} {
 		if found := size.FindStringSubmatch(text); found != nil {
 			m.RAMGB = max(leadingNumber(found[1]), 1) * leadingNumber(found[2])
@@ -100,8 +104,23 @@ func takeCount(text string) (count int, rest string) {
 	return 1, text
 }
 
-// readList counts a card that is listed several times. Unlike cards, and
-// alternatives such as "130V/140V", are no one device.
+// cardsIn lists the cards of a text such as "2x 3090 + 3060", one entry for each.
+func (c *Catalog) cardsIn(text string) (cards []*Device) {
+	parts := cardJoint.Split(text, -1)
+	if len(parts) == 1 {
+		return nil
+	}
+	for _, part := range parts {
+		count, name := takeCount(strings.TrimSpace(part))
+		if d, _ := c.matchDevice(deviceWords(name)); d != nil && d.Kind == GPU && d.MemoryGB > 0 {
+			cards = append(cards, slices.Repeat([]*Device{d}, count)...)
+		}
+	}
+	return cards
+}
+
+// readList counts a card that is listed several times. Alternatives, such as
+// "3090 or 4090" and "130V/140V", are no one device.
 func (c *Catalog) readList(m *MachineMatch, text string) {
 	var cards []*Device
 	if parts := machineBreak.Split(text, -1); len(parts) > 1 {
@@ -165,12 +184,15 @@ func (c *Catalog) DeviceWithMemory(name string) (device *Device, memoryGB float6
 }
 
 // MachineOfRun is FindMachine, but leaves unknown what may be another device: a
-// size that was never sold, or a processor that is named with its graphics.
+// size that was never sold, unlike cards, or a processor that is named with its graphics.
 func (c *Catalog) MachineOfRun(name string) MachineMatch {
 	m := c.FindMachine(name)
 	d := m.Device
 	if d == nil || d == c.devices.find(deviceKey(name)) {
 		return m
+	}
+	if d.Members != nil {
+		return MachineMatch{Count: 1, Candidates: distinct(d.Members)}
 	}
 	unsold := m.MemoryGB > 0 && d.MemoryGB > 0 && d.soldNear(m.MemoryGB) == 0
 	if unsold || d == m.RAM || d.Kind == Unified && hostGraphics.MatchString(strings.ToLower(name)) {

@@ -41,6 +41,19 @@ func (c *Catalog) KVBits(kv string) float64 {
 	return (k.Bits + v.Bits) / 2
 }
 
+// KVSpelling returns the ids of one type or of "K/V" types, or the text itself if a type is unknown.
+func (c *Catalog) KVSpelling(kv string) string {
+	var ids []string
+	for name := range strings.SplitSeq(kv, "/") {
+		t := c.kvTypes.find(plainKey(name))
+		if t == nil {
+			return kv
+		}
+		ids = append(ids, t.ID)
+	}
+	return strings.Join(slices.Compact(ids), "/")
+}
+
 // FileSize returns the median size of real files in GiB, or 0 if none is known.
 func (c *Catalog) FileSize(m *Model, q *Quantization) float64 {
 	if m == nil || q == nil {

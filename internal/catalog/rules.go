@@ -73,6 +73,7 @@ var (
 
 	driverSuffix = pattern("driverSuffix", `\((radv|nvk|bmg|gfx)[^()]*\)\s*$`)
 	machineBreak = pattern("machineBreak", `[,;+&/]| and | or `)
+	cardJoint    = pattern("cardJoint", `[+&]| and | plus `)
 	alternatives = pattern("alternatives", `\b[a-z]*\d{2,}[a-z]? ?/ ?[a-z]*\d{2,}[a-z]?\b`)
 	hostGraphics = pattern("hostGraphics", `ryzen.*(w/|with) radeon`)
 	namedSize    = pattern("namedSize", `\b(\d+) ?gb\b`)
@@ -81,11 +82,15 @@ var (
 	ramAfter     = pattern("ramAfter", `\b(?:ram|(?:lp)?ddr\dx?(?:[- ]\d{4})?):? +(?:(\d{1,2}) ?x ?)?(\d+)gb`)
 	ramType      = pattern("ramType", `(?:\b\d+ ?x )?\b((?:lp)?ddr\dx?)(?:[- @]*(\d{4}) ?(?:mhz|mt/?s)?)?`)
 	ramChannels  = pattern("ramChannels", `\b\d+ch\b`)
-	countBefore  = pattern("countBefore", `(?:\b(\d{1,2}) ?x *|^([2-8]) )([a-z]|\d{3})`)
-	countAfter   = pattern("countAfter", `(\W|\d{4})x *(\d{1,2})\s*($|[^\w.\s]|\s\D|\s\d+gb)`)
-	sizeWord     = pattern("sizeWord", `^[\d.]+gb$`)
-	floatingWord = pattern("floatingWord", `^([\d.]+gb|\d{1,2}c|laptop|cpu|gddr\dx?)$`)
-	variantWord  = pattern("variantWord", `^(ti|super|xtx?|gre|pro|max|ultra|maxq|[dms]|v2|nvl|sff|ada|blackwell|nano|nx|orin|xavier|mig|\d+q|quadro|uhd|hd|gt)$`)
+	// processorName finds a model number after its line, or alone where no card has its like.
+	processorName   = pattern("processorName", `\b(?:ryzen ?[3579]?|r[579]|i[3579]|ultra ?[579])[ -]+(\d{3,5}[a-z0-9]{0,4})\b|\b(\d{4}x(?:3d)?|1\d{4}(?:k[fs]?|f))\b`)
+	sizedCard       = pattern("sizedCard", `^(?:\W*(?:an?|my|any)\b)?\W*(\d+)gb(?: of)?(?: (?:graphics|video|card|gpu|vram))+\b`)
+	workstationCard = pattern("workstationCard", `quadro|titan|pro|rtx-a\d|-ada|^[a-z]\d`)
+	countBefore     = pattern("countBefore", `(?:\b(\d{1,2}) ?x *|^([2-8]) )([a-z]|\d{3})`)
+	countAfter      = pattern("countAfter", `(\W|\d{4})x *(\d{1,2})\s*($|[^\w.\s]|\s\D|\s\d+gb)`)
+	sizeWord        = pattern("sizeWord", `^[\d.]+gb$`)
+	floatingWord    = pattern("floatingWord", `^([\d.]+gb|\d{1,2}c|laptop|cpu|gddr\dx?)$`)
+	variantWord     = pattern("variantWord", `^(ti|super|xtx?|gre|pro|max|ultra|maxq|[dms]|v2|nvl|sff|ada|blackwell|nano|nx|orin|xavier|mig|\d+q|quadro|uhd|hd|gt)$`)
 
 	modelWord       = pattern("modelWord", `\b[ae]\d+(?:\.\d+)?[bm]\b|(?:\d+x)?\d+(?:\.\d+)?[bmt]\b|\d+(?:\.\d+)*|[a-z]+`)
 	modelSize       = pattern("modelSize", `^(?:e|\d+x)?\d+(?:\.\d+)?[bmt]$`)

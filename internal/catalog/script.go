@@ -20,7 +20,7 @@ func ScriptRules() map[string]any {
 		"patterns": sources, "storagePatterns": storage, "widthRules": widthRules,
 		"machineTidying": pairs(machineTidying), "deviceSpacing": pairs(deviceSpacing), "modelSpacing": pairs(modelSpacing),
 		"brandWords": brandWords, "makerWords": makerWords, "seriesWords": seriesWords, "idleWords": idleWords,
-		"packaging": packaging, "otherModelWords": otherModelWords,
+		"usualSpeeds": usualSpeeds, "packaging": packaging, "otherModelWords": otherModelWords,
 		"longestName": longestName, "longestStem": longestStem, "mostNear": mostNear, "mostCandidates": mostCandidates,
 	}
 }
@@ -33,6 +33,7 @@ type Script struct {
 	Runtimes      []*Runtime      `json:"runtimes"`
 	Builds        []*Build        `json:"builds"`
 	KVTypes       []*KVType       `json:"kv_types"`
+	Processors    []*Processor    `json:"processors"`
 	NewestBuild   string          `json:"newest_build"`
 }
 
@@ -45,6 +46,7 @@ func (c *Catalog) Script() Script {
 		Quantizations: trimmed(c.Quantizations, func(q *Quantization) { q.Note = "" }),
 		Runtimes:      trimmed(c.Runtimes, func(r *Runtime) { r.Source = "" }),
 		Builds:        trimmed(c.Builds, func(b *Build) { b.Source = "" }),
+		Processors:    trimmed(c.Processors, func(p *Processor) { p.Note, p.Source, p.AsOf = "", "", "" }),
 		KVTypes:       trimmed(c.KVTypes, func(t *KVType) { t.Note = "" }),
 	}
 }

@@ -29,13 +29,14 @@ type predictFlags struct {
 func (a *app) predictCommand() *cobra.Command {
 	f := predictFlags{Case: estimate.NewCase()}
 	command := &cobra.Command{
-		Use:   "predict {--model M --device D | --csv FILE}",
+		Use:   "predict {--model M --device D | --command LINE --device D | --csv FILE}",
 		Short: "Predict speed and memory fit, for one case or a table of them",
 		Long: `Predict prefill, decode, aggregate, TTFT and total time, each with an 80% range,
 and whether the setup fits in memory. A measured setup gives its measurement; any
 other is estimated from physics, fitted on the site's verified runs. What is left
 open gets the usual choice, and the answer names it. With --ram-gb, a model too
-large for the card gets the best split and its flag.
+large for the card gets the best split. The answer ends in the command that starts
+that very setup. --command reads such a line back, and says what to change.
 
 --csv reads the columns device and model, and any that are named
 like the flags below, and prints each row with its prediction added. A row that
@@ -44,6 +45,7 @@ can't be answered says why in its basis column.`,
   speedsheet predict --model gpt-oss-120b --device "RTX 3060" --ram-gb 96
   speedsheet predict --model llama-3.3-70b --device "4x H100 SXM" --concurrency 50
   speedsheet predict --model qwen3-32b --quantization FP8 --device h100-sxm --prompt-tokens 8000 --concurrency 16 --json
+  speedsheet predict --device "3090 + 3060" --command "llama-server -m Qwen3-32B-Q6_K.gguf -c 32768 -ngl 99"
   speedsheet predict --config config.json --quantization Q4_K_M --device m4-pro-20c
   speedsheet predict --model qwen3-8b --quantization Q8_0 --device rtx-4070 --set device.bandwidth_gb_s=256 --set device.fp16_dense_tflops=40
   speedsheet predict --csv cases.csv > predicted.csv`,
@@ -63,7 +65,8 @@ can't be answered says why in its basis column.`,
 	flags.StringVar(&f.names.Model, "model", "", "the model's `name`")
 	flags.StringVar(&f.names.Quantization, "quantization", "", "the weights' `format`, such as Q4_K_M or FP8 (default: the usual one for the device and load)")
 	flags.StringVar(&f.names.Device, "device", "", "the device's `name`")
-	flags.StringVar(&f.names.RAM, "ram", "", "the `kind` of system RAM, such as ddr4-3200-2ch")
+	flags.StringVar(&f.names.RAM, "ram", "", "the `kind` of system RAM, such as DDR4-3200, or the processor")
+	flags.StringVar(&f.names.Command, "command", "", "a server's command `line`, which is read and never run")
 	registerInputs(flags, &f.Case)
 	flags.BoolVar(&f.explain, "explain", false, "show each figure's terms, factors, correcting runs and ceiling")
 	flags.StringVar(&f.configFile, "config", "", "a Hugging Face config.json `file`, for a model outside the catalog")
@@ -116,8 +119,8 @@ func (a *app) predictOne(f *predictFlags) error {
 	switch {
 	case describesModel && f.names.Model != "":
 		return usagef("give either --model, or the model's facts with --config or --set")
-	case f.names.Model == "" && !describesModel, f.names.Device == "" && len(facts["device"]) == 0:
-		return usagef("give --model and --device, or --csv")
+	case f.names.Model == "" && f.names.Command == "" && !describesModel, f.names.Device == "" && len(facts["device"]) == 0:
+		return usagef("give --device with --model or --command, or else --csv")
 	}
 	site, err := a.readableSite()
 	if err != nil {
@@ -155,7 +158,7 @@ func (a *app) describeCase(site siteFolder, f *predictFlags, modelFacts, deviceF
 	}
 	c = f.Case
 	var problems []problem.Problem
-	if f.names.Model == "" {
+	if f.configFile != "" || len(modelFacts) > 0 {
 		config, err := a.readModelConfig(f.configFile, f.encoding)
 		if err != nil {
 			return c, err

@@ -51,17 +51,22 @@ func printPrediction(out io.Writer, a *estimate.Prediction) error {
 			line("  "+labels[i], r.Text, r.Spans, r.Basis)
 		}
 	}
-	line(a.Basis)
+	line(strings.Split(a.Basis, estimate.NearestCommand)[0])
 	line()
 	if a.Command != "" {
 		line(a.Command)
+		line()
+	}
+	for _, change := range a.Changes {
+		line(change.Text)
+		line("  " + change.Command)
 		line()
 	}
 	line("Memory", memoryLine(a))
 	if o := a.Offload; o != nil {
 		line("Offload", o.Flag+", with "+numfmt.Text(o.RAMGiB)+" GiB in system RAM")
 	}
-	if m := a.Memory; a.Fits != nil && *a.Fits {
+	if m := a.Memory; m.LongestContext > 0 {
 		line("Room for", numfmt.Count(m.LongestContext)+" tokens of context, or "+numfmt.Plural(int(m.MostUsers), "user")+" at this one")
 	}
 	for i, split := range []*estimate.Split{a.PrefillSplit, a.DecodeSplit} {

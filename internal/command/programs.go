@@ -120,6 +120,7 @@ var Programs = compiled([]*Program{
 			flag("tensor_parallel", "--tensor-parallel-size -tp"),
 			flag("pipeline_parallel", "--pipeline-parallel-size -pp"),
 			flag("data_parallel", "--data-parallel-size -dp"),
+			toggle("expert_parallel", "on", "--enable-expert-parallel -ep"),
 			flag("kv_cache", "--kv-cache-dtype", "fp8", "int8_per_token_head", "nvfp4"),
 			flag("speculative_config", "--speculative-config -sc"),
 			flag("speculative", "--spec-method"),

@@ -28,7 +28,7 @@ var Tidying = [][2]string{
 	{"[ \t]*[\\\\^`][ \t]*\r?\n", " "}, // continued lines
 	{`\r?\n\s*-`, " -"},                // flags on lines of their own
 	{`[“”]`, `"`}, {`[‘’]`, "'"}, {` [–—]`, " --"}, {`\r`, ""},
-	{`\\(\w)`, "/$1"},                         // Windows paths
+	{`\\(\w)`, "/$1"},                          // Windows paths
 	{`(^|\n)\s*(?:[$%>&]|PS [^>\n]*>) `, "$1"}, // prompts
 }
 

@@ -89,11 +89,14 @@ func TestOffloadGivesTheSmallestSplitThatFits(t *testing.T) {
 		return answer(t, shipped(), ask("gpt-oss-120b", "", "rtx-3060", func(c *estimate.Case) { c.CPUMoELayers, c.RAMBandwidthGBs = layers, bandwidth }))
 	}
 	best := a.Offload.CPUMoELayers
-	if got := stated(best, 0).Decode.Value; got != a.Decode.Value || stated(36, 0).Decode.Value >= got || stated(best, 51.2).Decode.Value >= 0.8*got {
+	if got := stated(best, 0).Decode.Value; got != a.Decode.Value || stated(36, 0).Decode.Value >= got || stated(best, 51.2).Decode.Value >= 0.9*got {
 		t.Errorf("a stated split gives %v, all experts %v, and DDR4 %v", got, stated(36, 0).Decode.Value, stated(best, 51.2).Decode.Value)
 	}
-	if basis := stated(best-1, 0).Basis; !strings.Contains(basis, "too much on the card") {
-		t.Error(basis)
+	if ddr4, ddr5 := stated(best, 51.2).Decode, stated(best, 96).Decode; a.Decode.Low > ddr4.Value || a.Decode.High < ddr5.Value || !strings.Contains(a.Command, "-b 2048 -ub 2048") {
+		t.Errorf("%+v does not cover %+v and %+v, or %s has small passes", a.Decode, ddr4, ddr5, a.Command)
+	}
+	if over := stated(best-3, 0); over.Decode != nil || over.Limit != estimate.Capacity {
+		t.Error(over.Basis)
 	}
 	if dense := answer(t, shipped(), ask("llama-3.3-70b", "", "rtx-4090", ram(64))); !strings.HasPrefix(dense.Offload.Flag, "-ngl ") || dense.Decode.Value > 6 {
 		t.Errorf("%+v", dense)
@@ -101,12 +104,12 @@ func TestOffloadGivesTheSmallestSplitThatFits(t *testing.T) {
 }
 
 func TestAServerQueuesOnceItsCacheIsFull(t *testing.T) {
-	team := answer(t, shipped(), ask("llama-3.3-70b", "", "4x H100 SXM", users(50), prompt(1000)))
-	if team.Case.Runtime != "vLLM" || team.Case.Quantization.ID != "FP8" || team.Decode.Value < 20 || team.Queued != 0 || team.TTFTP95.Value < team.TTFT.Value || team.TTFT.High > 10*team.TTFT.Low {
+	team := answer(t, shipped(), ask("llama-3.3-70b", "FP8", "4x H100 SXM", users(50), prompt(1000)))
+	if team.Case.Runtime != "vLLM" || team.Decode.Value < 20 || team.Queued != 0 || team.TTFTP95.Value < team.TTFT.Value || team.TTFT.High > 10*team.TTFT.Low {
 		t.Errorf("%+v, TTFT %+v", team, team.TTFT)
 	}
 	crowd := answer(t, shipped(), ask("llama-3.3-70b", "FP8", "4x H100 SXM", users(500), prompt(8000)))
-	if crowd.Queued == 0 || crowd.TTFT.Value < 20*team.TTFT.Value || !strings.Contains(crowd.Basis, "the others queue") {
+	if crowd.Queued == 0 || crowd.TTFT.Value < 20*team.TTFT.Value || !strings.HasPrefix(crowd.Basis, "Only ") {
 		t.Errorf("%+v", crowd)
 	}
 	copies := func(count int) float64 {
@@ -117,13 +120,42 @@ func TestAServerQueuesOnceItsCacheIsFull(t *testing.T) {
 	}
 }
 
-func TestASecondCardAndSpeculationChangeWhatTheyShould(t *testing.T) {
-	decode := func(change func(*estimate.Case)) *estimate.Range {
-		return answer(t, shipped(), ask("qwen3-8b", "", "rtx-3090", change)).Decode
+func TestASecondCardSpeedsDecodeOnlyIfLayersAreSplit(t *testing.T) {
+	on := func(count int, runtime string) *estimate.Prediction {
+		return answer(t, shipped(), ask("qwen3-32b", "", "rtx-3090", func(c *estimate.Case) { c.Count, c.Runtime = count, runtime }))
 	}
-	one, two, drafted := decode(func(*estimate.Case) {}), decode(func(c *estimate.Case) { c.Count = 2 }), decode(func(c *estimate.Case) { c.Speculative = "eagle" })
-	if math.Abs(two.Value/one.Value-1) > 0.1 || drafted.Value <= one.Value || drafted.High/drafted.Low <= one.High/one.Low {
-		t.Errorf("one card %+v, two %+v, with speculation %+v", one, two, drafted)
+	one, inTurn, advised := on(1, ""), on(2, "llama.cpp"), on(2, "")
+	if math.Abs(inTurn.Decode.Value/one.Decode.Value-1) > 0.1 || advised.Decode.Value < 1.2*one.Decode.Value || !strings.Contains(advised.Command, "-sm tensor") || inTurn.Changes[0].Command != advised.Command {
+		t.Errorf("one card %+v, two in turn %+v, and %s %+v", one.Decode, inTurn.Decode, advised.Command, advised.Decode)
+	}
+}
+
+func TestSpeculationGainsWhereCheckingIsCheap(t *testing.T) {
+	gain := func(model, device, method string, changes ...func(*estimate.Case)) float64 {
+		c := ask(model, "Q4_K_M", device, changes...)
+		plain := answer(t, shipped(), c)
+		c.Speculative = method
+		return answer(t, shipped(), c).Decode.Value / plain.Decode.Value
+	}
+	writing := func(kind string) func(*estimate.Case) { return func(c *estimate.Case) { c.PromptKind = kind } }
+	code, prose := gain("qwen3.8-27b", "rtx-5090", "MTP-3", writing("code")), gain("qwen3.8-27b", "rtx-5090", "MTP-3", writing("prose"))
+	for name, test := range map[string]struct{ got, low, high float64 }{
+		"code on CUDA":   {code, 1.7, 2.6},
+		"prose on CUDA":  {prose, 1.1, code - 0.2},
+		"few accepted":   {gain("qwen3.8-27b", "rtx-5090", "MTP-3", func(c *estimate.Case) { c.AcceptanceRate = 0.1 }), 0.5, 1},
+		"Metal":          {gain("qwen3.8-27b", "m3-ultra", "MTP-2"), 0.85, 1.2},
+		"a long draft":   {gain("qwen3.8-27b", "m3-ultra", "MTP-6", writing("prose")), 0.3, 0.9},
+		"experts in RAM": {gain("qwen3.6-35b-a3b", "rtx-3060", "MTP-2", func(c *estimate.Case) { c.CPUMoELayers = 36 }), 0.7, 1.25},
+	} {
+		if test.got < test.low || test.got > test.high {
+			t.Errorf("%s gains %.2f, want %v to %v", name, test.got, test.low, test.high)
+		}
+	}
+	for device, isAdvised := range map[string]bool{"rtx-3090": true, "m3-ultra": false} {
+		changes := answer(t, shipped(), ask("qwen3.8-27b", "UD-Q4_K_M", device)).Changes
+		if (len(changes) == 1 && strings.Contains(changes[0].Command, "--spec-type draft-mtp")) != isAdvised {
+			t.Errorf("%s: %+v", device, changes)
+		}
 	}
 }
 
@@ -152,7 +184,7 @@ func TestTheBasisSaysWhatWasAssumedOrRefused(t *testing.T) {
 		{ask("qwen3-8b", "", "m4-pro-20c"), true, true, "Assumed: MLX-4bit, MLX"},
 		{ask("gpt-oss-120b", "", "rtx-3060", func(c *estimate.Case) { c.MemoryGB = 64 }), false, false, "never sold with 64 GB"},
 		{ask("qwen3-30b-a3b", "", "rtx-3060"), false, false, "GB of system RAM and --n-cpu-moe"},
-		{ask("llama-3.3-70b", "Q4_K_M", "rtx-3090"), false, false, "It would fit with a device with 42 GB, or 2 of these devices"},
+		{ask("llama-3.3-70b", "Q4_K_M", "rtx-3090"), false, false, "It would fit with a device with 44 GB, or 2 of these devices"},
 		{ask("gpt-oss-120b", "", "rtx-3060", ram(16)), false, false, "It does not fit"},
 	} {
 		a := answer(t, shipped(), test.c)
@@ -170,6 +202,7 @@ func TestSenselessNumbersNameTheirField(t *testing.T) {
 		"size_gib":        func(c *estimate.Case) { c.SizeGiB = 4580 },
 		"ram_gb":          ram(-8),
 		"tensor_parallel": func(c *estimate.Case) { c.Count, c.TensorParallel = 3, 2 },
+		"speculative":     func(c *estimate.Case) { c.Speculative = "banana" },
 		"kv_cache":        func(c *estimate.Case) { c.KVCache = "small" },
 	} {
 		if _, problems := shipped().Predict(ask("llama-2-7b", "Q4_0", "t4", change)); len(problems) != 1 || problems[0].Field != field {

@@ -13,6 +13,7 @@ import (
 const (
 	ggml   = "ggml"   // splits a model across devices by layer, and can offload
 	server = "server" // splits each layer across devices
+	mlx    = "mlx"    // allocates as it goes
 )
 
 // engineOf returns a runtime's family. A runtime outside the catalog is its own.
@@ -52,7 +53,7 @@ func usualBackend(d *catalog.Device, engine string) string {
 	switch {
 	case d.Kind == catalog.CPU:
 		return "CPU"
-	case own == "", own == "SYCL" && engine == ggml:
+	case own == "", engine == ggml && (own == "SYCL" || own == "ROCm" && d.Kind == catalog.Unified): // ROCm may see little of shared memory.
 		return "Vulkan"
 	}
 	return own

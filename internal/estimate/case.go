@@ -53,6 +53,9 @@ func (c *Case) Ask(r Requests) {
 // noSpeculation are the ways to say that it is off.
 var noSpeculation = []string{"none", "off", "no", "false", "disabled", "0"}
 
+// mixedKinds are prompts that are neither prose nor code.
+var mixedKinds = []string{"random", "mixed"}
+
 // switchWords are the other ways to say on and off.
 var switchWords = map[string]string{"yes": "on", "y": "on", "true": "on", "1": "on", "no": "off", "n": "off", "false": "off", "0": "off"}
 
@@ -60,11 +63,22 @@ var switchWords = map[string]string{"yes": "on", "y": "on", "true": "on", "1": "
 func (c Case) spelt(cat *catalog.Catalog) Case {
 	c.FlashAttention, c.KVCache, c.Load = strings.ToLower(c.FlashAttention), strings.ToLower(c.KVCache), strings.ToLower(c.Load)
 	c.FlashAttention = cmp.Or(switchWords[c.FlashAttention], strings.TrimPrefix(c.FlashAttention, "auto"))
-	if cat.KVBits(c.KVCache) == 16 {
+	if c.KVCache = cat.KVSpelling(c.KVCache); cat.KVBits(c.KVCache) == 16 {
 		c.KVCache = "f16"
 	}
+	c.SharedContext, c.PromptKind = strings.ToLower(c.SharedContext), strings.ToLower(c.PromptKind)
+	c.SharedContext = cmp.Or(switchWords[c.SharedContext], c.SharedContext)
 	if c.Speculative = strings.ToLower(c.Speculative); slices.Contains(noSpeculation, c.Speculative) {
 		c.Speculative = ""
+	}
+	if method, tokens := draftOf(c.Speculative); method != nil {
+		c.Speculative = method.Name + "-" + numfmt.Exact(tokens)
+	}
+	if slices.Contains(mixedKinds, c.PromptKind) {
+		c.PromptKind = ""
+	}
+	if c.Speculative == "" {
+		c.PromptKind, c.AcceptanceRate = "", 0
 	}
 	statistic, known := run.CanonicalStatistic(c.Statistic)
 	if c.Statistic = when(known, statistic); c.Statistic == run.Single {
@@ -80,13 +94,16 @@ func (c Case) spelt(cat *catalog.Catalog) Case {
 	}
 	c.Backend, c.Interconnect = backendNamed(c.Backend), linkNamed(c.Interconnect)
 	if c.GPULayers != nil && (*c.GPULayers < 0 || *c.GPULayers >= c.Model.Layers) {
-		c.GPULayers = nil
+		c.GPULayers, c.pinned = nil, true
 	}
 	if c.CPUMoELayers = min(c.CPUMoELayers, c.Model.Layers); !c.Model.IsMoE() {
 		c.CPUMoELayers = min(c.CPUMoELayers, 0)
 	}
 	if c.Device.Kind != catalog.GPU { // its memory is the host's already
-		c.GPULayers, c.CPUMoELayers = nil, 0
+		c.GPULayers, c.CPUMoELayers, c.MemoryGB = nil, 0, cmp.Or(c.MemoryGB, c.RAMGB)
+	}
+	if cards := len(c.Device.Members); cards > 0 {
+		c.Count, c.MemoryGB = cards, c.Device.MemoryGB/float64(cards)
 	}
 	return c
 }
@@ -121,6 +138,11 @@ func (c *Case) check(cat *catalog.Catalog) (problems []problem.Problem) {
 		refuse(true, "size_gib", "would be %s bits per weight; give the file's size in GiB", numfmt.Text(bits))
 	}
 	refuse(c.TensorParallel > 0 && c.Count%c.TensorParallel != 0, "tensor_parallel", "must divide the number of devices")
+	refuse(c.Count%(max(c.TensorParallel, 1)*max(c.PipelineParallel, 1)) != 0 && c.PipelineParallel > 0, "pipeline_parallel", "times the tensor parallelism must divide the number of devices")
+	refuse(c.TensorSplit != "" && (!splitPattern.MatchString(c.TensorSplit) || len(partsOf(c.TensorSplit)) != c.Count || sum(partsOf(c.TensorSplit)) == 0),
+		"tensor_split", "must give a number for each device, as 2,1")
+	method, _ := draftOf(c.Speculative)
+	refuse(c.Speculative != "" && method == nil, "speculative", "is no known method; try MTP, EAGLE3, DFlash, draft or ngram, with any length as in MTP-2")
 	refuse(c.KVCache != "" && cat.KVBits(c.KVCache) == 0, "kv_cache", "is no known type; try f16, fp8, q8_0 or q4_0")
 	return problems
 }
@@ -128,9 +150,4 @@ func (c *Case) check(cat *catalog.Catalog) (problems []problem.Problem) {
 // IsOffloaded reports whether part of the model lies in the host's memory.
 func (c *Case) IsOffloaded() bool { return c.CPUMoELayers > 0 || c.hostLayers() > 0 }
 
-func (c *Case) hostLayers() int {
-	if c.GPULayers == nil {
-		return 0
-	}
-	return c.Model.Layers - *c.GPULayers
-}
+func (c *Case) hostLayers() int { return physics.HostLayers(c.Model, c.GPULayers) }

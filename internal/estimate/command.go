@@ -1,69 +1,118 @@
 package estimate
 
 import (
-	"math"
+	"cmp"
+	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+
+	"speedsheet/internal/catalog"
+	"speedsheet/internal/command"
+	"speedsheet/internal/numfmt"
 )
 
-// commands start each runtime's server. A part is left out if it has a {value} that is empty.
-var commands = map[string][]string{
-	"llama.cpp": {"llama-server -m {file}.gguf", "-c {context}", "-np {users}", "{offload}", "-ctk {kv} -ctv {kv}", "-ub {ubatch}"},
-	"vLLM":      {"vllm serve {checkpoint}", "--max-model-len {length}", "--tensor-parallel-size {shards}", "--data-parallel-size {copies}", "--kv-cache-dtype {kv}"},
-	"SGLang":    {"python -m sglang.launch_server --model-path {checkpoint}", "--context-length {length}", "--tp-size {shards}", "--dp-size {copies}"},
-	"MLX":       {"mlx_lm.server --model {checkpoint}"},
+// written is a setup's command. If the runtime can't state one of the settings, it has that setting's name instead.
+type written struct{ line, refused string }
+
+const (
+	// allLayers is more than any model has.
+	allLayers = "999"
+	// mostInMachine is the most devices that one command starts.
+	mostInMachine = 8
+	// quantizedBlock is the side of the blocks that share a scale, which a device's part of an expert must fill.
+	quantizedBlock = 128
+)
+
+var unsafeInName = regexp.MustCompile(`[^\w.-]+`)
+
+// cacheNames gives a KV type's spelling, in the runtimes where it is not the catalog's.
+var cacheNames = map[string]map[string]string{
+	"vLLM":   {"int8": "int8_per_token_head"},
+	"SGLang": {"fp8": "fp8_e4m3"},
+	"MLX":    {"q8_0": "8", "q6": "6", "q4_0": "4", "3bit": "3", "2bit": "2"},
 }
 
-// roomyContext is what a command gives each user where memory allows, since a conversation outgrows its first prompt.
-const roomyContext = 8192
+func above(least, n int) string { return when(n > least, strconv.Itoa(n)) }
 
-var (
-	placeholder = regexp.MustCompile(`\{\w+\}`)
-	unsafeWord  = regexp.MustCompile(`[^\w./-]+`)
-)
+// command writes every setting that the estimate used. It gives nothing for a runtime whose flags are not known.
+func (p *Estimator) command(s *setup) written {
+	program := command.Of(s.Runtime)
+	if program == nil {
+		return written{}
+	}
+	setting, weights := p.weightsOf(s)
+	cache := when(s.KVCache != "f16", cmp.Or(cacheNames[s.Runtime][s.KVCache], s.KVCache))
+	all := command.Settings{
+		setting: weights, "slots": strconv.Itoa(s.Slots), "ubatch": strconv.Itoa(s.UBatch), "kv_cache": cache,
+		"several machines": when(s.Count > mostInMachine || s.Count > 1 && s.Interconnect == networkLink, "yes"),
+	}
+	switch s.engine {
+	case ggml:
+		s.describeGGML(all)
+	case server:
+		s.describeServer(all)
+	case mlx:
+		// Its own limit on an answer is 512 tokens, and it would keep the caches of ten prompts.
+		all["max_tokens"], all["kept_prompts"] = numfmt.Exact(max(usual.Context, roundUp(s.OutputTokens, 1))), all["slots"]
+		all["kv_bits"], all["kv_cache"] = cache, ""
+	}
+	if s.drafter != nil {
+		p.describeDraft(s, all)
+	}
+	line, refused := program.Write(all)
+	return written{line, refused}
+}
 
-// commandFor returns the line that serves a prediction's case, as templates/assets/lib/command.js
-// does. It is empty if the case does not run, or its runtime is not among commands.
-func commandFor(p *Prediction) string {
-	c := &p.Case
-	if p.Kind == None {
-		return ""
+func (s *setup) describeGGML(all command.Settings) {
+	all["ubatch"] = when(s.UBatch != usual.Pass[ggml], all["ubatch"])
+	all["cpu_moe_layers"], all["shared_context"] = above(0, s.CPUMoELayers), when(!s.dividesContext(), "on")
+	all["split_mode"] = when(s.TensorParallel > 1, "tensor")
+	all["layers and tensors split at once"] = when(s.TensorParallel > 1 && s.stages > 1, "yes")
+	if s.Runtime == usual.Managed {
+		all["slot_context"], all["spread"] = numfmt.Exact(s.slotContext(Requests{})), when(s.Count > 1, "1")
+		all["flash_attention"] = numfmt.Exact(penalty(s.FlashAttention == "on"))
+		return
 	}
-	word := func(text string) string { return unsafeWord.ReplaceAllString(text, "-") }
-	above := func(least, n int) string {
-		if n <= least {
-			return ""
+	all["server_context"], all["flash_attention"], all["tensor_split"] = strconv.Itoa(s.ServerContext), s.FlashAttention, s.TensorSplit
+	all["batch"] = above(usual.Pass[ggml], s.UBatch)
+	if all["gpu_layers"] = cmp.Or(when(s.Device.Kind == catalog.CPU, "0"), allLayers); s.GPULayers != nil {
+		all["gpu_layers"] = strconv.Itoa(*s.GPULayers)
+	}
+	keys, values, _ := strings.Cut(all["kv_cache"], "/")
+	all["kv_cache"], all["value_cache"] = keys, cmp.Or(values, keys)
+	// A download would bring a vision projector onto the card.
+	all["text_only"] = when(all["repository"] != "", "on")
+}
+
+func (s *setup) describeServer(all command.Settings) {
+	all["server_context"], all["tensor_parallel"] = strconv.Itoa(s.ServerContext), above(1, s.TensorParallel)
+	all["pipeline_parallel"], all["data_parallel"] = above(1, int(s.stages)), above(1, int(s.replicas))
+	if s.Runtime == usual.Serving {
+		all["gpu_memory_utilization"], all["text_only"] = numfmt.Exact(s.GPUMemoryUtilization), "on"
+		splitsBlocks := s.TensorParallel > 1 && s.Model.ExpertFFN%(quantizedBlock*s.TensorParallel) != 0
+		all["expert_parallel"] = when(splitsBlocks && !isFullWidth(&s.Case) && s.Model.ExpertBits == 0, "on")
+	}
+}
+
+func (p *Estimator) describeDraft(s *setup, all command.Settings) {
+	published, method, tokens := p.catalog.Publishes(s.Model), s.drafter.Spelt[s.engine], numfmt.Exact(s.drafted)
+	model := ""
+	if s.drafter.Layers > 0 && (s.drafter.Name != mtp || published.MTP == "separate") {
+		// The listed drafts are not GGUF or MLX files.
+		word := cmp.Or(when(s.drafter.Name == mtp, "assistant"), s.drafter.Words[0])
+		model = placeholder + "draft-model" + when(s.engine == ggml, ".gguf")
+		if at := slices.IndexFunc(published.DraftModels, func(name string) bool { return strings.Contains(strings.ToLower(name), word) }); at >= 0 && s.engine == server {
+			model = published.DraftModels[at]
 		}
-		return strconv.Itoa(n)
 	}
-	length := int(math.Ceil(max(c.ContextDepth+c.PromptTokens+c.OutputTokens, min(roomyContext, 256*math.Floor(p.Memory.LongestContext/256)))))
-	file, shards := word(c.Model.ID+"-"+c.Quantization.ID), max(c.TensorParallel, 1)
-	values := map[string]string{
-		"file": file, "checkpoint": "./" + file, "length": above(0, length), "context": above(0, length*c.Concurrency),
-		"users": above(1, c.Concurrency), "shards": above(1, shards), "copies": above(1, c.Count/shards), "ubatch": above(512, c.UBatch),
+	switch {
+	case s.Runtime == usual.Serving:
+		all["speculative_config"] = fmt.Sprintf(`{"method":"%s",%s"num_speculative_tokens":%s}`, method, when(model != "", `"model":"`+model+`",`), tokens)
+	case s.engine == mlx && s.drafter.Name == "draft":
+		all["draft_model"], all["draft_tokens"] = model, tokens
+	default:
+		all["speculative"], all["draft_model"], all["draft_tokens"] = cmp.Or(method, s.drafter.Name), model, tokens
 	}
-	asReleased := c.Quantization.BitsPerWeight == 16 || c.Model.ExpertBits > 0 && c.Quantization.SharedBits > 0
-	if asReleased && c.Model.HFRepo != "" {
-		values["checkpoint"] = word(c.Model.HFRepo)
-	}
-	if !strings.HasSuffix(c.KVCache, "f16") && c.KVCache != "auto" {
-		values["kv"] = word(c.KVCache)
-	}
-	if p.Offload != nil {
-		values["offload"] = p.Offload.Flag
-	}
-	var parts []string
-	for _, part := range commands[c.Runtime] {
-		complete := true
-		part = placeholder.ReplaceAllStringFunc(part, func(name string) string {
-			value := values[strings.Trim(name, "{}")]
-			complete = complete && value != ""
-			return value
-		})
-		if complete {
-			parts = append(parts, part)
-		}
-	}
-	return strings.Join(parts, " ")
 }

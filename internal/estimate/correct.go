@@ -15,6 +15,7 @@ import (
 type corrected struct {
 	*Formula
 	estimator *Estimator
+	unsized   *Formula    // with no slots or context stated, to compare loads
 	near      []neighbour // found on first use, since most setups are only asked whether they fit
 }
 
@@ -32,7 +33,7 @@ func (m *corrected) neighbours() []neighbour {
 	m.near = []neighbour{}
 	for _, s := range m.estimator.NearbyRuns(&m.Case) {
 		isThisDevice := s.Case.Device.ID == m.Device.ID
-		if s.setup.engine != m.engine || s.Case.IsOffloaded() != m.IsOffloaded() || s.Newcomer && !isThisDevice || s.Case.Speculative != "" && m.Speculative == "" {
+		if s.setup.engine != m.engine || s.Case.IsOffloaded() != m.IsOffloaded() || s.Newcomer && !isThisDevice || s.Case.Speculative != "" && s.Case.Speculative != m.Speculative {
 			continue
 		}
 		differing := differences(&m.Case, &s.Case)
@@ -78,8 +79,11 @@ func logRatio(a, b float64) float64 { return math.Abs(math.Log(a / b)) }
 func (m *corrected) distance(phase Phase, q Requests, here *Sum, s *Series, f *Figure) float64 {
 	between := q
 	between.Users, between.Batch = f.Users, f.Batch && f.Users > 1
-	halfway, there := m.Time(phase, between).Seconds, m.Time(phase, f.Requests).Seconds
-	users, lengths := logRatio(here.Seconds, halfway), logRatio(halfway, there)
+	if m.unsized == nil {
+		m.unsized = &Formula{setup: m.with(func(s *setup) { s.Slots, s.ServerContext = 0, 0 }), tables: m.tables, voter: m.voter, scalings: m.scalings}
+	}
+	halfway, there := m.unsized.Time(phase, between).Seconds, m.unsized.Time(phase, f.Requests).Seconds
+	users, lengths := logRatio(m.unsized.Time(phase, q).Seconds, halfway), logRatio(halfway, there)
 	bits := logRatio(m.Quantization.BitsPerWeight, s.Case.Quantization.BitsPerWeight)
 	device := logRatio(m.Device.BandwidthGBs, s.Case.Device.BandwidthGBs)
 	share := here.share(phase, Bandwidth)

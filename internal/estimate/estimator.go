@@ -7,7 +7,6 @@
 package estimate
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 
@@ -68,20 +67,25 @@ func (p *Estimator) setupOf(c Case) *setup {
 	return newSetup(p.catalog, c, age)
 }
 
-// correctedFor joins a case's setup to the formula and to the runs near it.
-func (p *Estimator) correctedFor(c Case) *corrected {
-	return &corrected{Formula: p.setupOf(c).under(&p.tables, unseen), estimator: p}
+// corrected joins a setup to the formula and to the runs near it.
+func (p *Estimator) corrected(s *setup) *corrected {
+	return &corrected{Formula: s.under(&p.tables, unseen), estimator: p}
 }
 
 // Trial estimates figures of a series from the estimator's runs, asked with its settings.
 // Unless asOfItsDate, its software is as old as its version says, or else current, as a stranger would ask.
 func (p *Estimator) Trial(s *Series, asOfItsDate bool) func(*Figure) (t Timing, answered bool) {
-	c := s.Case
-	c.Load, c.Statistic = cmp.Or(c.Load, Steady), ""
-	m := p.correctedFor(c)
-	if asOfItsDate {
-		m.age = s.Age
+	var scalings [Phases]*scaling // They don't depend on the requests.
+	return func(f *Figure) (Timing, bool) {
+		c := s.Case
+		c.Ask(f.Requests)
+		m := p.corrected(p.allocated(c, 0))
+		if m.scalings = scalings; asOfItsDate {
+			m.age = s.Age
+		}
+		t := m.time(f.Phase, f.Requests)
+		reason, _ := p.obstacle(m)
+		scalings = m.scalings
+		return t, reason == "" && m.holds(f.Requests)
 	}
-	supported := p.declined(m) == ""
-	return func(f *Figure) (Timing, bool) { return m.time(f.Phase, f.Requests), supported && m.holds(f.Requests) }
 }

@@ -31,7 +31,7 @@ type Term struct {
 }
 
 // MaxTerms is the most terms of a phase. As a term's index, it stands for the whole time.
-const MaxTerms = 16
+const MaxTerms = 20
 
 // Terms lists each phase's terms: those of one prompt token, of one decode step, and of the wait under load.
 var Terms = [Phases][]Term{
@@ -65,6 +65,10 @@ var Terms = [Phases][]Term{
 		readHost:       {"ram", "Weights in system RAM", Host},
 		multiplyOnHost: {"cpu", "Weights in system RAM", Host},
 		visitHost:      {"visit", "Weights in system RAM", Host},
+		readDrafter:    {"drafter", "Drafting", Bandwidth},
+		launchDrafts:   {"drafts", "Drafting", Overhead},
+		checkDraft:     {"check", "Checking drafts", Compute},
+		launchCheck:    {"rollback", "Checking drafts", Overhead},
 		readPrompts:    {"prompts", "Other users' prompts", Compute},
 	},
 	Wait: {

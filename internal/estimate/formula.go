@@ -114,11 +114,10 @@ func (f *Formula) Bases(phase Phase, q Requests) Bases {
 		_, l.shared = f.scaled(Prefill, f.prefillBases(q, f.passTokens(q.Prompt*math.Sqrt(l.users))))
 	}
 	if phase == Decode {
-		// Those who queue are counted too. Otherwise a wider file, with room for fewer, would look faster.
-		return f.decodeBases(q, l.users, l.shared)
+		return f.decodeBases(q, f.sharing(q), l.shared)
 	}
-	l.shared *= q.Prompt
-	l.prompt, l.step = q.Prompt*f.Time(Prefill, q.For(Prefill)).Seconds, f.Time(Decode, q.For(Decode)).Seconds
+	_, l.step = f.scaled(Decode, f.decodeBases(q, l.admitted, l.shared))
+	l.prompt, l.shared = q.Prompt*f.Time(Prefill, q.For(Prefill)).Seconds, q.Prompt*l.shared
 	return waitBases(q, l)
 }
 
@@ -156,8 +155,8 @@ func (f *Formula) Time(phase Phase, q Requests) Sum {
 // ceiling is the rate that physics allows. Prefill must also read the weights once for each pass.
 func (s *setup) ceiling(phase Phase, q Requests) float64 {
 	switch w := &s.system; {
-	case phase == Decode && s.Speculative == "":
-		return w.DecodeCeiling(q.decodeContext(), s.admitted(q))
+	case phase == Decode:
+		return (1 + s.drafted) * w.DecodeCeiling(q.decodeContext(), s.admitted(q))
 	case phase == Prefill:
 		tokens := s.passTokens(q.Prompt)
 		return math.Min(w.PrefillCeiling(), w.Bandwidth()*tokens/w.StepBytes(tokens))

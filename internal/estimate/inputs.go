@@ -20,32 +20,49 @@ type Case struct {
 	Quantization *catalog.Quantization `json:"-"`
 	Device       *catalog.Device       `json:"-"`
 
-	Count           int     `json:"count"`
-	MemoryGB        float64 `json:"memory_gb,omitempty"`
-	SizeGiB         float64 `json:"size_gib,omitempty"`
-	Bits            int     `json:"bits,omitempty"`
-	Runtime         string  `json:"runtime"`
-	RuntimeVersion  string  `json:"runtime_version,omitempty"`
-	Backend         string  `json:"backend"`
-	FlashAttention  string  `json:"flash_attention,omitempty"`
-	UBatch          int     `json:"ubatch,omitempty"`
-	KVCache         string  `json:"kv_cache"`
-	Speculative     string  `json:"speculative,omitempty"`
-	PowerLimitW     float64 `json:"power_limit_w,omitempty"`
-	TensorParallel  int     `json:"tensor_parallel,omitempty"`
-	Interconnect    string  `json:"interconnect,omitempty"`
-	GPULayers       *int    `json:"gpu_layers,omitempty"`
-	CPUMoELayers    int     `json:"cpu_moe_layers,omitempty"`
-	RAMGB           float64 `json:"ram_gb,omitempty"`
-	RAMBandwidthGBs float64 `json:"ram_bandwidth_gb_s,omitempty"`
-	PromptTokens    float64 `json:"prompt_tokens"`
-	OutputTokens    float64 `json:"output_tokens"`
-	ContextDepth    float64 `json:"context_depth"`
-	Concurrency     int     `json:"concurrency"`
-	Load            string  `json:"load"`
-	Statistic       string  `json:"statistic,omitempty"`
+	Count                int     `json:"count"`
+	MemoryGB             float64 `json:"memory_gb,omitempty"`
+	SizeGiB              float64 `json:"size_gib,omitempty"`
+	Bits                 int     `json:"bits,omitempty"`
+	Runtime              string  `json:"runtime"`
+	RuntimeVersion       string  `json:"runtime_version,omitempty"`
+	Backend              string  `json:"backend"`
+	FlashAttention       string  `json:"flash_attention,omitempty"`
+	UBatch               int     `json:"ubatch,omitempty"`
+	KVCache              string  `json:"kv_cache"`
+	Speculative          string  `json:"speculative,omitempty"`
+	PromptKind           string  `json:"prompt_kind,omitempty"`
+	AcceptanceRate       float64 `json:"acceptance_rate,omitempty"`
+	ServerContext        int     `json:"server_context,omitempty"`
+	Slots                int     `json:"slots,omitempty"`
+	SharedContext        string  `json:"shared_context,omitempty"`
+	GPUMemoryUtilization float64 `json:"gpu_memory_utilization,omitempty"`
+	PowerLimitW          float64 `json:"power_limit_w,omitempty"`
+	TensorParallel       int     `json:"tensor_parallel,omitempty"`
+	PipelineParallel     int     `json:"pipeline_parallel,omitempty"`
+	TensorSplit          string  `json:"tensor_split,omitempty"`
+	Interconnect         string  `json:"interconnect,omitempty"`
+	GPULayers            *int    `json:"gpu_layers,omitempty"`
+	CPUMoELayers         int     `json:"cpu_moe_layers,omitempty"`
+	RAMGB                float64 `json:"ram_gb,omitempty"`
+	RAMBandwidthGBs      float64 `json:"ram_bandwidth_gb_s,omitempty"`
+	PromptTokens         float64 `json:"prompt_tokens"`
+	OutputTokens         float64 `json:"output_tokens"`
+	ContextDepth         float64 `json:"context_depth"`
+	Concurrency          int     `json:"concurrency"`
+	Load                 string  `json:"load"`
+	Statistic            string  `json:"statistic,omitempty"`
 
-	notes []string // what was assumed in reading its names
+	reading
+}
+
+// reading is what the wording of a question says beyond its inputs.
+type reading struct {
+	notes        []string // what was assumed in reading its names
+	unknownFlags []string // of a typed command
+	pinned       bool     // every layer is told to be on the card, so none may go to RAM
+	fills        bool     // the runtime takes as much context as fits
+	refusal      string   // why a typed command won't start, whatever the machine
 }
 
 // Input is one thing that a question may state. Its flag, its column, its field on the
@@ -124,7 +141,14 @@ var Inputs = bind([]*Input{
 		Aliases: "kv kv_cache_type kv_cache_dtype cache_type"},
 	{Name: "flash_attention", Group: "settings", Label: "Flash attention", Help: "flash attention", Choices: []string{"on", "off"}, Run: "runtime.flash_attention", Apart: Always, Aliases: "fa flash_attn"},
 	{Name: "ubatch", Group: "settings", Label: "Micro-batch", Unit: "tokens", Help: "prompt tokens in one pass", High: physics.MaxContext, Run: "runtime.ubatch", Apart: IfStated, Aliases: "ub n_ubatch"},
-	{Name: "speculative", Group: "settings", Label: "Speculation", Help: "the method of speculative decoding", Run: "runtime.speculative", Apart: Always, Aliases: "speculative_decoding"},
+	{Name: "speculative", Group: "settings", Label: "Speculation", Help: "MTP, EAGLE3, DFlash, draft or ngram, with any draft length, as MTP-2", Run: "runtime.speculative", Apart: Always, Aliases: "speculative_decoding"},
+	{Name: "prompt_kind", Group: "settings", Label: "Speculation writes", Help: "what is written, of which drafts guess code best", Choices: []string{prose, code}, Run: "method.prompt_type", Apart: IfStated},
+	{Name: "acceptance_rate", Group: "settings", Label: "Drafts accepted", Help: "the share of drafted tokens that are accepted, if known", High: 1, Run: "runtime.draft_acceptance"},
+	{Name: "server_context", Group: "settings", Label: "Server’s context", Unit: "tokens", Help: "tokens over all slots; for vLLM, of one request", High: physics.MaxContext, Run: "runtime.server_context",
+		Aliases: "ctx_size n_ctx num_ctx max_model_len"},
+	{Name: "slots", Group: "settings", Label: "Slots", Help: "requests that the server works on at once", High: physics.MaxUsers, Run: "runtime.slots", Aliases: "np n_parallel max_num_seqs"},
+	{Name: "shared_context", Group: "settings", Label: "Slots share the context", Help: "whether llama.cpp's slots draw on one cache, as with -kvu", Choices: []string{"on", "off"}},
+	{Name: "gpu_memory_utilization", Group: "settings", Label: "Server’s share of memory", Help: "the share of each device that vLLM takes", High: 1, Run: "runtime.gpu_memory_utilization"},
 
 	{Name: "memory_gb", Group: "placement", Label: "Memory of one device", Unit: "GB", Help: "one device's memory, if not the catalog's", High: 1e6, Run: "hardware.memory_gb", Aliases: "memory vram vram_gb"},
 	{Name: "ram_gb", Group: "placement", Label: "System RAM", Unit: "GB", Help: "system RAM, which takes what the card can't hold", High: 1e6, Run: "hardware.ram_gb"},
@@ -135,6 +159,8 @@ var Inputs = bind([]*Input{
 		Aliases: "gpus num_gpus n_gpus gpu_count device_count cards"},
 	{Name: "tensor_parallel", Group: "placement", Label: "Tensor parallel", Help: "devices that share each layer; under a server the rest are replicas", High: MaxCount, Run: "runtime.tensor_parallel", Apart: Always,
 		Aliases: "tp tp_size tensor_parallel_size tensor_parallelism"},
+	{Name: "pipeline_parallel", Group: "placement", Label: "Pipeline parallel", Help: "under a server, groups of devices that hold different layers", High: MaxCount},
+	{Name: "tensor_split", Group: "placement", Label: "Split between cards", Help: "each card's part of the layers, as llama.cpp's -ts 2,1"},
 	{Name: "interconnect", Group: "placement", Label: "Interconnect", Help: "the link between devices: NVLink, PCIe or network", Run: "hardware.interconnect", Apart: IfStated},
 	{Name: "power_limit_w", Group: "placement", Label: "Power limit", Unit: "W", Help: "a limit set on each device's power", High: 1e5, Run: "hardware.power_limit_w", Apart: Always},
 })

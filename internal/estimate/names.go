@@ -9,17 +9,41 @@ import (
 	"strings"
 
 	"speedsheet/internal/catalog"
+	"speedsheet/internal/command"
 	"speedsheet/internal/physics"
 	"speedsheet/internal/problem"
 )
 
-// Names are a case's model, quantization, device and RAM as someone typed them.
-type Names struct{ Model, Quantization, Device, RAM string }
+// Names are a case's model, quantization, device and RAM as someone typed them, and any server's command line.
+type Names struct{ Model, Quantization, Device, RAM, Command string }
 
 // Resolve looks up the facts that the case still lacks. The device's name may
 // state a count, a size and the RAM, and the model's a quantization. One that the
 // catalog lacks will do if its name states its width, or the case the file's size.
-func (c *Case) Resolve(cat *catalog.Catalog, names Names) (problems []problem.Problem) {
+// A command states whatever the rest leaves open.
+func (c *Case) Resolve(cat *catalog.Catalog, names Names) []problem.Problem {
+	if names.Command == "" {
+		return c.lookUp(cat, names)
+	}
+	line, err := command.Read(names.Command)
+	if err != nil {
+		return []problem.Problem{problem.Errorf("predict.value", "command", "%v", err)}
+	}
+	model, quantization := namesIn(cat, line)
+	if found := cat.FindModel(model); quantization == "" && found.Quantization != nil {
+		quantization = found.Quantization.ID
+	}
+	names.Model, names.Quantization = cmp.Or(names.Model, model), cmp.Or(names.Quantization, quantization)
+	if problems := c.lookUp(cat, names); problems != nil {
+		return problems
+	}
+	if c.Quantization == nil && cat.Runtime(line.Runtime) != nil && cat.Runtime(line.Runtime).Engine != ggml && line.Settings["quantization"] == "" {
+		c.Quantization = cat.Quantization(releasedFile(c.Model))
+	}
+	return c.applyCommand(line)
+}
+
+func (c *Case) lookUp(cat *catalog.Catalog, names Names) (problems []problem.Problem) {
 	if c.Model == nil {
 		found := cat.FindModel(names.Model)
 		if c.Model, c.Quantization = found.Model, found.Quantization; c.Model == nil {
@@ -83,7 +107,7 @@ func unknown(field, name string, near []string) problem.Problem {
 // Title words a case's model and hardware: "Qwen3-8B Q4_K_M on 2× RTX 3090".
 func (c *Case) Title() string {
 	hardware := cmp.Or(c.Device.ShortName, "your device")
-	if c.Count > 1 {
+	if c.Count > 1 && c.Device.Members == nil {
 		hardware = strconv.Itoa(c.Count) + "× " + hardware
 	}
 	return cmp.Or(c.Model.Name, "Your model") + " " + c.Quantization.ID + " on " + hardware

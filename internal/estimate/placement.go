@@ -2,7 +2,6 @@ package estimate
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"sort"
@@ -12,6 +11,7 @@ import (
 	"speedsheet/internal/catalog"
 	"speedsheet/internal/numfmt"
 	"speedsheet/internal/physics"
+	"speedsheet/internal/run"
 )
 
 // Offload is how a model is split between the card and the host's memory.
@@ -22,11 +22,17 @@ type Offload struct {
 	RAMGiB       float64 `json:"ram_gib"` // the weights and cache in the host's memory
 }
 
-// holds reports whether the devices have room for one user. A run that held as
-// much shows that they do, whatever the arithmetic says.
+// holds reports whether the setup starts. A run that held as much shows that it does, whatever the arithmetic says.
 func (m *corrected) holds(q Requests) bool {
-	return m.fits(q) || slices.ContainsFunc(m.ownRuns(), func(s *Series) bool {
-		return s.Case.MemoryGB <= m.MemoryGB && slices.ContainsFunc(s.Figures, func(f Figure) bool { return f.context()+limits.ShortContext >= q.context() })
+	return m.weigh(q).fits() || m.Slots <= 1 && m.wasRun(m.slotContext(q))
+}
+
+// wasRun reports whether a run of this setup held about so many tokens.
+func (m *corrected) wasRun(context float64) bool {
+	return slices.ContainsFunc(m.ownRuns(), func(s *Series) bool {
+		return s.Case.MemoryGB <= m.MemoryGB && slices.ContainsFunc(s.Figures, func(f Figure) bool {
+			return math.Max(f.context()+limits.ShortContext, float64(s.Case.ServerContext)) >= context
+		})
 	})
 }
 
@@ -40,7 +46,7 @@ func withSoldMemory(c Case) Case {
 	d, sizes := c.Device, soldSizes(c.Device)
 	largest := sizes[len(sizes)-1]
 	isNear := func(size float64) bool { return math.Abs(c.MemoryGB-size) <= 0.1*size }
-	if c.MemoryGB == 0 || largest == 0 || d.ID == "" || d.Kind == catalog.CPU || slices.ContainsFunc(sizes, isNear) {
+	if c.MemoryGB == 0 || largest == 0 || d.ID == "" || d.Members != nil || d.Kind == catalog.CPU || slices.ContainsFunc(sizes, isNear) {
 		return c
 	}
 	note := d.ShortName + " was never sold with " + numfmt.Exact(c.MemoryGB) + " GB"
@@ -54,132 +60,144 @@ func withSoldMemory(c Case) Case {
 	return c
 }
 
-// place chooses the software and puts the model on the devices: in the size
-// that holds it if the size is open, and with the best split if RAM is offered.
-func (p *Estimator) place(c Case) *corrected {
-	sizes, offersRAM := []float64{c.MemoryGB}, c.RAMGB > 0 || c.RAMBandwidthGBs > 0
-	if c.MemoryGB == 0 {
-		sizes = slices.DeleteFunc(soldSizes(c.Device), func(size float64) bool {
-			return size < c.Device.MemoryGB || size > c.Device.MemoryGB && (offersRAM || c.IsOffloaded())
-		})
+// sizesFor lists the sizes of the device to try, the usual one first.
+func sizesFor(c *Case, offersRAM bool) []float64 {
+	switch {
+	case c.MemoryGB > 0:
+		return []float64{c.MemoryGB}
+	case c.Device.MemoryGB == 0 && c.Device.Kind == catalog.Unified && c.Device.ID != "":
+		return usual.SharedSizes
+	}
+	return slices.DeleteFunc(soldSizes(c.Device), func(size float64) bool {
+		return size < c.Device.MemoryGB || size > c.Device.MemoryGB && (offersRAM || c.IsOffloaded())
+	})
+}
+
+// place completes a question to one setup. It tries the devices alone, then a split with RAM if that is offered, and
+// then, for a file that was asked for by name, a shorter context. It is nil if the catalog has no file to offer.
+func (p *Estimator) place(asked Case) *corrected {
+	offersRAM, q := (asked.RAMGB > 0 || asked.RAMBandwidthGBs > 0) && !asked.pinned && !asked.IsOffloaded(), asked.requests()
+	least := usual.Context
+	if q.Users > 1 {
+		least = usual.TeamContext * penalty(asked.Quantization == nil)
 	}
 	var first *corrected
-	for _, c.MemoryGB = range sizes {
-		m := p.choose(c)
-		if m == nil || m.holds(m.requests()) {
-			return m
+	var firstChosen Case
+	for _, size := range sizesFor(&asked, offersRAM) {
+		c := asked
+		c.MemoryGB = size
+		c, ok := p.choose(c)
+		if !ok {
+			return nil
 		}
-		first = cmp.Or(first, m)
+		m := p.settled(c, least)
+		if m.holds(q) {
+			return cmp.Or(p.sharded(&asked, c, m, least), m)
+		}
+		if first == nil {
+			first, firstChosen = m, c
+		}
 	}
-	if offersRAM && !c.IsOffloaded() {
-		c.MemoryGB = sizes[0]
-		return cmp.Or(p.offloaded(c), first)
+	if offersRAM {
+		if split := p.offloaded(firstChosen, least); split != nil {
+			return split
+		}
+	}
+	if asked.Quantization != nil || asked.IsOffloaded() {
+		if short := p.settled(firstChosen, 0); short.holds(q) {
+			return short
+		}
 	}
 	return first
 }
 
-// offloaded returns the fastest split that fits, or nil. Experts go to the host
-// first, since a token reads few of them, and then whole layers.
-func (p *Estimator) offloaded(c Case) *corrected {
-	c.Runtime = cmp.Or(c.Runtime, usual.Local)
-	files := p.filesFor(&c, c.Runtime)
-	if c.Device.Kind != catalog.GPU || engineOf(p.catalog, c.Runtime) != ggml || len(files) == 0 || !p.loads(c.Runtime, files[0]) {
+// settled gives a case whose runtime, file and split are known all else that it leaves open.
+func (p *Estimator) settled(c Case, leastContext float64) *corrected {
+	c.Load, c.Statistic = cmp.Or(c.Load, Steady), cmp.Or(c.Statistic, run.Median)
+	if c.IsOffloaded() {
+		c.RAMBandwidthGBs = cmp.Or(c.RAMBandwidthGBs, usual.RAMGBs)
+	}
+	return p.corrected(p.allocated(c, leastContext))
+}
+
+// canShard reports whether llama.cpp's -sm tensor is known to work: on CUDA, for a dense model with plain attention or one that a run has split so.
+func (p *Estimator) canShard(s *setup) bool {
+	m := s.Model
+	return s.Runtime == usual.Local && s.stages > 1 && s.Backend == "CUDA" && s.Interconnect != networkLink && s.FlashAttention == "on" && s.KVCache == "f16" &&
+		!s.IsOffloaded() && shards(m, s.Count) && (!m.IsMoE() && m.LatentDim == 0 && m.LinearLayers == 0 || p.tables.Seen["sharded model="+m.ID])
+}
+
+// sharded returns the setup with each layer split across the cards, if that clearly gains and the question leaves the software open.
+func (p *Estimator) sharded(asked *Case, c Case, m *corrected, leastContext float64) *corrected {
+	if asked.Runtime != "" || asked.TensorParallel != 0 || asked.TensorSplit != "" || !p.canShard(m.setup) {
 		return nil
 	}
-	c.Quantization, c.RAMBandwidthGBs = files[len(files)-1], cmp.Or(c.RAMBandwidthGBs, usual.RAMGBs)
-	layers, expertSteps := c.Model.Layers, 0
-	if c.Model.IsMoE() {
+	c.TensorParallel = c.Count
+	split, chat := p.settled(c, leastContext), Requests{Prompt: UsualPrompt, Output: UsualOutput, Users: 1}
+	if split.holds(c.requests()) && split.Time(Decode, chat).Seconds*limits.ClearGain <= m.Time(Decode, chat).Seconds {
+		return split
+	}
+	return nil
+}
+
+// offloaded returns the fastest split that keeps the margin, or nil. Experts go to the host
+// first, since a token reads few of them, and then whole layers.
+func (p *Estimator) offloaded(c Case, least float64) *corrected {
+	if c.Device.Kind != catalog.GPU || engineOf(p.catalog, c.Runtime) != ggml {
+		return nil
+	}
+	layers, expertSteps, q := c.Model.Layers, 0, c.requests()
+	if c.Model.IsMoE() && c.Runtime != usual.Managed {
 		expertSteps = layers
 	}
-	split := func(step int) Case {
+	steps := expertSteps + layers - 1
+	split := func(step, pass int) Case {
 		at := c
-		if at.CPUMoELayers, at.GPULayers = min(step, expertSteps), nil; step > expertSteps {
-			at.GPULayers = new(layers + expertSteps - step)
+		if at.CPUMoELayers, at.GPULayers, at.UBatch = min(step, expertSteps), nil, pass; step > expertSteps {
+			at.GPULayers = new(steps + 1 - step)
 		}
 		return at
 	}
-	// The card's share falls with each step, so halving finds the first that fits.
-	step := 1 + sort.Search(layers+expertSteps, func(i int) bool { return !p.setupOf(split(i + 1)).memory(c.requests()).Exceeded() })
-	if step > layers+expertSteps {
-		return nil
+	// The card's share falls with each step, so halving finds the first that has room, best for every user.
+	firstRoomy := func(steps, pass int) (Case, bool) {
+		for _, slots := range []int{c.Slots, cmp.Or(c.Slots, 1)} {
+			step := 1 + sort.Search(steps, func(i int) bool {
+				s := p.allocated(split(i+1, pass), least)
+				return s.weigh(q).isRoomy() && (slots > 0 || float64(s.Slots) >= math.Min(q.Users, mostSlots))
+			})
+			if step <= steps {
+				return split(step, pass), true
+			}
+		}
+		return c, false
 	}
-	if m := p.settled(split(step)); c.RAMGB == 0 || m.hostBytes(m.requests())+limits.SystemRAM*physics.GiB <= c.RAMGB*physics.GiB {
+	c.fills = false
+	best, found := firstRoomy(expertSteps, cmp.Or(c.UBatch, usual.LargePass))
+	if !found {
+		best, found = firstRoomy(steps, c.UBatch)
+	}
+	if m := p.settled(best, least); found && m.fitsRAM(q) {
 		return m
 	}
 	return nil
 }
 
+func (s *setup) fitsRAM(q Requests) bool {
+	return s.RAMGB == 0 || !s.IsOffloaded() || s.hostBytes(q)+limits.SystemRAM*physics.GiB <= s.RAMGB*physics.GiB
+}
+
 func (s *setup) hostBytes(q Requests) float64 {
-	return s.system.HostBytes() + s.system.LookupBytes + s.system.HostLayers*q.Users*s.system.KVBytes(q.context())
+	return s.system.HostBytes() + s.system.LookupBytes + s.system.HostLayers*float64(max(s.Slots, 1))*s.userBytes(s.slotContext(q))
 }
 
 func (s *setup) offload(q Requests) *Offload {
 	if !s.IsOffloaded() {
 		return nil
 	}
-	o := &Offload{GPULayers: s.Model.Layers - s.hostLayers(), CPUMoELayers: s.CPUMoELayers, RAMGiB: shown(s.hostBytes(q) / physics.GiB)}
+	o := &Offload{GPULayers: s.Model.Layers, CPUMoELayers: s.CPUMoELayers, RAMGiB: shown(s.hostBytes(q) / physics.GiB)}
+	if s.GPULayers != nil {
+		o.GPULayers = *s.GPULayers
+	}
 	o.Flag = strings.TrimSpace(when(s.hostLayers() > 0, "-ngl "+strconv.Itoa(o.GPULayers)) + when(o.CPUMoELayers > 0, " --n-cpu-moe "+strconv.Itoa(o.CPUMoELayers)))
 	return o
-}
-
-// Thresholds of good advice: a speed that is pleasant to read, and a file that is not much worse.
-const (
-	readableTPS = 10
-	decentBits  = 3.3
-)
-
-// remedies lists single changes that would make a case fit, the best advice first.
-func (p *Estimator) remedies(m *corrected) (best []string) {
-	c, q := m.Case, m.requests()
-	fits := func(change func(*Case)) bool {
-		changed := c
-		change(&changed)
-		return p.setupOf(changed).fits(q)
-	}
-	var others []string
-	add := func(good bool, text string) {
-		if good {
-			best = append(best, text)
-		} else {
-			others = append(others, text)
-		}
-	}
-	if longest := m.system.LongestContext(1); longest >= 256 {
-		add(longest >= q.context()/2, "a context of at most "+numfmt.Count(longest)+" tokens")
-	}
-	if fits(func(c *Case) { c.KVCache = "q8_0" }) {
-		add(true, "an 8-bit KV cache")
-	}
-	anyRAM := c
-	anyRAM.RAMGB = 0
-	if split := p.offloaded(anyRAM); split != nil {
-		o, speed := split.offload(q), 1/split.time(Decode, Requests{Prompt: q.Prompt, Output: math.Max(q.Output, 1), Depth: q.Depth, Users: 1}).Value
-		add(speed >= readableTPS && o.RAMGiB < 128, fmt.Sprintf("%s GB of system RAM and %s, at about %s tok/s", numfmt.Count(math.Ceil(o.RAMGiB+limits.SystemRAM)), o.Flag, roughly(speed)))
-	}
-	var widest *catalog.Quantization
-	for _, file := range p.catalog.Quantizations {
-		// Formats with wider shared layers are mixes made for chosen models.
-		if p.loads(c.Runtime, file) && file.SharedBits == 0 && file.BitsPerWeight < c.Quantization.BitsPerWeight && c.Model.ExpertBits == 0 &&
-			(widest == nil || file.BitsPerWeight > widest.BitsPerWeight) && fits(func(c *Case) { c.Quantization, c.SizeGiB = file, 0 }) {
-			widest = file
-		}
-	}
-	if widest != nil {
-		add(widest.BitsPerWeight >= decentBits, "the "+widest.ID+" quantization")
-	}
-	for _, size := range soldSizes(c.Device) {
-		if size > c.MemoryGB && fits(func(c *Case) { c.MemoryGB = size }) {
-			add(true, "the "+numfmt.Count(size)+" GB version")
-			break
-		}
-	}
-	memory := m.system.Memory(q.context(), 1)
-	add(true, "a device with "+numfmt.Count(math.Ceil(c.MemoryGB*memory.Needed()/memory.Usable))+" GB")
-	for count := c.Count + 1; count <= limits.MostDevices && c.Device.Kind == catalog.GPU; count++ {
-		if fits(func(c *Case) { c.Count, c.TensorParallel = count, 0 }) {
-			add(true, numfmt.Count(float64(count))+" of these devices")
-			break
-		}
-	}
-	return append(best, others...)
 }

@@ -1,6 +1,8 @@
 package estimate
 
 import (
+	"cmp"
+	"math"
 	"strings"
 
 	"speedsheet/internal/physics"
@@ -32,7 +34,9 @@ type Prediction struct {
 	PrefillSplit *Split   `json:"prefill_split"`
 	DecodeSplit  *Split   `json:"decode_split"`
 
-	Command string `json:"command"` // starts this very setup; empty where none can
+	Command      string   `json:"command"` // starts this very setup; empty where none can
+	Changes      []Change `json:"changes"`
+	UnknownFlags []string `json:"unknown_flags"` // of a command that was read
 
 	Basis    string     `json:"basis"`
 	Assumed  []string   `json:"assumed"` // the defaults that matter, in words
@@ -50,6 +54,9 @@ const (
 	None      = "none"
 )
 
+// NearestCommand comes before the command that ends the basis of a setup that can't start.
+const NearestCommand = " The nearest that starts: "
+
 // Ceilings are rates that no software can pass on the hardware, or 0 where unknown. They err on the high side.
 type Ceilings struct {
 	Prefill float64 `json:"prefill_tps"`
@@ -63,6 +70,8 @@ type Memory struct {
 	Overhead       float64 `json:"overhead_gib"`
 	Needed         float64 `json:"needed_gib"`
 	Usable         float64 `json:"usable_gib"` // 0 if unknown
+	Tight          bool    `json:"tight"`      // it fits with less than the margin to spare
+	Context        float64 `json:"context"`    // the tokens that one request may hold
 	LongestContext float64 `json:"longest_context"`
 	MostUsers      float64 `json:"most_users"`
 }
@@ -77,7 +86,7 @@ const (
 // Predict answers a case, or reports which of its values make no sense.
 func (p *Estimator) Predict(c Case) (*Prediction, []problem.Problem) { return p.answer(c, inWords) }
 
-// Figures gives the same figures without the lists of runs, the remedies and the basis, for a table of many cases.
+// Figures gives the same figures without the lists of runs, the room, the changes and the basis, for a table of many cases.
 func (p *Estimator) Figures(c Case) (*Prediction, []problem.Problem) {
 	return p.answer(c, figuresAlone)
 }
@@ -102,52 +111,74 @@ func (p *Estimator) answer(asked Case, detail int) (*Prediction, []problem.Probl
 	if problems := asked.check(p.catalog); problems != nil {
 		return nil, problems
 	}
-	m := p.place(withSoldMemory(asked))
+	asked = withSoldMemory(asked)
+	m := p.place(asked)
 	if m == nil {
 		return nil, []problem.Problem{problem.Errorf("predict.name", "quantization", "is missing, and the catalog has none for this runtime")}
 	}
-	q, a := m.requests(), m.weigh()
+	q, a := m.requests(), m.unanswered()
 	a.Assumed, a.Caveats = assumed(&asked, m), append(a.Caveats, m.notes...)
-	switch declined := p.declined(m); {
-	case declined != "":
-		a.Basis = declined
-	case !m.holds(q) && !m.IsOffloaded():
+	var nearest *Prediction
+	switch reason, reopen := p.obstacle(m); {
+	case reason != "":
+		if a.Basis = reason; explained {
+			nearest = p.changed(asked, reopen)
+		}
+	case !m.holds(q) || !m.fitsRAM(q):
 		if a.Limit = Capacity; explained {
-			a.Remedies = p.remedies(m)
+			for _, r := range p.remedies(asked, m) {
+				a.Remedies, nearest = append(a.Remedies, r.text), cmp.Or(nearest, r.answer)
+			}
 			a.Basis = strings.Join(append([]string{tooBig(a, m)}, a.Caveats...), " ")
 		}
 	default:
 		m.addSpeeds(a)
-		a.Command = commandFor(a)
+		a.Command = p.command(m.setup).line
 	}
-	if explained {
-		a.Measured, a.Older, a.Nearest = p.evidence(m)
+	if !explained {
+		return a, nil
 	}
-	if explained && a.Kind != None {
-		a.Caveats = append(a.Caveats, p.caveats(m, a)...)
-		a.Basis = basis(a)
+	a.Measured, a.Older, a.Nearest = p.evidence(m)
+	if nearest != nil {
+		a.Changes = append(a.Changes, changeTo("nearest", "The nearest setup that starts, "+nearest.Case.Title()+",", nearest))
+		a.Basis += when(nearest.Command != "", NearestCommand+nearest.Command)
 	}
-	if detail == withWorking {
+	if a.Kind == None {
+		return a, nil
+	}
+	m.addRoom(a)
+	a.Changes, a.Caveats = p.improvements(m, a), append(a.Caveats, p.caveats(m, a)...)
+	if a.Basis = basis(a); detail == withWorking {
 		a.Working = m.workings(a)
 	}
 	return a, nil
 }
 
-// weigh returns a prediction that holds only the memory fit. Replicas count together.
-func (m *corrected) weigh() *Prediction {
+// unanswered returns a prediction that holds only the memory. Replicas count together.
+func (m *corrected) unanswered() *Prediction {
 	q := m.requests()
-	memory := m.memory(q)
+	h := m.weigh(q)
 	gib := func(bytes float64) float64 { return shown(m.replicas * bytes / physics.GiB) }
 	a := &Prediction{
-		Case: m.Case, Kind: None, Remedies: []string{}, Caveats: []string{}, Offload: m.offload(q),
+		Case: m.Case, Kind: None, Remedies: []string{}, Caveats: []string{}, Changes: []Change{}, UnknownFlags: append([]string{}, m.unknownFlags...), Offload: m.offload(q),
 		Ceilings: Ceilings{shown(m.replicas * m.system.PrefillCeiling()), shown(m.system.DecodeCeiling((q.Depth+q.Prompt)/4, 1))},
 		Memory: Memory{
-			gib(memory.Weights), gib(memory.Cache), gib(memory.Overhead), gib(memory.Needed()), gib(memory.Usable),
-			m.system.LongestContext(m.usersEach(q)), m.replicas * memory.MostUsers,
+			Weights: gib(h.weights), Cache: gib(h.cache), Overhead: gib(h.overhead), Needed: gib(h.needed()), Usable: gib(h.usable),
+			Tight: !h.isRoomy() && m.holds(q), Context: m.slotContext(q),
 		},
 	}
-	if memory.Usable > 0 || m.IsOffloaded() {
+	if h.usable > 0 || m.IsOffloaded() {
 		a.Fits = new(m.holds(q) && !m.IsOffloaded())
 	}
 	return a
+}
+
+// addRoom says how long a context would fit in these slots, and how many users of this length.
+func (m *corrected) addRoom(a *Prediction) {
+	q, h := m.requests(), m.weigh(m.requests())
+	if h.usable > 0 && h.fits() {
+		a.Memory.LongestContext = math.Max(m.longestContext(q, held.fits), a.Memory.Context)
+		room := h.cache + penalty(m.engine != server)*h.spare
+		a.Memory.MostUsers = m.replicas * math.Max(math.Min(math.Floor(room/math.Max(m.userBytes(q.context()), 1)), physics.MaxUsers), 1)
+	}
 }

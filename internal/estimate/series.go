@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
+	"strings"
 
 	"speedsheet/internal/catalog"
 	"speedsheet/internal/run"
@@ -67,7 +68,7 @@ func NewSeries(cat *catalog.Catalog, r *config.Resolved, age float64) *Series {
 
 func (s *Series) prepare(cat *catalog.Catalog) {
 	s.setup = newSetup(cat, s.Case, s.Age)
-	s.Case, s.family = s.setup.Case, FamilyOf(s.Case.Device)
+	s.Case, s.family, s.setup.isRun = s.setup.Case, FamilyOf(s.Case.Device), true
 }
 
 // ReadSeries reads series back from their JSON, with the catalog that they were made with.
@@ -120,6 +121,9 @@ func CaseOf(cat *catalog.Catalog, r *config.Resolved) (c Case, ok bool) {
 	c.Model, c.Quantization, c.Device, c.Count, c.MemoryGB = s.ModelFacts, s.QuantizationFacts, s.DeviceFacts, s.Count, s.MemoryGB
 	if cat.KVBits(c.KVCache) == 0 {
 		c.KVCache = ""
+	}
+	if kind := strings.ToLower(c.PromptKind); kind != prose && kind != code {
+		c.PromptKind = ""
 	}
 	if c = c.spelt(cat); !c.IsOffloaded() {
 		c.RAMGB, c.RAMBandwidthGBs = 0, 0

@@ -65,10 +65,8 @@ func (m *corrected) addDecode(a *Prediction, wait Span) {
 		streamed--
 	}
 	total := Span{wait.Value + streamed*decode.Value, wait.Low + streamed*decode.Low, wait.High + streamed*decode.High}
-	// Those who queue produce nothing meanwhile, however short their wait is thought to be.
-	busy := math.Max(1, m.usersEach(q)/users*streamed*decode.Value/total.Value) / (q.Users * q.Output)
 	basis := cmp.Or(when(decode.Basis != Estimated, Anchored), Estimated)
-	a.Total, a.Aggregate = timeRange(total, basis), rateRange(Span{total.Value * busy, total.Low * busy, total.High * busy}.inverse(), basis)
+	a.Total, a.Aggregate = timeRange(total, basis), rateRange(total.inverse().times(q.Users*q.Output), basis)
 }
 
 // splitOf takes the operations and bytes of one token's time.

@@ -17,7 +17,7 @@ import (
 )
 
 // addedColumns are public interface.
-var addedColumns = strings.Fields("prefill_tps prefill_low prefill_high decode_tps decode_low decode_high ttft_ms fits basis ttft_low ttft_high offload")
+var addedColumns = strings.Fields("prefill_tps prefill_low prefill_high decode_tps decode_low decode_high ttft_ms fits basis ttft_low ttft_high offload needed_gib command")
 
 // WriteTable prints every row of a table of cases with its prediction added,
 // and returns how many rows got no speed. An input column with the name of an
@@ -51,7 +51,7 @@ func (p *Estimator) WriteTable(out io.Writer, cases *csvfile.Table) (unanswered 
 		if a.Offload != nil {
 			flag = a.Offload.Flag // made of numbers, and meant to be pasted
 		}
-		err = w.Write(slices.Concat(record, a.Prefill.cells(), a.Decode.cells(), a.TTFT.cells()[:1], []string{fits, cell(a.Basis)}, a.TTFT.cells()[1:], []string{flag}))
+		err = w.Write(slices.Concat(record, a.Prefill.cells(), a.Decode.cells(), a.TTFT.cells()[:1], []string{fits, cell(a.Basis)}, a.TTFT.cells()[1:], []string{flag, when(a.Memory.Needed > 0, numfmt.Exact(a.Memory.Needed)), cell(a.Command)}))
 	}
 	w.Flush()
 	return unanswered, cmp.Or(err, w.Error())
@@ -79,7 +79,7 @@ func (p *Estimator) predictRow(row csvfile.Row) *Prediction {
 		return &Prediction{Basis: row.Err.Error()}
 	}
 	c, problems := readCase(row)
-	problems = append(problems, c.Resolve(p.catalog, Names{row.Text("model"), row.Text("quantization"), row.Text("device"), row.Text("ram")})...)
+	problems = append(problems, c.Resolve(p.catalog, Names{row.Text("model"), row.Text("quantization"), row.Text("device"), row.Text("ram"), ""})...)
 	if problems == nil {
 		var a *Prediction
 		if a, problems = p.Predict(c); a != nil {

@@ -32,6 +32,10 @@ const (
 	readPrompts // of other users, between this user's tokens
 	pickToken
 	widenBatch
+	readDrafter
+	launchDrafts
+	checkDraft
+	launchCheck
 )
 
 // The terms of a prompt token.
@@ -153,44 +157,51 @@ func slotBandwidth(d *catalog.Device) float64 {
 
 func isFullWidth(c *Case) bool { return c.Quantization.BitsPerWeight >= 16 && c.Model.ExpertBits == 0 }
 
-// passTokens is how many of a prompt's tokens one pass takes. Where ggml's limit is not
-// stated it lies between the default, 512, and the 2,048 of most long-prompt runs.
+// passTokens is how many of a prompt's tokens one pass takes.
 func (s *setup) passTokens(prompt float64) float64 {
-	most := 4096.0
+	most := cmp.Or(usual.Pass[s.engine], usual.Pass[server])
 	if s.UBatch > 1 {
-		most = float64(s.UBatch)
-	} else if s.engine == ggml {
-		most = 768
+		most = s.UBatch
 	}
-	return math.Min(math.Max(prompt, 1), most)
+	return math.Min(math.Max(prompt, 1), float64(most))
 }
 
 // decodeBases takes the users that one replica decodes at once, and the time of a token of their prompts.
+// Under speculation a step takes several tokens of each user, and its time is shared among those that it yields.
 func (s *setup) decodeBases(q Requests, users, promptSeconds float64) (b Bases) {
 	r, m, w := &s.rates, s.Model, &s.system
-	layers, context, onCard := float64(m.Layers), q.decodeContext(), 1-w.HostLayers
+	layers, context, onCard, tokens := float64(m.Layers), q.decodeContext(), 1-w.HostLayers, users*(1+s.drafted)
 	hostFLOPs := 2 * (w.HostLayers*w.SharedParams + w.HostExperts*w.ExpertParams*w.ExpertShare(1))
 	flops, cache := w.TokenFLOPs()-hostFLOPs, users*(w.KVBytes(context)*w.CacheCopies+2*physics.StateBytes(m))
-	attention := users * physics.AttentionFLOPs(m, context, context)
+	attention := users * math.Sqrt(1+s.drafted) * physics.AttentionFLOPs(m, context, context)
 	b[readWeights] = (w.StepBytes(1) - w.HostStepBytes(1)) / r.bandwidth
-	b[readExperts] = (1 - w.HostExperts) * w.ExpertBytes * (w.ExpertShare(math.Pow(users, constants.DistinctUsers)) - w.ExpertShare(1)) / r.bandwidth
+	b[readExperts] = (1 - w.HostExperts) * w.ExpertBytes * (w.ExpertShare(math.Pow(tokens, constants.DistinctUsers)) - w.ExpertShare(1)) / r.bandwidth
 	b[readCache] = onCard * cache / r.bandwidth
 	b[unpack] = flops / r.decoding
 	b[attend] = onCard * attention / r.decoding
 	// Small batches run on vector kernels; larger ones fill matrix tiles.
 	b[widenBatch] = flops * math.Min(users-1, constants.NarrowBatch) / r.decoding
-	b[multiplyBatch] = flops * (users - 1) / r.matrix
+	b[multiplyBatch] = flops * (users - 1 + math.Max(tokens-math.Max(users, constants.NarrowBatch+1), 0)) / r.matrix
 	b[launchLayers] = layers * 1e-6
 	b[serveUsers] = math.Pow(users-1, 0.7) * layers * 1e-6
 	b[pickToken] = 1e-6
 	if shares := float64(s.TensorParallel); shares > 1 {
 		b[exchange] = math.Log2(shares) * layers * 1e-6
-		b[exchangeBytes] = (users - 1) * s.activationBytes() * (1 - 1/shares) / r.link
+		b[exchangeBytes] = (tokens - 1) * s.activationBytes() * (1 - 1/shares) / r.link
 	}
 	if s.IsOffloaded() {
-		b[readHost] = (w.HostStepBytes(users) + w.HostLayers*cache) / r.hostBandwidth
-		b[multiplyOnHost] = (users*hostFLOPs + 4*w.HostLayers*attention) / r.host
+		b[readHost] = (w.HostStepBytes(tokens) + w.HostLayers*cache) / r.hostBandwidth
+		b[multiplyOnHost] = (tokens*hostFLOPs + 4*w.HostLayers*attention) / r.host
 		b[visitHost] = w.HostExperts * layers * 1e-6
+	}
+	if s.drafter != nil {
+		b[readDrafter] = s.draftPasses() * (s.drafterBytes(w.ExpertShare(users)) + w.OutputBytes) / r.bandwidth
+		b[launchDrafts] = s.draftPasses() * 1e-6
+		b[checkDraft] = flops*math.Min(tokens-1, constants.NarrowBatch)/r.decoding - b[widenBatch]
+		b[launchCheck] = math.Pow(users, 0.7) * layers * 1e-6
+		for k, yield := 0, s.stepYield(); k < len(b); k++ {
+			b[k] /= yield
+		}
 	}
 	if !q.Batch {
 		b[readPrompts] = (users - 1) * q.Prompt / math.Max(q.Output, 1) * promptSeconds

@@ -36,6 +36,13 @@ var limits = struct {
 	// PriorReach is how many deviations an 80% range extends before any trial has sized it.
 	PriorReach float64 `json:"priorReach"`
 
+	// ClearGain is the least speed-up for which another setting is chosen or advised.
+	ClearGain float64 `json:"clearGain"`
+	// A remedy is good advice if it decodes at ReadableTPS, keeps DecentBits a weight, and needs at most UsualRAM GB.
+	ReadableTPS float64 `json:"readableTPS"`
+	DecentBits  float64 `json:"decentBits"`
+	UsualRAM    float64 `json:"usualRAM"`
+
 	// MostListed is how many runs an answer lists under each heading.
 	MostListed int `json:"mostListed"`
 	// MostDevices is the most devices that a remedy proposes.
@@ -46,6 +53,7 @@ var limits = struct {
 	CurrentAge: 0.3, UndatedAge: 0.4, OldestAge: 3, StaleAge: 0.6,
 	Blur: 0.1, FormulaWeight: 0.02, OtherSetting: 0.3, OtherDevice: 0.5, AgeFade: 1, Sway: 0.05, Agreement: 0.045,
 	ShortContext: 1024, SameLength: 0.03, PriorReach: 1.4,
+	ClearGain: 1.2, ReadableTPS: 10, DecentBits: 3.3, UsualRAM: 128,
 	MostListed: 3, MostDevices: 16, SystemRAM: 4,
 }
 

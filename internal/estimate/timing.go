@@ -26,10 +26,11 @@ type Timing struct {
 	formula    Sum
 	pulls      []pull
 	correction float64
-	scatter    float64 // of the runs about the correction
-	floor      float64 // the least time that physics allows; 0 if none
-	series     *Series // of the figure
-	figure     *Figure // the measurement, or the nearest run of this setup
+	scatter    float64    // of the runs about the correction
+	ramDoubt   [2]float64 // how much further the range extends, to cover any usual RAM
+	floor      float64    // the least time that physics allows; 0 if none
+	series     *Series    // of the figure
+	figure     *Figure    // the measurement, or the nearest run of this setup
 }
 
 // Span is a value between its bounds, not yet rounded.
@@ -61,6 +62,7 @@ func (t *Timing) Size(reach map[string][2]float64) {
 			extent[side] = math.Max(math.Min(extent[side], reachOf(stranger, side)*t.formula.Deviation), t.scatter)
 		}
 	}
+	extent[0], extent[1] = extent[0]+t.ramDoubt[0], extent[1]+t.ramDoubt[1]
 	t.Low, t.High = math.Min(math.Max(t.Value*math.Exp(-extent[0]), t.floor), t.Value), t.Value*math.Exp(extent[1])
 }
 
@@ -96,6 +98,10 @@ func (m *corrected) time(phase Phase, q Requests) Timing {
 	}
 	if t.figure != nil {
 		t.Class, t.Width = t.Class+ClassOwn, t.Width*(0.5+apart)
+	}
+	if phase == Decode && m.RAMBandwidthGBs == usual.RAMGBs {
+		share := t.formula.share(phase, Host)
+		t.ramDoubt = [2]float64{share * logRatio(usual.RAMRange[1], usual.RAMGBs), share * logRatio(usual.RAMGBs, usual.RAMRange[0])}
 	}
 	t.Size(m.tables.Reach)
 	return t

@@ -35,6 +35,7 @@ func (s *setup) traits(voter string) traits {
 		"link":      s.Interconnect,
 		"sharded":   when(s.TensorParallel > 1, "yes"),
 		"split":     when(s.stages > 1, "layers"),
+		"drafts":    when(s.drafter != nil, "yes"),
 		"ram":       when(s.RAMBandwidthGBs == 0, "unstated"),
 
 		"device":  cmp.Or(d.ID, unseen),

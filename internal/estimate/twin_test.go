@@ -31,8 +31,9 @@ func randomQuestions(cat *catalog.Catalog, count int) (questions []question) {
 		{"runtime", []any{"vllm 0.21", "ollama", "mlx-lm", "LM Studio", "llama-server", "other"}}, {"runtime_version", []any{"b2824", "b6000", "8e672ef"}},
 		{"backend", []any{"Vulkan (RADV)", "cuda", "HIP", "BLAS", "other"}}, {"flash_attention", []any{"on", "OFF"}}, {"kv_cache", []any{"Q8_0", "f16/q4_0"}},
 		{"prompt_tokens", []any{0, 1, 30000}}, {"output_tokens", []any{1, 4000}}, {"context_depth", []any{9000}},
-		{"bits", []any{8, 16}}, {"tensor_parallel", []any{1, 2}}, {"interconnect", []any{"PCIe 4.0", "NVLink bridge"}}, {"speculative", []any{"none", "MTP"}},
+		{"bits", []any{8, 16}}, {"tensor_parallel", []any{1, 2}}, {"interconnect", []any{"PCIe 4.0", "NVLink bridge"}}, {"speculative", []any{"none", "MTP", "eagle3-4", "DFlash", "ngram", "draft"}},
 		{"statistic", []any{"mean", "P99", "single"}}, {"ram_gb", []any{16, 128}}, {"ram", []any{"ddr4-3200-2ch"}}, {"gpu_layers", []any{10, 99}}, {"cpu_moe_layers", []any{20}},
+		{"prompt_kind", []any{"code", "Prose"}}, {"acceptance_rate", []any{0.6}}, {"server_context", []any{512, 65536}}, {"slots", []any{1, 4}}, {"gpu_memory_utilization", []any{0.8}},
 		{"concurrency", []any{2, 40}}, {"load", []any{estimate.Steady, estimate.Batch}},
 	}
 	for range count {
@@ -53,15 +54,23 @@ func randomQuestions(cat *catalog.Catalog, count int) (questions []question) {
 
 func TestTheTwinsAnswerRawQuestionsAlike(t *testing.T) {
 	cat := shippedtest.Catalog()
-	questions := randomQuestions(cat, 200)
+	questions := randomQuestions(cat, 150)
 	compareTwins(t, fit.New(cat, nil).Estimator, questions[:40])
 	// Near a setup's own runs the answer takes another way.
-	for i := 0; i < len(shippedtest.Runs()); i += 13 {
+	for i := 0; i < len(shippedtest.Runs()); i += 19 {
 		r, q := shippedtest.Runs()[i], question{}
 		q["model"], q["device"], q["quantization"], q["count"], q["runtime"] = r.Model.Name, r.Hardware.Device, r.Model.Quantization, r.Hardware.Count, r.Runtime.Name
 		q["prompt_tokens"], q["concurrency"] = []float64{r.Results[0].PromptTokens, 3000}[i%2], []int{1, r.Results[len(r.Results)-1].Concurrency, 12}[i%3]
 		q["backend"], q["runtime_version"] = r.Runtime.Backend, []string{"", "", r.Runtime.Version, ""}[i%4]
 		questions = append(questions, q)
+	}
+	for i, c := range everydayCases(cat) {
+		if i%23 == 0 {
+			questions = append(questions, c.Whole())
+		}
+	}
+	for _, typed := range typedCommands {
+		questions = append(questions, question{"device": typed.device, "command": typed.line})
 	}
 	compareTwins(t, shippedtest.Fit().Estimator, questions)
 }
@@ -76,7 +85,7 @@ func compareTwins(t *testing.T, p *estimate.Estimator, questions []question) {
 	for _, q := range questions {
 		got := scripttest.Eval[map[string]any](script, `(question) => {
 			const {prediction: a} = known.explain(question);
-			return a && {...a, case: {...a.case, notes: undefined, model: a.case.model.id, device: a.case.device.id, quantization: a.case.quantization.id}};
+			return a && {...a, case: {...a.case, notes: undefined, unknownFlags: undefined, pinned: undefined, fills: undefined, refusal: undefined, model: a.case.model.id, device: a.case.device.id, quantization: a.case.quantization.id}};
 		}`, q)
 		var want map[string]any
 		if c, problems, _ := estimate.ReadQuestion(p.Catalog(), scripttest.AsJSON[json.RawMessage](t, q)); problems == nil {

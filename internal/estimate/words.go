@@ -2,13 +2,15 @@ package estimate
 
 import (
 	"cmp"
-	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 
+	"speedsheet/internal/catalog"
 	"speedsheet/internal/numfmt"
 	"speedsheet/internal/physics"
+	"speedsheet/internal/problem"
 )
 
 // SeenIn lists what the runs cover, all of them and not only those in the fit.
@@ -19,7 +21,8 @@ func SeenIn(all []*Series) map[string]bool {
 		loaded := slices.ContainsFunc(series.Figures, func(f Figure) bool { return f.Users > 1 })
 		for _, key := range []string{
 			"runs", "kin=" + series.family, "device=" + s.Device.ID, "family=" + s.Device.Family, "model=" + s.Model.ID, "runtime=" + s.Runtime,
-			"engine=" + s.engine + " backend=" + s.Backend, when(s.Speculative != "", "speculation"), when(loaded, "users family="+s.Device.Family+" engine="+s.engine),
+			"engine=" + s.engine + " backend=" + s.Backend, when(s.drafter != nil, "speculation"), when(s.drafter != nil && s.drafter.Name == mtp, "MTP model="+s.Model.ID),
+			when(s.engine == ggml && s.TensorParallel > 1, "sharded model="+s.Model.ID), when(loaded, "users family="+s.Device.Family+" engine="+s.engine),
 		} {
 			seen[key] = true
 		}
@@ -30,28 +33,6 @@ func SeenIn(all []*Series) map[string]bool {
 
 func (c *Case) deviceName() string { return cmp.Or(c.Device.ShortName, "this device") }
 
-// declined says why nothing supports a figure, or nothing if something does.
-func (p *Estimator) declined(s *corrected) string {
-	switch {
-	case s.ownRuns() != nil:
-	case !p.loads(s.Runtime, s.Quantization):
-		open := s.Case
-		open.Runtime, open.GPULayers, open.CPUMoELayers = "", nil, 0
-		return fmt.Sprintf("%s can't load %s weights; use %s, or leave the quantization open.", s.Runtime, s.Quantization.ID, p.runtimesFor(&open)[0])
-	case !p.runsOn(s.Runtime, s.Device):
-		return fmt.Sprintf("%s does not run on %s.", s.Runtime, s.deviceName())
-	case !drives(s.Backend, s.Device):
-		return fmt.Sprintf("The %s backend does not run on %s.", s.Backend, s.deviceName())
-	case p.catalog.Runtime(s.Runtime) == nil && !p.tables.Seen["runtime="+s.Runtime]:
-		return fmt.Sprintf("No run uses the runtime %s or one like it; try llama.cpp, Ollama, vLLM, SGLang or MLX.", s.Runtime)
-	case !slices.Contains(backends, s.Backend) && !p.tables.Seen["engine="+s.engine+" backend="+s.Backend]:
-		return fmt.Sprintf("No run uses the backend %s; try CUDA, ROCm, Vulkan, Metal, SYCL or CPU.", s.Backend)
-	case s.IsOffloaded() && s.engine != ggml:
-		return fmt.Sprintf("Offload is estimated only for llama.cpp and its kin, not for %s.", s.Runtime)
-	}
-	return ""
-}
-
 // sentences keeps the texts that are not empty.
 func sentences(texts ...string) []string {
 	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
@@ -61,22 +42,29 @@ func sentences(texts ...string) []string {
 func assumed(asked *Case, m *corrected) []string {
 	parallelism := "each layer split across " + strconv.Itoa(m.TensorParallel) + " devices"
 	if m.replicas > 1 {
-		parallelism = "a copy of the model on each device"
+		parallelism = numfmt.Count(m.replicas) + " copies of the model"
 	} else if m.stages > 1 {
 		parallelism = "the layers dealt out among the devices"
 	}
 	return sentences(
 		when(asked.Quantization == nil, m.Quantization.ID), when(asked.Runtime == "", m.Runtime),
+		when(asked.Backend == "" && m.engine == ggml && m.Device.Kind != catalog.CPU && m.Backend != "CUDA" && m.Backend != "Metal", "a "+m.Backend+" build"),
+		when(asked.MemoryGB == 0 && m.Device.MemoryGB == 0 && m.MemoryGB > 0, numfmt.Exact(m.MemoryGB)+" GB of RAM"),
 		when(asked.MemoryGB == 0 && len(m.Device.OtherMemoryGB) > 0, "the "+numfmt.Exact(m.MemoryGB)+" GB version"),
 		when(asked.TensorParallel == 0 && m.Count > 1, parallelism), when(asked.Interconnect == "" && m.TensorParallel > 1, "a link of "+m.Interconnect+" speed"),
-		when(asked.RAMBandwidthGBs == 0 && m.IsOffloaded() && m.RAMBandwidthGBs == usual.RAMGBs, usual.RAMName+" ("+numfmt.Exact(usual.RAMGBs)+" GB/s)"),
+		when(m.IsOffloaded() && m.RAMBandwidthGBs == usual.RAMGBs, "RAM between DDR4-3200 and DDR5-6000"),
+		when(m.drafter != nil && m.PromptKind == "" && m.AcceptanceRate == 0, "a mix of prose and code"),
 	)
 }
+
+// fastCaches are the types for which llama.cpp's default CUDA builds have flash attention.
+var fastCaches = []string{"f16", "q8_0", "q4_0"}
 
 // caveats says where the evidence is thin, which is where the range is wider.
 func (p *Estimator) caveats(m *corrected, a *Prediction) []string {
 	seen, d, q := p.tables.Seen, m.Device, m.requests()
 	unmeasured := seen["runs"] && m.ownRuns() == nil
+	refused := p.command(m.setup).refused
 	ofFamily := d.Family != "" && seen["family="+d.Family]
 	return sentences(
 		when(!seen["runs"], "This site has no usable runs, so these figures rest on the stated priors alone."),
@@ -87,27 +75,43 @@ func (p *Estimator) caveats(m *corrected, a *Prediction) []string {
 		when(unmeasured && !seen["engine="+m.engine+" backend="+m.Backend], "No run uses "+m.Backend+" with a runtime like this one."),
 		when(q.Users > 1 && !seen["users family="+d.Family+" engine="+m.engine], "Batching is not measured on a device like this one with such a runtime."),
 		when(m.stages > 1, "Several devices take the layers in turn, which adds memory but no decode speed."),
-		when(a.Queued > 0, "The KV cache holds "+numfmt.Count(q.Users-a.Queued)+" of the "+numfmt.Count(q.Users)+" users at once, so the others queue."),
-		when(m.Speculative != "" && m.ownRuns() == nil && seen["speculation"], "Speculation's gain is that of the runs that used it, and depends on the text."),
-		when(m.Speculative != "" && !seen["speculation"], "No run uses speculation, so its gain is a prior."),
-		when(m.IsOffloaded() && !m.holds(q), "By the arithmetic, this split leaves too much on the card."),
-		when(a.Offload != nil && m.RAMGB > 0 && m.hostBytes(q) > m.RAMGB*physics.GiB, "This split needs more RAM than there is, and reading from disk is far slower."),
+		when(m.drafter != nil && !seen["speculation"], "No run uses speculation, so its gain is a prior."),
+		when(a.Memory.Tight, "Memory is tight: a desktop or another program on the same device may push it over."),
+		when(m.ServerContext > 0 && a.Memory.Context < math.Min(usual.Context, modelLimit(m.Model)), "Each conversation can hold only "+numfmt.Count(a.Memory.Context)+" tokens."),
+		when(m.engine == ggml && m.Backend == "CUDA" && m.FlashAttention == "on" && !slices.Contains(fastCaches, m.KVCache), "Default CUDA builds have no flash attention for this cache type, and are then far slower."),
+		when(d.Members != nil && m.TensorSplit != "", "Give -ts in the order in which llama-server --list-devices shows the cards."),
+		when(d.Members != nil && a.Memory.Needed+1 < slices.Max(m.cardSizes()), "It would also fit on the largest card alone."),
+		when(refused != "", "No command is given, since "+m.Runtime+" has no flag for this: "+strings.ReplaceAll(refused, "_", " ")+"."),
+		when(strings.Contains(a.Command, placeholder), "No download of this file is known, so put its path in place of "+placeholder+"."),
+		when(a.Command != "" && m.Runtime == usual.Managed, "Quit any running Ollama first, or it keeps its own settings."),
+		when(len(m.unknownFlags) > 0, "These flags are not known, and were left out: "+problem.Plain(strings.Join(m.unknownFlags, " "))+"."),
 		when(m.MemoryGB == 0, "The device's memory is not known, so the fit was not checked."),
 		when(m.Quantization.Assumed, "The catalog lacks "+m.Quantization.ID+", so its width is taken from its name."),
-		when(m.Model.MaxContext > 0 && q.context() > float64(m.Model.MaxContext), "The context is longer than the model's limit of "+numfmt.Count(float64(m.Model.MaxContext))+" tokens."),
+		when(a.Memory.Context > modelLimit(m.Model), "The context is longer than the model's limit of "+numfmt.Count(modelLimit(m.Model))+" tokens."),
 		when(unmeasured && slices.Contains(d.Unverified, "bandwidth_gb_s"), "The catalog's bandwidth for this device is unverified."),
 	)
 }
 
 // tooBig words the shortfall with as many digits as it takes to show it.
 func tooBig(a *Prediction, m *corrected) string {
-	memory := m.system.Memory(m.requests().context(), 1)
-	needed, usable := numfmt.Text(memory.Needed()/physics.GiB), numfmt.Text(memory.Usable/physics.GiB)
-	if needed == usable {
-		needed = "just over " + needed
+	q, h := m.requests(), m.weigh(m.requests())
+	needed, usable := numfmt.Text(h.needed()/physics.GiB), numfmt.Text(h.usable/physics.GiB)
+	lack := "it needs " + when(needed == usable, "just over ") + needed + " GiB, and " + usable + " GiB is usable" + when(m.replicas > 1, " for each copy")
+	switch {
+	case m.holds(q):
+		lack = "it needs " + numfmt.Count(math.Ceil(a.Offload.RAMGiB+limits.SystemRAM)) + " GB of system RAM"
+	case h.needed() <= h.usable && m.engine == server:
+		lack = "it needs " + needed + " GiB, and the server takes " + numfmt.Exact(m.GPUMemoryUtilization) + " of " + usable + " GiB"
+	case h.needed() <= h.usable:
+		lack = "one of the cards gets more than it holds"
 	}
-	return "It does not fit: it needs " + needed + " GiB, and " + usable + " GiB is usable" + when(m.replicas > 1, " for each copy") +
-		". It would fit with " + strings.Join(a.Remedies, ", or ") + "." + assuming(a)
+	return "It does not fit: " + lack + "." + when(len(a.Remedies) > 0, " It would fit with "+strings.Join(a.Remedies, ", or ")+".") + assuming(a)
+}
+
+// queueing leads an answer in which users wait for a slot or for memory.
+func queueing(a *Prediction) string {
+	users := float64(a.Case.Concurrency)
+	return when(a.Queued > 0, "Only "+numfmt.Count(users-a.Queued)+" of the "+numfmt.Count(users)+" users can be served at once, so the others queue.")
 }
 
 func assuming(a *Prediction) string {
@@ -133,6 +137,6 @@ func basis(a *Prediction) string {
 	for _, e := range a.Older {
 		older = append(older, cmp.Or(e.Version, "an unstated version")+" ("+e.Dated+") gave "+e.Decode.Text)
 	}
-	return strings.Join(append(sentences(text+assuming(a), when(older != nil, "Old or lone runs of this setup: "+strings.Join(older, "; ")+"."),
+	return strings.Join(append(sentences(queueing(a), text+assuming(a), when(older != nil, "Old or lone runs of this setup: "+strings.Join(older, "; ")+"."),
 		when(a.Prefill == nil, "No prefill without a prompt."), when(a.Decode == nil, "No decode without an output.")), a.Caveats...), " ")
 }

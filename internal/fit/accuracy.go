@@ -43,19 +43,22 @@ const (
 	OneWait       = "One user, prefill worked out from TTFT"
 	ManyDecode    = "Many users, decode"
 	ManyWait      = "Many users, TTFT"
+	Speculation   = "Speculative decoding"
 	OffloadDecode = "Offload with known RAM, decode"
 	OffloadOther  = "Offload, prefill or unknown RAM"
 	OwnDecode     = "A measured setup, one workload left out, decode"
 	OwnPrefill    = "A measured setup, one workload left out, prefill"
 )
 
-var kinds = []string{OneDecode, OnePrefill, OneWait, ManyDecode, ManyWait, OffloadDecode, OffloadOther, OwnDecode, OwnPrefill}
+var kinds = []string{OneDecode, OnePrefill, OneWait, ManyDecode, ManyWait, Speculation, OffloadDecode, OffloadOther, OwnDecode, OwnPrefill}
 
 func (t *trial) kind() string {
 	f, c := t.figure, &t.series.Case
 	switch {
 	case t.fold == noFold:
 		return [...]string{estimate.Prefill: OwnPrefill, estimate.Decode: OwnDecode, estimate.Wait: ""}[f.Phase]
+	case c.Speculative != "":
+		return [...]string{estimate.Decode: Speculation, estimate.Wait: ""}[f.Phase]
 	case c.IsOffloaded() && c.RAMBandwidthGBs > 0 && f.Phase == estimate.Decode:
 		return OffloadDecode
 	case c.IsOffloaded():
@@ -88,7 +91,7 @@ func score(strangers *validation, own []trial) *Accuracy {
 		t := &all[i]
 		t.Size(reaches[t.fold+1])
 		byKind[t.kind()] = append(byKind[t.kind()], t)
-		if t.fold == noFold || !t.answered {
+		if t.fold == noFold || !t.answered || t.kind() == "" {
 			continue
 		}
 		a.Points = append(a.Points, Point{t.series, t.figure, t.kind(), *t.Shown(t.figure.Phase)})

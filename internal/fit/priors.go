@@ -31,7 +31,7 @@ type belief struct {
 var beliefs = [estimate.Phases][]belief{
 	estimate.Prefill: {
 		{"all", 1, &slight, "publisher, device, model, unrated device, runtime kind, split, laptop, moe engine backend, engine backend format, " +
-			"family engine backend, engine backend *age, backend width *old, *limit, moe engine publisher"},
+			"family engine backend, engine backend *age, backend width *old, *limit, moe engine publisher, drafts engine"},
 		{"multiply", 1.3, &moderate, "engine, backend, width backend, engine format, engine format family, kind, family, vendor, matrix, matrix vendor, *power, *hidden"},
 		{"experts", 1.5, &wide, "engine, engine backend, format, *age"},
 		{"attention", 2, &wide, "engine, engine backend, latent, matrix, vendor, model, publisher"},
@@ -64,6 +64,10 @@ var beliefs = [estimate.Phases][]belief{
 		{"ram", 1.35, &slight, "ram, ram publisher, *ram"},
 		{"cpu", 1, &wide, "format, publisher"},
 		{"visit", 60, &wide, "publisher"},
+		// A publisher's text decides how many drafts are accepted.
+		{"all", 1, &moderate, "drafts publisher"},
+		{"drafter", 1.2, &moderate, ""}, {"drafts", 500, &moderate, ""}, // microseconds a pass
+		{"check", 1.2, &moderate, "engine, backend, publisher"}, {"rollback", 40, &wide, "engine, publisher"},
 		{"prompts", 0.6, &slight, "engine, format, publisher"}, // users who come in a wave are spared half of the others' prompts
 	},
 	estimate.Wait: {
@@ -83,6 +87,8 @@ const bunching = "engine, class, publisher, engine publisher"
 var specialFactors = [estimate.Phases]map[string]float64{
 	// A server multiplies in the narrow formats themselves, and has little work for each token.
 	estimate.Prefill: {"multiply engine=server format=fp8": 0.65, "multiply engine=server format=fp4": 0.65, "tokens engine=server": 0.2},
+	// Published gains on Metal are about 1.03, where CUDA's are 1.9: its kernels take nearly as long for each further token.
+	estimate.Decode: {"check backend=Metal": 10},
 	// llama.cpp's slots finish together, so its requests stay in waves.
 	estimate.Wait: {"wave engine=ggml": 6},
 }

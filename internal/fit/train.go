@@ -26,15 +26,13 @@ type training struct {
 	tables  estimate.Tables
 }
 
-// isFitted leaves out what the form does not describe: speculation, and one user's wait, which is their prefill.
-func isFitted(s *estimate.Series, f *estimate.Figure) bool {
-	return (s.Case.Speculative == "" || f.Phase == estimate.Prefill) && (f.Phase != estimate.Wait || f.Users > 1)
-}
+// isFitted leaves out one user's wait, which is their prefill.
+func isFitted(f *estimate.Figure) bool { return f.Phase != estimate.Wait || f.Users > 1 }
 
 // thinned returns the wanted figures of a series' phase, spread evenly if there are too many.
-func thinned(s *estimate.Series, phase estimate.Phase, most int, wanted func(*estimate.Series, *estimate.Figure) bool) (picked []*estimate.Figure) {
+func thinned(s *estimate.Series, phase estimate.Phase, most int, wanted func(*estimate.Figure) bool) (picked []*estimate.Figure) {
 	for i := range s.Figures {
-		if f := &s.Figures[i]; f.Phase == phase && wanted(s, f) {
+		if f := &s.Figures[i]; f.Phase == phase && wanted(f) {
 			picked = append(picked, f)
 		}
 	}

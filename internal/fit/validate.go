@@ -32,10 +32,8 @@ type validation struct {
 	trials        []trial
 }
 
-// isScored keeps the typical figures of ordinary decoding.
-func isScored(s *estimate.Series, f *estimate.Figure) bool {
-	return s.Case.Speculative == "" && isFitted(s, f) && !estimate.IsTail(f.Statistic)
-}
+// isScored keeps the typical figures.
+func isScored(f *estimate.Figure) bool { return isFitted(f) && !estimate.IsTail(f.Statistic) }
 
 // leavePublishersOut refits without each publisher in turn, and estimates their figures from the others' runs.
 func (t *training) leavePublishersOut(cat *catalog.Catalog, all []*estimate.Series, isSample bool) *validation {
@@ -64,7 +62,7 @@ func (t *training) leavePublishersOut(cat *catalog.Catalog, all []*estimate.Seri
 		for _, s := range leftOut {
 			try := others.Trial(s, false)
 			for i := range s.Figures {
-				if f := &s.Figures[i]; isScored(s, f) {
+				if f := &s.Figures[i]; isScored(f) {
 					timing, answered := try(f)
 					trials[fold] = append(trials[fold], trial{s, f, timing, answered, fold})
 				}

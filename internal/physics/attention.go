@@ -7,11 +7,19 @@ import (
 	"speedsheet/internal/catalog"
 )
 
-// KVValues counts what one user's attention layers cache for a context.
+// LayerValues counts what a full attention layer caches of one token.
+func LayerValues(m *catalog.Model) float64 {
+	return cmp.Or(float64(m.LatentDim), 2*float64(m.FullKVHeads)*float64(m.FullHeadDim))
+}
+
+// CachedValues counts a cache that holds so many tokens in each full layer, and so many in each sliding one.
+func CachedValues(m *catalog.Model, full, sliding float64) float64 {
+	return float64(m.FullLayers)*LayerValues(m)*full + float64(m.SlidingLayers)*2*float64(m.KVHeads)*float64(m.HeadDim)*sliding
+}
+
+// KVValues counts what one user's attention layers need for a context.
 func KVValues(m *catalog.Model, context float64) float64 {
-	full := cmp.Or(float64(m.LatentDim), 2*float64(m.FullKVHeads)*float64(m.FullHeadDim))
-	sliding := 2 * float64(m.KVHeads) * float64(m.HeadDim)
-	return float64(m.FullLayers)*full*context + float64(m.SlidingLayers)*sliding*math.Min(context, float64(m.SlidingWindow))
+	return CachedValues(m, context, math.Min(context, float64(m.SlidingWindow)))
 }
 
 // StateBytes is what one user's linear layers hold, whatever the context.

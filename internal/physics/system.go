@@ -1,8 +1,8 @@
 package physics
 
 import (
-	"cmp"
 	"math"
+	"strings"
 
 	"speedsheet/internal/catalog"
 )
@@ -16,13 +16,32 @@ type System struct {
 	Bits     float64 // the quantization's, which decide the fastest number format
 	KVBits   float64
 
-	// HostLookup says that the lookup tables stay in the host's memory.
-	HostLookup bool
 	// HostLayers is the share of the layers that the CPU runs, and HostExperts
 	// the share of the routed experts in the host's memory.
 	HostLayers, HostExperts float64
+	HostGBs                 float64 // the bandwidth of that memory; 0 if unknown
 	// CacheCopies is how many devices hold each cached value; 0 means one.
 	CacheCopies float64
+}
+
+// HostLayers is how many layers llama.cpp's -ngl leaves to the CPU. It counts the output table as a layer, and places that first.
+func HostLayers(m *catalog.Model, gpuLayers *int) int {
+	if gpuLayers == nil || *gpuLayers < 0 || *gpuLayers >= m.Layers {
+		return 0
+	}
+	return min(m.Layers+1-*gpuLayers, m.Layers)
+}
+
+// Offload moves layers and experts to the host, as -ngl and --n-cpu-moe do. Both begin at the
+// first layer, where a model whose layers all attend has those that lack experts.
+func (s *System) Offload(gpuLayers *int, expertLayers int) {
+	m, dense := s.Model, 0
+	if m.IsMoE() && m.LinearLayers == 0 {
+		dense = m.Layers - m.ExpertLayers
+	}
+	layers := HostLayers(m, gpuLayers)
+	s.HostLayers = float64(layers) / float64(m.Layers)
+	s.HostExperts = float64(max(min(max(layers, expertLayers), m.Layers)-dense, 0)) / float64(m.Layers-dense)
 }
 
 // Bandwidth is all the devices' bytes per second.
@@ -43,7 +62,15 @@ func (s *System) KVBytes(context float64) float64 { return KVValues(s.Model, con
 // get without speculation: every step reads the active weights and each user's
 // cache. It supposes that all users pick the same experts.
 func (s *System) DecodeCeiling(context, users float64) float64 {
-	return s.Bandwidth() / (s.StepBytes(1) + users*s.KVBytes(context))
+	return 1 / s.ReadSeconds(s.StepBytes(1)+users*s.KVBytes(context))
+}
+
+// ReadSeconds is the least time in which one token's bytes are read, of which the offloaded ones come from the host.
+func (s *System) ReadSeconds(bytes float64) float64 {
+	if s.HostGBs == 0 {
+		return bytes / s.Bandwidth()
+	}
+	return (bytes-s.HostStepBytes(1))/s.Bandwidth() + s.HostStepBytes(1)/(s.HostGBs*1e9)
 }
 
 // PeakFLOPs is the most operations per second in the fastest number format that
@@ -64,76 +91,40 @@ func (s *System) PeakFLOPs() float64 {
 // PrefillCeiling is the most prompt tokens per second, or 0 if unknown.
 func (s *System) PrefillCeiling() float64 { return s.PeakFLOPs() / s.PromptFLOPs() }
 
-// What a runtime needs beside weights and cache: its context on each device,
-// and working buffers that grow with the model.
-const (
-	deviceOverhead = 0.5 * GiB
-	bufferShare    = 0.02
-)
-
-// Memory is what a workload holds, against what there is, in bytes.
-type Memory struct {
-	Weights, Cache, Overhead float64
-	Usable                   float64 // 0 if the device's memory is unknown
-
-	MostUsers float64 // that fit at this context
-}
-
-// Needed is all that the workload holds.
-func (m Memory) Needed() float64 { return m.Weights + m.Cache + m.Overhead }
-
-// Exceeded reports whether the workload is known not to fit.
-func (m Memory) Exceeded() bool { return m.Usable > 0 && m.Needed() > m.Usable }
-
 // Beyond these, a longer context or more users mean nothing.
 const (
 	MaxContext = 100_000_000
 	MaxUsers   = 100_000
 )
 
-// Memory weighs so many users, each with a context, against the memory that
-// the devices can really use.
-func (s *System) Memory(context, users float64) Memory {
+// shares are the parts of its memory that a device offers a runtime, where the catalog states none.
+var shares = struct {
+	Card float64 `json:"card"`
+	// Checked is for a server's GDDR, part of which holds its error correction.
+	Checked float64 `json:"checked"`
 	// Shared memory also holds the operating system.
-	share, resident := 0.92, s.FileBytes()-s.HostBytes()
-	if s.Device.Kind == catalog.GPU {
-		share = 0.98
-		if s.HostLookup {
-			resident -= s.LookupBytes
-		}
+	Shared float64 `json:"shared"`
+	// A Mac's share is the catalog's at 16 GB, and grows by MacStep with each doubling: 25.0 GiB of 32, and 51.9 of 64.
+	MacStep float64 `json:"macStep"`
+}{Card: 0.98, Checked: 0.92, Shared: 0.92, MacStep: 0.03}
+
+// UsableBytes is what the devices offer a runtime, or 0 if their memory is unknown.
+func (s *System) UsableBytes() float64 {
+	d, share := s.Device, shares.Card
+	switch {
+	case d.UsableShare > 0 && d.Kind == catalog.Unified && strings.EqualFold(d.Vendor, "apple"):
+		share = math.Min(d.UsableShare+shares.MacStep*math.Log2(math.Max(s.MemoryGB, 16)/16), 1)
+	case d.UsableShare > 0:
+		share = d.UsableShare
+	case d.Kind != catalog.GPU:
+		share = shares.Shared
+	case d.Form == "server" && d.MemoryType == "gddr":
+		share = shares.Checked
 	}
-	m := Memory{
-		Weights:  resident,
-		Cache:    users * s.userBytes(context),
-		Overhead: s.Count*deviceOverhead + bufferShare*resident,
-		Usable:   s.Count * s.MemoryGB * GiB * cmp.Or(s.Device.UsableShare, share),
-	}
-	if free := m.Usable - m.Weights - m.Overhead; free > 0 {
-		m.MostUsers = math.Min(math.Floor(free/math.Max(s.userBytes(context), 1)), MaxUsers)
-	}
-	return m
+	return s.Count * s.MemoryGB * GiB * share
 }
 
-// userBytes is what the devices hold for one user.
-func (s *System) userBytes(context float64) float64 {
-	return (s.KVBytes(context)*max(s.CacheCopies, 1) + StateBytes(s.Model)) * (1 - s.HostLayers)
-}
-
-// LongestContext is the longest that fits for so many users, up to the model's limit.
-func (s *System) LongestContext(users float64) float64 {
-	return math.Min(s.FillingContext(users), float64(cmp.Or(s.Model.MaxContext, MaxContext)))
-}
-
-// FillingContext is the longest that fits for so many users, whatever the model allows.
-func (s *System) FillingContext(users float64) (longest float64) {
-	m := s.Memory(0, 0)
-	free := m.Usable - m.Needed()
-	for beyond := float64(MaxContext) + 1; free > 0 && beyond-longest > 1; {
-		if middle := math.Floor((longest + beyond) / 2); users*s.userBytes(middle) <= free {
-			longest = middle
-		} else {
-			beyond = middle
-		}
-	}
-	return longest
+// Holds reports whether the weights and one user's cache fit, before anything that a runtime adds.
+func (s *System) Holds(context float64) bool {
+	return s.MemoryGB == 0 || s.FileBytes()-s.HostBytes()+s.KVBytes(context)+StateBytes(s.Model) <= s.UsableBytes()
 }

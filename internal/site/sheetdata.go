@@ -78,7 +78,7 @@ func leastMemory(c *sheet.Config) float64 {
 	if c.DeviceFacts != nil && c.ModelFacts != nil && c.QuantizationFacts != nil {
 		system := physics.System{Weights: physics.WeightsOf(c.ModelFacts, c.QuantizationFacts, 0), Device: c.DeviceFacts, Count: float64(c.Count), KVBits: 16}
 		for _, system.MemoryGB = range c.DeviceFacts.Sizes() {
-			if system.MemoryGB > 0 && system.MemoryGB < least && !system.Memory(estimate.UsualPrompt+estimate.UsualOutput, 1).Exceeded() {
+			if system.MemoryGB > 0 && system.MemoryGB < least && system.Holds(estimate.UsualPrompt+estimate.UsualOutput) {
 				least = system.MemoryGB
 			}
 		}

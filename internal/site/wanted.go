@@ -87,7 +87,7 @@ func (b *builder) wanted(list wantedList) (view wantedView) {
 				continue
 			}
 			system := physics.System{Weights: physics.WeightsOf(model.Model, quantization, 0), Device: device, Count: 1, MemoryGB: device.MemoryGB, KVBits: 16}
-			if reason := why(model.ID, device.ID); reason != "" && !system.Memory(wantedContext, 1).Exceeded() {
+			if reason := why(model.ID, device.ID); reason != "" && system.Holds(wantedContext) {
 				model.Devices[reason] = append(model.Devices[reason], device.ShortName)
 			}
 		}

@@ -12,7 +12,7 @@ import (
 )
 
 // MaxTerms is the most terms in a row.
-const MaxTerms = 16
+const MaxTerms = 20
 
 // AllTerms marks a factor that scales the whole sum.
 const AllTerms = MaxTerms

@@ -66,7 +66,7 @@ func configsOf(cat *catalog.Catalog) (configs []config) {
 					Weights: physics.WeightsOf(model, quantization, 0), Device: device, Count: 1,
 					MemoryGB: device.MemoryGB, Bits: quantization.BitsPerWeight, KVBits: 16,
 				}
-				if device.TFLOPS == 0 || device.MemoryGB == 0 || model.MaxContext < 2*deepDepth || system.Memory(2*deepDepth, 1).Exceeded() {
+				if device.TFLOPS == 0 || device.MemoryGB == 0 || model.MaxContext < 2*deepDepth || !system.Holds(2*deepDepth) {
 					continue
 				}
 				for _, backend := range backends[device.Vendor] {

@@ -54,8 +54,7 @@ const WORDING = {
 
 /** @param {string} field @param {string} value */
 function worded(field, value) {
-  const shown =
-    (["speculative", "offload"].includes(field) && { 0: "off", 1: "on" }[value]) || value || "not stated";
+  const shown = (["speculative", "offload"].includes(field) && { 0: "off", 1: "on" }[value]) || value || "not stated";
   const [before, after] = WORDING[field].split("#");
   return before + shown + (value ? after : "");
 }

@@ -23,7 +23,7 @@ export function backendNamed(name) {
 export function usualBackend(d, engine) {
   const own = vendorBackend(d);
   if (d.kind === "cpu") return "CPU";
-  return !own || (own === "SYCL" && engine === "ggml") ? "Vulkan" : own;
+  return !own || (engine === "ggml" && (own === "SYCL" || (own === "ROCm" && d.kind === "unified"))) ? "Vulkan" : own;
 }
 
 /**

@@ -1,37 +1,111 @@
-/** The line that serves a case, as in internal/estimate/command.go. No DOM. */
-import { commands, roomyContext } from "go:estimate";
+/** Writes a setup as the command that starts it, as in internal/estimate/command.go. No DOM. */
+import { allLayers, cacheNames, mostInMachine, placeholder, quantizedBlock, usual } from "go:estimate";
+import { requestsOf } from "./case.js";
+import { publishes, weightsOf } from "./files.js";
+import { programOf, write } from "./flags.js";
+import { slotContext } from "./memory.js";
+import { MTP } from "./speculation.js";
+import { isFullWidth } from "./terms.js";
 
-const PLACEHOLDER = /\{(\w+)\}/g;
-const word = (/** @type {string} */ text) => text.replace(/[^\w./-]+/g, "-");
+/** @typedef {import("./setup.js").Setup} Setup */
+/** @typedef {import("./flags.js").Settings} Settings */
+
 const above = (/** @type {number} */ least, /** @type {number} */ n) => (n > least ? String(n) : "");
+const when = (/** @type {unknown} */ condition, /** @type {string} */ value) => (condition ? value : "");
+
+/** @type {(s: Setup, all: Settings) => Settings} */
+function ofGGML(s, all) {
+  const c = s.case;
+  const common = {
+    ubatch: when(c.ubatch !== usual.pass.ggml, all.ubatch),
+    cpu_moe_layers: above(0, c.cpu_moe_layers),
+    shared_context: when(!s.dividesContext, "on"),
+    split_mode: when(c.tensor_parallel > 1, "tensor"),
+    "layers and tensors split at once": when(c.tensor_parallel > 1 && s.stages > 1, "yes"),
+  };
+  if (c.runtime === usual.managed) {
+    const flash_attention = c.flash_attention === "on" ? "1" : "0";
+    return {
+      ...common,
+      slot_context: String(slotContext(s, requestsOf(c))),
+      spread: when(c.count > 1, "1"),
+      flash_attention,
+    };
+  }
+  const [keys, values = keys] = all.kv_cache.split("/");
+  return {
+    ...{
+      ...common,
+      server_context: String(c.server_context),
+      flash_attention: c.flash_attention,
+      tensor_split: c.tensor_split,
+    },
+    ...{
+      batch: above(usual.pass.ggml, c.ubatch),
+      kv_cache: keys,
+      value_cache: values,
+      text_only: when(all.repository, "on"),
+    },
+    gpu_layers: String(c.gpu_layers ?? (c.device.kind === "cpu" ? 0 : allLayers)),
+  };
+}
+
+/** @type {(s: Setup) => Settings} */
+function ofServer({ case: c, stages, replicas }) {
+  const common = {
+    ...{ server_context: String(c.server_context), tensor_parallel: above(1, c.tensor_parallel) },
+    ...{ pipeline_parallel: above(1, stages), data_parallel: above(1, replicas) },
+  };
+  if (c.runtime !== usual.serving) return common;
+  const splitsBlocks = c.tensor_parallel > 1 && c.model.expert_ffn % (quantizedBlock * c.tensor_parallel) > 0;
+  const expert_parallel = when(splitsBlocks && !isFullWidth(c) && !c.model.expert_bits, "on");
+  return { ...common, gpu_memory_utilization: String(c.gpu_memory_utilization), text_only: "on", expert_parallel };
+}
+
+/** @type {(s: Setup, all: Settings) => Settings} */
+const ofMLX = ({ case: c }, all) => ({
+  ...{ max_tokens: String(Math.max(usual.context, Math.ceil(c.output_tokens))), kept_prompts: all.slots },
+  ...{ kv_bits: all.kv_cache, kv_cache: "" },
+});
+
+/** @type {(known: Knowledge, s: Setup) => Settings} */
+function ofDraft(known, { draft, engine, case: c }) {
+  if (!draft) return {};
+  const [published, method = "", draft_tokens] = [publishes(known, c.model), draft.spelt[engine], String(draft.tokens)];
+  let draft_model = "";
+  if (draft.layers > 0 && (draft.name !== MTP || published.mtp === "separate")) {
+    const word = draft.name === MTP ? "assistant" : draft.words[0];
+    const listed = engine === "server" && published.draft_models?.find((name) => name.toLowerCase().includes(word));
+    draft_model = listed || `${placeholder}draft-model${when(engine === "ggml", ".gguf")}`;
+  }
+  if (c.runtime === usual.serving)
+    return {
+      speculative_config: JSON.stringify({
+        method,
+        model: draft_model || undefined,
+        num_speculative_tokens: draft.tokens,
+      }),
+    };
+  return {
+    speculative: when(engine !== "mlx" || draft.name !== "draft", method || draft.name),
+    draft_model,
+    draft_tokens,
+  };
+}
 
 /**
- * It is empty if the case does not run, or no command is known for its runtime.
- * @param {Prediction} prediction
+ * The command, or else the setting that its runtime can't state. It has neither if the runtime's flags are not known.
+ * @param {Knowledge} known
+ * @param {Setup} s
  */
-export function commandFor({ case: c, kind, memory, offload }) {
-  if (kind === "none" || !Object.hasOwn(commands, c.runtime)) return "";
-  const roomy = Math.min(roomyContext, 256 * Math.floor(memory.longest_context / 256));
-  const length = Math.ceil(Math.max(c.context_depth + c.prompt_tokens + c.output_tokens, roomy));
-  const file = word(`${c.model.id || "model"}-${c.quantization.id}`);
-  const shards = Math.max(c.tensor_parallel, 1);
-  const asReleased =
-    c.quantization.bits_per_weight === 16 || (c.model.expert_bits > 0 && c.quantization.shared_bits > 0);
-  /** @type {Record<string, string>} */
-  const values = {
-    file,
-    checkpoint: asReleased && c.model.hf_repo ? word(c.model.hf_repo) : `./${file}`,
-    length: above(0, length),
-    context: above(0, length * c.concurrency),
-    users: above(1, c.concurrency),
-    shards: above(1, shards),
-    copies: above(1, Math.floor(c.count / shards)),
-    ubatch: above(512, c.ubatch),
-    kv: c.kv_cache.endsWith("f16") || c.kv_cache === "auto" ? "" : word(c.kv_cache),
-    offload: offload?.flag ?? "",
+export function commandOf(known, s) {
+  const [c, program] = [s.case, programOf(s.case.runtime)];
+  if (!program) return { line: "", refused: "" };
+  const all = {
+    ...{ ...weightsOf(known, s), slots: String(c.slots), ubatch: String(c.ubatch) },
+    kv_cache: when(c.kv_cache !== "f16", cacheNames[c.runtime]?.[c.kv_cache] ?? c.kv_cache),
+    "several machines": when(c.count > mostInMachine || (c.count > 1 && c.interconnect === "network"), "yes"),
   };
-  return commands[c.runtime]
-    .filter((part) => [...part.matchAll(PLACEHOLDER)].every(([, name]) => values[name]))
-    .map((part) => part.replace(PLACEHOLDER, (_, name) => values[name]))
-    .join(" ");
+  const ofEngine = { ggml: ofGGML, server: ofServer, mlx: ofMLX }[s.engine];
+  return write(program, { ...all, ...ofEngine?.(s, all), ...ofDraft(known, s) });
 }

@@ -1,9 +1,10 @@
 /** How runs correct the formula for the questions near them, as in internal/estimate/correct.go. No DOM. */
-import { limits, terms } from "go:estimate";
+import { limits } from "go:estimate";
 import { context, DECODE, decodeContext, isOffloaded, requestsOf, WAIT } from "./case.js";
-import { Formula } from "./formula.js";
+import { Formula, shareOf } from "./formula.js";
 import { differences } from "./inputs.js";
-import { engineOf, roundTo } from "./setup.js";
+import { roundTo } from "./round.js";
+import { engineOf } from "./setup.js";
 
 /** @typedef {{series: Series, trust: number, isOwn: boolean}} Neighbour */
 /** @typedef {Neighbour & {figure: SeriesFigure, distance: number, weight: number, departure: number, total: number}} Pull */
@@ -38,6 +39,8 @@ export const secondsOf = (f) => (f.phase === WAIT ? f.value / 1000 : 1 / f.value
 export class Corrected {
   /** @type {Neighbour[] | undefined} */
   #near;
+  /** @type {Formula | undefined} With no slots or context stated, to compare loads. */
+  #unsized;
 
   /**
    * @param {Knowledge} known
@@ -60,7 +63,7 @@ export class Corrected {
       const o = series.case;
       const isThisDevice = o.device.id === c.device.id;
       if (engineOf(this.known.names, o.runtime) !== engine || isOffloaded(o) !== offloaded) return [];
-      if ((series.newcomer && !isThisDevice) || (o.speculative && !c.speculative)) return [];
+      if ((series.newcomer && !isThisDevice) || (o.speculative && o.speculative !== c.speculative)) return [];
       const differing = differences(c, o);
       let trust = limits.otherSetting ** differing * Math.exp(-Math.abs(series.age - age) / limits.ageFade);
       if (!isThisDevice) trust *= limits.otherDevice;
@@ -75,15 +78,13 @@ export class Corrected {
 
   /** @type {(phase: number, q: Requests, here: import("./formula.js").Sum, o: PredictCase, f: SeriesFigure) => number} */
   #distance(phase, q, here, o, f) {
-    const halfway = this.formula.time(phase, { ...q, users: f.users, batch: f.batch && f.users > 1 }).seconds;
-    const users = logRatio(here.seconds, halfway);
-    let lengths = logRatio(halfway, this.formula.time(phase, f).seconds);
+    this.#unsized ??= new Formula(this.setup.with({ slots: 0, server_context: 0 }), this.known.tables, this.formula);
+    const halfway = this.#unsized.time(phase, { ...q, users: f.users, batch: f.batch && f.users > 1 }).seconds;
+    const users = logRatio(this.#unsized.time(phase, q).seconds, halfway);
+    let lengths = logRatio(halfway, this.#unsized.time(phase, f).seconds);
     const bits = logRatio(this.case.quantization.bits_per_weight, o.quantization.bits_per_weight);
     const device = logRatio(this.case.device.bandwidth_gb_s, o.device.bandwidth_gb_s);
-    let share = here.terms.reduce(
-      (sum, term, k) => sum + (terms[phase][k].limit === "bandwidth" ? term / here.seconds : 0),
-      0,
-    );
+    let share = shareOf(here, phase, "bandwidth");
     if (phase !== DECODE) [lengths, share] = [lengths + limits.blur * logRatio(q.prompt + 1, f.prompt + 1), 0.5];
     return Math.sqrt(users * users + lengths * lengths + share * share * (bits * bits + device * device));
   }
@@ -153,7 +154,9 @@ export function correctionOf(pulls, prior) {
   const [all, total] = meanOf(pulls);
   const established = pulls.filter(({ series }) => !series.newcomer);
   const [alone] = meanOf(established);
-  const mean = established.some((p) => p.isOwn) ? Math.min(Math.max(all, alone - limits.sway), alone + limits.sway) : all;
+  const mean = established.some((p) => p.isOwn)
+    ? Math.min(Math.max(all, alone - limits.sway), alone + limits.sway)
+    : all;
   const variance = pulls.reduce((sum, p) => sum + (p.weight * (p.departure - mean) ** 2) / total, 0);
   return { correction: mean, scatter: Math.sqrt(variance) };
 }

@@ -1,25 +1,14 @@
-/** What a practitioner would pick where a case leaves it open, as in internal/estimate/defaults.go. No DOM. */
-import { limits, usual } from "go:estimate";
+/** The runtime and the file that a practitioner would pick, as in internal/estimate/defaults.go. No DOM. */
+import { mostFilled, mostSqueezed, usual } from "go:estimate";
+import { allocated } from "./allocate.js";
 import { isForServers } from "./backends.js";
-import { context, isOffloaded } from "./case.js";
-import { Corrected } from "./correct.js";
-import { ageOn, engineOf, Setup } from "./setup.js";
+import { isOffloaded, modelLimit, requestsOf } from "./case.js";
+import { fileOfWidth, isPublished, loads } from "./files.js";
+import { fits, isRoomy, needed, weigh } from "./memory.js";
+import { GIB, Weights } from "./physics.js";
+import { engineOf } from "./setup.js";
 
-/**
- * @param {Knowledge} known
- * @param {string} runtime
- * @param {CatalogQuantization} q
- */
-export function loads({ names }, runtime, q) {
-  const formats = names.runtime(runtime)?.formats;
-  return !formats || !q.family || q.family === "?" || formats.includes(q.family) || formats.includes(q.id);
-}
-
-/**
- * @param {Knowledge} known
- * @param {string} runtime
- * @param {CatalogDevice} d
- */
+/** @type {(known: Knowledge, runtime: string, d: CatalogDevice) => boolean} */
 export function runsOn({ names }, runtime, d) {
   const vendors = names.runtime(runtime)?.vendors ?? [];
   return vendors.length === 0 || !d.vendor || vendors.includes(d.vendor.toLowerCase());
@@ -35,94 +24,79 @@ export function runtimesFor(known, c) {
   const { device: d, quantization: file } = c;
   const vendor = d.vendor.toLowerCase();
   const names = [usual.local];
-  if (d.kind !== "cpu" && !isOffloaded(c)) {
-    if (isForServers(d) || (!file && c.concurrency >= usual.servingUsers && vendor === "nvidia" && d.matrix_units))
+  if (d.kind !== "cpu" && !d.members && !isOffloaded(c) && !usual.tooOld.includes(d.family)) {
+    if (isForServers(d) || (!file && c.concurrency > 1 && vendor === "nvidia" && d.matrix_units))
       names.unshift(usual.serving);
-    else if (vendor === "apple" && !file) names.unshift(usual.mac);
+    else if (vendor === "apple" && !file && !c.speculative) names.unshift(usual.mac);
   }
   if (!file) return names;
   const able = [...names, usual.serving, usual.mac, ...known.tables.runtimes.map((r) => r.name)].filter((name) =>
     loads(known, name, file),
   );
-  return [able.find((name) => runsOn(known, name, d)) ?? able[0] ?? usual.local];
+  const here = able.filter((name) => runsOn(known, name, d));
+  const hasFile = (/** @type {string} */ name) =>
+    name !== usual.managed && file.bits_per_weight < 16 && isPublished(known, c.model, name, file);
+  return [here.find(hasFile) ?? here[0] ?? able[0] ?? usual.local];
 }
 
-/**
- * The quantizations to try in a runtime.
- * @param {Knowledge} known
- * @param {OpenCase} c
- * @param {string} runtime
- */
-export function filesFor(known, c, runtime) {
-  if (c.quantization) return [c.quantization];
-  const engine = engineOf(known.names, runtime);
-  const widths =
-    !c.bits && engine === "server" && isForServers(c.device) && !c.model.expert_bits ? [8, 4] : [c.bits || 4];
-  const files = widths.flatMap((bits) => {
-    const hasWidth = (/** @type {CatalogQuantization} */ q) =>
-      q.bits_per_weight >= usual.widths[bits][0] && q.bits_per_weight <= usual.widths[bits][1];
-    const native = bits === 4 && c.model.expert_bits > 0 && known.names.quantization(usual.native);
-    const common =
-      (native && loads(known, runtime, native)
-        ? native
-        : known.names.quantization(usual.files[engine]?.[bits] ?? "")) ??
-      known.tables.quantizations.find((q) => hasWidth(q) && loads(known, runtime, q));
-    return [common];
-  });
-  return [...new Set(files)].filter((q) => q !== undefined);
+/** Chooses the file by the model and one device. @type {(known: Knowledge, c: OpenCase, runtime: string) => CatalogQuantization | undefined} */
+function fileFor(known, c, runtime) {
+  if (c.quantization) return c.quantization;
+  const common = fileOfWidth(known, c.model, runtime, c.bits || 4);
+  if (c.bits || !common || engineOf(known.names, runtime) !== "server" || c.model.expert_bits > 0) return common;
+  for (const bits of [8, 16]) {
+    const wider = fileOfWidth(known, c.model, runtime, bits);
+    if (!wider || !isPublished(known, c.model, runtime, wider)) continue;
+    const hasRoom = new Weights(c.model, wider, 0).fileBytes() <= mostFilled * c.memory_gb * GIB;
+    if (!isPublished(known, c.model, runtime, common) || (bits === 8 && isForServers(c.device) && hasRoom))
+      return wider;
+  }
+  return common;
 }
 
-/**
- * Dates a case by its version alone, and else takes it to be current.
- * @param {Knowledge} known
- * @param {PredictCase} c
- */
-export function setupOf({ names, tables }, c) {
-  const day = names.buildDate(c.runtime, c.runtime_version);
-  return new Setup(names, c, day ? ageOn(day, tables.newest_build) : limits.currentAge);
+/** The memory for one usual conversation, whatever is asked. @param {Knowledge} known @param {PredictCase} c */
+function conversing(known, c) {
+  const chat = {
+    ...{
+      ...c,
+      prompt_tokens: Math.min(usual.context, modelLimit(c.model)) - 2 * usual.output,
+      output_tokens: usual.output,
+    },
+    ...{ context_depth: 0, concurrency: 1, server_context: 0, slots: 0, fills: false },
+  };
+  return weigh(allocated(known, chat, usual.context), requestsOf(chat));
 }
 
-/**
- * Whether the devices have room for one user, by the arithmetic or by a run.
- * @param {Corrected} m
- * @param {Requests} q
- */
-export const holds = (m, q) =>
-  m.setup.fits(q) ||
-  m
-    .ownRuns()
-    .some(
-      (s) =>
-        s.case.memory_gb <= m.case.memory_gb && s.figures.some((f) => context(f) + limits.shortContext >= context(q)),
+/** A slightly narrower file, where the usual one just lacks room on one device. @param {Knowledge} known @param {PredictCase} c */
+function squeezed(known, c) {
+  const one = { ...c, count: c.device.members?.length ?? 1, tensor_parallel: 0, tensor_split: "" };
+  const h = conversing(known, one);
+  if (fits(h) || needed(h) > mostSqueezed * h.usable || c.size_gib > 0) return c.quantization;
+  const narrower = usual.files.ggml[4]
+    .flatMap((id) => known.names.quantization(id) ?? [])
+    .find(
+      (quantization) =>
+        isPublished(known, c.model, c.runtime, quantization) && isRoomy(conversing(known, { ...one, quantization })),
     );
+  return narrower ?? c.quantization;
+}
 
 /**
- * The first runtime and file that serve every user at once, else those that serve the most, else the last.
+ * Gives a case the first runtime and file that are published and hold one conversation, and else the last.
  * @param {Knowledge} known
  * @param {OpenCase} c
+ * @returns {PredictCase | undefined}
  */
 export function choose(known, c) {
-  let best;
-  let most = -1;
-  for (const runtime of runtimesFor(known, c)) {
-    for (const quantization of filesFor(known, c, runtime)) {
-      const m = settled(known, { ...c, runtime, quantization });
-      const q = m.requests();
-      const served = holds(m, q) ? m.setup.admitted(q) / m.setup.usersEach(q) : 0;
-      if (served === 1) return m;
-      if (served > most || most === 0) [best, most] = [m, served];
-    }
-  }
-  return best;
-}
-
-/**
- * Gives what a case still leaves open its usual value.
- * @param {Knowledge} known
- * @param {PredictCase} open
- */
-export function settled(known, open) {
-  const c = { ...open, load: open.load || "steady", statistic: open.statistic || "median" };
-  if (isOffloaded(c)) c.ram_bandwidth_gb_s ||= usual.ramGBs;
-  return new Corrected(known, setupOf(known, c));
+  const options = runtimesFor(known, c).flatMap((runtime) => {
+    const quantization = fileFor(known, c, runtime);
+    return quantization ? { ...c, runtime, quantization } : [];
+  });
+  const last = options.pop();
+  if (!last) return undefined;
+  const exists = (/** @type {PredictCase} */ o) => isPublished(known, o.model, o.runtime, o.quantization);
+  const better = options.find((o) => (exists(o) || !exists(last)) && fits(conversing(known, o)));
+  const maySqueeze =
+    !c.quantization && c.bits <= 4 && !isOffloaded(c) && engineOf(known.names, last.runtime) === "ggml";
+  return better ?? (maySqueeze ? { ...last, quantization: squeezed(known, last) } : last);
 }

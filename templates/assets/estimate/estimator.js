@@ -1,9 +1,12 @@
 /** Holds the fit, reads a question's names and answers it, as in internal/estimate/estimator.go. No DOM. */
 import * as Names from "../names/resolver.js";
+import { filesOf, releasedFile } from "./files.js";
+import * as Flags from "./flags.js";
 import { OPEN } from "./inputs.js";
 import { GIB } from "./physics.js";
 import { answer } from "./prediction.js";
-import { familyOf } from "./setup.js";
+import { engineOf, familyOf } from "./setup.js";
+import { applyCommand, namesIn } from "./typed.js";
 
 const NO_REQUESTS = { prompt: 0, output: 0, depth: 0, batch: false, statistic: "" };
 
@@ -51,6 +54,7 @@ export class Estimator {
       ...names,
       runtime: remembered(names.runtime),
       kvBits: remembered(names.kvBits),
+      kvSpelling: remembered(names.kvSpelling),
       buildDate: remembered(names.buildDate),
       quantization: remembered(names.quantization),
       quantizationOrWidth: remembered(names.quantizationOrWidth),
@@ -110,11 +114,43 @@ export class Estimator {
   }
 
   /**
-   * Looks up a question's names, as names.go does.
+   * Looks up a question's names, and reads any command, as names.go does.
    * @param {PredictQuestion} question
    * @returns {{open?: OpenCase, problems: PredictProblem[]}}
    */
-  read({ model, device, quantization = "", ram = "", ...stated }) {
+  read({ command = "", ...question }) {
+    if (!command) return this.#lookUp(question);
+    const line = Flags.read(command);
+    if (typeof line === "string") return { problems: [{ field: "command", message: line }] };
+    const [model, file] = namesIn(this, line);
+    const quantization = question.quantization || file || this.names.findModel(model).quantization?.id;
+    const { open, problems } = this.#lookUp({ ...question, model: question.model || model, quantization });
+    if (!open) return { problems };
+    if (engineOf(this.names, line.program.runtime) !== "ggml" && !line.settings.quantization)
+      open.quantization ??= this.names.quantization(releasedFile(open.model));
+    const faults = applyCommand(open, line);
+    return { open: faults.length > 0 ? undefined : open, problems: faults };
+  }
+
+  /**
+   * The quantizations that are published of a model for a runtime.
+   * @param {CatalogModel} model
+   * @param {string} runtime
+   */
+  files(model, runtime) {
+    return filesOf(this, model, this.names.runtime(runtime)?.name ?? runtime);
+  }
+
+  /** Answers a case whose names are looked up. @param {OpenCase} open @param {PredictDetail} detail */
+  answer(open, detail) {
+    return answer(this, open, detail);
+  }
+
+  /**
+   * @param {PredictQuestion} question
+   * @returns {{open?: OpenCase, problems: PredictProblem[]}}
+   */
+  #lookUp({ model = "", device, quantization = "", ram = "", ...stated }) {
     const given = Object.entries(stated).filter(([, value]) => value !== undefined);
     /** @type {Partial<OpenCase> & typeof OPEN & {notes: string[]}} */
     const c = { ...OPEN, ...Object.fromEntries(given), notes: [] };

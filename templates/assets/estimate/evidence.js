@@ -5,7 +5,8 @@ import { context, DECODE, isOffloaded, PREFILL, requestsFor } from "./case.js";
 import { logRatio } from "./correct.js";
 import { isMoE } from "./physics.js";
 import { shown } from "./range.js";
-import { familyOf, roundTo } from "./setup.js";
+import { roundTo } from "./round.js";
+import { familyOf } from "./setup.js";
 
 const gap = (/** @type {number} */ a, /** @type {number} */ b) => Math.abs(a - b) / (a + b);
 

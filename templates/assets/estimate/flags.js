@@ -109,7 +109,11 @@ export function read(text) {
     line,
     found.flatMap((each) => (each.program === program ? each.rest : [])),
   );
-  for (const [setting, pattern] of Object.entries({ speculative: is.method, draft_tokens: is.drafted, draft_model: is.drafter })) {
+  for (const [setting, pattern] of Object.entries({
+    speculative: is.method,
+    draft_tokens: is.drafted,
+    draft_model: is.drafter,
+  })) {
     const [, value] = pattern.exec(line.settings.speculative_config ?? "") ?? [];
     if (value) line.settings[setting] = value;
   }

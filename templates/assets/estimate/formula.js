@@ -1,6 +1,7 @@
 /** A setup under the fit's factors, before any run corrects it, as in internal/estimate/formula.go. No DOM. */
 import { maxTerms, terms } from "go:estimate";
 import { DECODE, decodeContext, PREFILL, requestsFor } from "./case.js";
+import { admitted, sharing } from "./memory.js";
 import { decodeBases, passTokens, prefillBases, waitBases } from "./terms.js";
 import { measuresOf, traitsOf } from "./traits.js";
 
@@ -8,15 +9,17 @@ import { measuresOf, traitsOf } from "./traits.js";
 
 export class Formula {
   /** @type {{scales: number[], variances: Float64Array}[]} */
-  #scalings = [];
+  #scalings;
   /** @type {Map<string, Sum>} */
   #sums = new Map();
 
   /**
    * @param {import("./setup.js").Setup} setup
    * @param {PredictTables} tables
+   * @param {Formula} [like] One whose setup has the same traits, and so the same factors.
    */
-  constructor(setup, tables) {
+  constructor(setup, tables, like) {
+    this.#scalings = like ? like.#scalings : [];
     this.setup = setup;
     this.tables = tables;
   }
@@ -63,9 +66,11 @@ export class Formula {
     const users = s.usersEach(q);
     const token =
       q.users > 1 ? this.#scaled(PREFILL, prefillBases(s, q, passTokens(s, q.prompt * Math.sqrt(users)))).seconds : 0;
-    if (phase === DECODE) return decodeBases(s, q, users, token);
-    const [prompt, step] = [PREFILL, DECODE].map((each) => this.time(each, requestsFor(q, each)).seconds);
-    return waitBases(q, { users, admitted: s.admitted(q), prompt: q.prompt * prompt, shared: token * q.prompt, step });
+    if (phase === DECODE) return decodeBases(s, q, sharing(s, q), token);
+    const served = admitted(s, q);
+    const step = this.#scaled(DECODE, decodeBases(s, q, served, token)).seconds;
+    const prompt = q.prompt * this.time(PREFILL, requestsFor(q, PREFILL)).seconds;
+    return waitBases(q, { users, admitted: served, prompt, shared: token * q.prompt, step });
   }
 
   /**
@@ -104,9 +109,13 @@ export class Formula {
    */
   #ceiling(phase, q) {
     const s = this.setup;
-    if (phase === DECODE && !s.case.speculative) return s.system.decodeCeiling(decodeContext(q), s.admitted(q));
+    if (phase === DECODE) return (1 + s.drafted) * s.system.decodeCeiling(decodeContext(q), admitted(s, q));
     if (phase !== PREFILL) return 0;
     const tokens = passTokens(s, q.prompt);
     return Math.min(s.system.prefillCeiling(), (s.system.bandwidth() * tokens) / s.system.stepBytes(tokens));
   }
 }
+
+/** The part of a phase's time that one limit accounts for. @type {(sum: Sum, phase: number, limit: string) => number} */
+export const shareOf = (sum, phase, limit) =>
+  sum.terms.reduce((share, term, k) => share + (terms[phase][k].limit === limit ? term / sum.seconds : 0), 0);

@@ -22,7 +22,7 @@ export const differences = (c, ofRun) =>
 
 /**
  * The address, from the site's top, that opens Predict on a question.
- * @param {Partial<Inputs> & {model: unknown, device: unknown, quantization?: unknown}} question Its names are ids.
+ * @param {Partial<Inputs> & {model?: unknown, device: unknown, quantization?: unknown}} question Its names are ids.
  */
 export function addressOf(question) {
   const names = /** @type {const} */ (["model", "device", "quantization"]).filter((name) => question[name]);

@@ -1,5 +1,5 @@
 /** Counts bytes, operations, memory and ceilings exactly as internal/physics does. No DOM. */
-import { bufferShare, deviceOverhead, maxContext, maxUsers } from "go:physics";
+import { shares } from "go:physics";
 
 export const GIB = 2 ** 30;
 
@@ -8,6 +8,17 @@ export const isMoE = (m) => m.experts > 1;
 
 /** @param {CatalogModel} m */
 export const stateBytes = (m) => 4 * m.linear_layers * m.linear_state;
+
+/** What a full attention layer caches of one token. @param {CatalogModel} m */
+export const layerValues = (m) => m.latent_dim || 2 * m.full_kv_heads * m.full_head_dim;
+
+/** @type {(m: CatalogModel, full: number, sliding: number) => number} */
+export const cachedValues = (m, full, sliding) =>
+  m.full_attention_layers * layerValues(m) * full + m.sliding_layers * 2 * m.kv_heads * m.head_dim * sliding;
+
+/** The layers that -ngl leaves to the CPU. @param {OpenCase} c */
+export const hostLayers = ({ model: { layers }, gpu_layers = layers }) =>
+  gpu_layers < 0 || gpu_layers >= layers ? 0 : Math.min(layers + 1 - gpu_layers, layers);
 
 /**
  * The mean work of attending for one token, as the context grows between two lengths.
@@ -27,7 +38,7 @@ export function attentionFLOPs(m, from, to) {
 }
 
 /** A model as stored, split by how a token uses each part. */
-class Weights {
+export class Weights {
   /**
    * @param {CatalogModel} m
    * @param {CatalogQuantization} q
@@ -99,18 +110,21 @@ class Weights {
 export class System extends Weights {
   /**
    * @param {PredictCase} c
-   * @param {{count: number, kvBits: number, hostLookup: boolean, hostLayers: number, hostExperts: number, cacheCopies: number}} placed
+   * @param {{count: number, memoryGB: number, kvBits: number, cacheCopies: number}} placed
    */
   constructor(c, placed) {
     super(c.model, c.quantization, c.size_gib);
     this.device = c.device;
-    this.memoryGB = c.memory_gb;
+    this.memoryGB = placed.memoryGB;
     this.bits = c.quantization.bits_per_weight;
     this.count = placed.count;
     this.kvBits = placed.kvBits;
-    this.hostLookup = placed.hostLookup;
-    this.hostLayers = placed.hostLayers;
-    this.hostExperts = placed.hostExperts;
+    const { layers, expert_layers, linear_layers } = c.model;
+    const dense = isMoE(c.model) && !linear_layers ? layers - expert_layers : 0;
+    this.hostLayers = hostLayers(c) / layers;
+    this.hostExperts =
+      Math.max(Math.min(Math.max(hostLayers(c), c.cpu_moe_layers), layers) - dense, 0) / (layers - dense);
+    this.hostGBs = c.ram_bandwidth_gb_s;
     this.cacheCopies = placed.cacheCopies;
   }
 
@@ -130,10 +144,7 @@ export class System extends Weights {
 
   /** @param {number} context */
   kvBytes(context) {
-    const m = this.model;
-    const full = m.full_attention_layers * (m.latent_dim || 2 * m.full_kv_heads * m.full_head_dim) * context;
-    const sliding = m.sliding_layers * 2 * m.kv_heads * m.head_dim * Math.min(context, m.sliding_window);
-    return ((full + sliding) * this.kvBits) / 8;
+    return (cachedValues(this.model, context, Math.min(context, this.model.sliding_window)) * this.kvBits) / 8;
   }
 
   /**
@@ -142,7 +153,11 @@ export class System extends Weights {
    * @param {number} users
    */
   decodeCeiling(context, users) {
-    return this.bandwidth() / (this.stepBytes(1) + users * this.kvBytes(context));
+    const [bytes, onHost] = [this.stepBytes(1) + users * this.kvBytes(context), this.hostStepBytes(1)];
+    return (
+      1 /
+      (this.hostGBs ? (bytes - onHost) / this.bandwidth() + onHost / (this.hostGBs * 1e9) : bytes / this.bandwidth())
+    );
   }
 
   /** In the fastest number format that the weights allow; 0 if unknown. */
@@ -157,42 +172,14 @@ export class System extends Weights {
     return this.peakFLOPs() / this.promptFLOPs();
   }
 
-  /**
-   * What so many users hold, against what there is, in bytes.
-   * @param {number} context
-   * @param {number} users
-   */
-  memory(context, users) {
-    const own = this.device.kind === "gpu";
-    const weights = this.fileBytes() - this.hostBytes() - (own && this.hostLookup ? this.lookupBytes : 0);
-    const cache = users * this.userBytes(context);
-    const overhead = this.count * deviceOverhead + bufferShare * weights;
-    const usable = this.count * this.memoryGB * GIB * (this.device.usable_share || (own ? 0.98 : 0.92));
-    const needed = weights + cache + overhead;
-    const free = usable - weights - overhead;
-    const mostUsers = free > 0 ? Math.min(Math.floor(free / Math.max(this.userBytes(context), 1)), maxUsers) : 0;
-    return { weights, cache, overhead, usable, needed, exceeded: usable > 0 && needed > usable, mostUsers };
-  }
-
-  /** What the devices hold for one user. @param {number} context */
-  userBytes(context) {
-    return (this.kvBytes(context) * this.cacheCopies + stateBytes(this.model)) * (1 - this.hostLayers);
-  }
-
-  /** The longest that fits for so many users, up to the model's limit. @param {number} users */
-  longestContext(users) {
-    return Math.min(this.fillingContext(users), this.model.max_context || maxContext);
-  }
-
-  /** The longest that fits for so many users, whatever the model allows. @param {number} users */
-  fillingContext(users) {
-    const { usable, needed } = this.memory(0, 0);
-    let longest = 0;
-    for (let beyond = maxContext + 1; usable > needed && beyond - longest > 1; ) {
-      const middle = Math.floor((longest + beyond) / 2);
-      if (users * this.userBytes(middle) <= usable - needed) longest = middle;
-      else beyond = middle;
-    }
-    return longest;
+  /** What the devices offer a runtime; 0 if unknown. */
+  usableBytes() {
+    const { usable_share, kind, vendor, form, memory_type } = this.device;
+    let share =
+      usable_share ||
+      (kind !== "gpu" ? shares.shared : form === "server" && memory_type === "gddr" ? shares.checked : shares.card);
+    if (usable_share && kind === "unified" && vendor.toLowerCase() === "apple")
+      share = Math.min(share + shares.macStep * Math.log2(Math.max(this.memoryGB, 16) / 16), 1);
+    return this.count * this.memoryGB * GIB * share;
   }
 }

@@ -1,12 +1,28 @@
-/** Where the weights go, and what would make them fit, as in internal/estimate/placement.go. No DOM. */
-import { limits, usual } from "go:estimate";
-import * as Numfmt from "../lib/numfmt.js";
-import { context, DECODE, hostLayers, isOffloaded, requestsOf } from "./case.js";
-import { choose, filesFor, holds, loads, settled, setupOf } from "./defaults.js";
+/** Completes a question to one setup, as in internal/estimate/placement.go. No DOM. */
+import { limits, mostSlots, usual } from "go:estimate";
+import { allocated, search } from "./allocate.js";
+import { context, DECODE, isOffloaded, requestsOf } from "./case.js";
+import { Corrected } from "./correct.js";
+import { choose } from "./defaults.js";
+import { fits, isRoomy, slotContext, userBytes, weigh } from "./memory.js";
 import { GIB, isMoE } from "./physics.js";
-import { roughly, shown } from "./range.js";
-import { engineOf } from "./setup.js";
-import { time } from "./timing.js";
+import { shown } from "./range.js";
+import { engineOf, shards } from "./setup.js";
+
+/** @typedef {import("./setup.js").Setup} Setup */
+
+/** Whether a run of this setup held about so many tokens. @type {(m: Corrected, tokens: number) => boolean} */
+export const wasRun = (m, tokens) =>
+  m
+    .ownRuns()
+    .some(
+      ({ case: o, figures }) =>
+        o.memory_gb <= m.case.memory_gb &&
+        figures.some((f) => Math.max(context(f) + limits.shortContext, o.server_context) >= tokens),
+    );
+
+/** Whether the setup starts, by the arithmetic or by a run. @type {(m: Corrected, q: Requests) => boolean} */
+export const holds = (m, q) => fits(weigh(m.setup, q)) || (m.case.slots <= 1 && wasRun(m, slotContext(m.setup, q)));
 
 /** @param {CatalogDevice} d */
 export const soldSizes = (d) => [d.memory_gb, ...(d.other_memory_gb ?? [])].sort((a, b) => a - b);
@@ -23,6 +39,7 @@ export function withSoldMemory(c) {
     !stated ||
     !largest ||
     !d.id ||
+    d.members ||
     d.kind === "cpu" ||
     soldSizes(d).some((size) => Math.abs(stated - size) <= 0.1 * size)
   )
@@ -33,123 +50,101 @@ export function withSoldMemory(c) {
   return { ...c, memory_gb: Math.min(stated, largest), notes: [...c.notes, `${note}.`] };
 }
 
-/**
- * @param {Knowledge} known
- * @param {OpenCase} c
- */
-export function place(known, c) {
-  const offersRAM = c.ram_gb > 0 || c.ram_bandwidth_gb_s > 0;
+/** The sizes of the device to try, the usual one first. @type {(c: OpenCase, offersRAM: boolean) => number[]} */
+function sizesFor(c, offersRAM) {
   const own = c.device.memory_gb;
-  const sizes = c.memory_gb
-    ? [c.memory_gb]
-    : soldSizes(c.device).filter((size) => size === own || (size > own && !offersRAM && !isOffloaded(c)));
+  if (c.memory_gb) return [c.memory_gb];
+  if (!own && c.device.kind === "unified" && c.device.id) return usual.sharedSizes;
+  return soldSizes(c.device).filter((size) => size === own || (size > own && !offersRAM && !isOffloaded(c)));
+}
+
+/**
+ * Tries the devices alone, then a split with RAM if that is offered, and then, for a named file, a shorter context.
+ * @param {Knowledge} known
+ * @param {OpenCase} asked
+ */
+export function place(known, asked) {
+  const q = requestsOf(asked);
+  const offersRAM = (asked.ram_gb > 0 || asked.ram_bandwidth_gb_s > 0) && !asked.pinned && !isOffloaded(asked);
+  const least = q.users === 1 ? usual.context : asked.quantization ? 0 : usual.teamContext;
   let first;
-  for (const memory_gb of sizes) {
-    const m = choose(known, { ...c, memory_gb });
-    if (!m || holds(m, m.requests())) return m;
-    first ??= m;
+  for (const memory_gb of sizesFor(asked, offersRAM)) {
+    const c = choose(known, { ...asked, memory_gb });
+    if (!c) return undefined;
+    const m = settled(known, c, least);
+    if (holds(m, q)) return (!asked.runtime && sharded(c, m, least)) || m;
+    first ??= { m, c };
   }
-  return offersRAM && !isOffloaded(c) ? (offloaded(known, { ...c, memory_gb: sizes[0] }) ?? first) : first;
+  const split = first && offersRAM && offloaded(known, first.c, least);
+  if (split || !first) return split || undefined;
+  const short = (asked.quantization || isOffloaded(asked)) && settled(known, first.c, 0);
+  return short && holds(short, q) ? short : first.m;
 }
 
-/**
- * The fastest split that fits, if one does.
- * @param {Knowledge} known
- * @param {OpenCase} open
- */
-function offloaded(known, open) {
-  const runtime = open.runtime || usual.local;
-  const files = filesFor(known, open, runtime);
-  if (
-    open.device.kind !== "gpu" ||
-    engineOf(known.names, runtime) !== "ggml" ||
-    !files[0] ||
-    !loads(known, runtime, files[0])
-  )
-    return undefined;
-  const c = {
-    ...open,
-    runtime,
-    quantization: files[files.length - 1],
-    ram_bandwidth_gb_s: open.ram_bandwidth_gb_s || usual.ramGBs,
-  };
-  const expertSteps = isMoE(c.model) ? c.model.layers : 0;
-  const steps = c.model.layers + expertSteps;
-  const split = (/** @type {number} */ step) => ({
-    ...c,
-    cpu_moe_layers: Math.min(step, expertSteps),
-    gpu_layers: step > expertSteps ? steps - step : undefined,
+/** @type {(known: Knowledge, open: PredictCase, leastContext: number) => Corrected} */
+function settled(known, open, leastContext) {
+  const c = { ...open, load: open.load || "steady", statistic: open.statistic || "median" };
+  if (isOffloaded(c)) c.ram_bandwidth_gb_s ||= usual.ramGBs;
+  return new Corrected(known, allocated(known, c, leastContext));
+}
+
+/** Whether llama.cpp's -sm tensor is known to work. @param {Corrected} m */
+export function canShard({ known, setup: s, case: c }) {
+  const isPlain = !isMoE(c.model) && !c.model.latent_dim && !c.model.linear_layers;
+  const suits =
+    c.backend === "CUDA" && c.interconnect !== "network" && c.flash_attention === "on" && c.kv_cache === "f16";
+  const modelSuits = shards(c.model, c.count) && (isPlain || known.tables.seen[`sharded model=${c.model.id}`]);
+  return Boolean(c.runtime === usual.local && s.stages > 1 && !s.offloaded && suits && modelSuits);
+}
+
+/** Splits each layer across the cards, if that clearly gains. @type {(c: PredictCase, m: Corrected, leastContext: number) => Corrected | undefined} */
+function sharded(c, m, leastContext) {
+  if (c.tensor_parallel || c.tensor_split || !canShard(m)) return undefined;
+  const split = settled(m.known, { ...c, tensor_parallel: c.count }, leastContext);
+  const chat = { prompt: usual.prompt, output: usual.output, depth: 0, users: 1, batch: false, statistic: "" };
+  const gains = split.formula.time(DECODE, chat).seconds * limits.clearGain <= m.formula.time(DECODE, chat).seconds;
+  return gains && holds(split, requestsOf(c)) ? split : undefined;
+}
+
+/** The fastest split that keeps the margin. @type {(known: Knowledge, c: PredictCase, least: number) => Corrected | undefined} */
+function offloaded(known, c, least) {
+  if (c.device.kind !== "gpu" || engineOf(known.names, c.runtime) !== "ggml") return undefined;
+  const q = requestsOf(c);
+  const expertSteps = isMoE(c.model) && c.runtime !== usual.managed ? c.model.layers : 0;
+  const allSteps = expertSteps + c.model.layers - 1;
+  const split = (/** @type {number} */ step, /** @type {number} */ ubatch) => ({
+    ...{ ...c, ubatch, fills: false, cpu_moe_layers: Math.min(step, expertSteps) },
+    gpu_layers: step > expertSteps ? allSteps + 1 - step : undefined,
   });
-  let [step, beyond] = [1, steps + 1];
-  while (step < beyond) {
-    const middle = (step + beyond) >> 1;
-    if (setupOf(known, split(middle)).memory(requestsOf(c)).exceeded) step = middle + 1;
-    else beyond = middle;
-  }
-  if (step > steps) return undefined;
-  const m = settled(known, split(step));
-  return !c.ram_gb || hostBytes(m.setup, m.requests()) + limits.systemRAM * GIB <= c.ram_gb * GIB ? m : undefined;
+  const firstRoomy = (/** @type {number} */ steps, /** @type {number} */ pass) => {
+    for (const slots of [c.slots, c.slots || 1]) {
+      const at = search(steps, (i) => {
+        const s = allocated(known, split(i + 1, pass), least);
+        return isRoomy(weigh(s, q)) && (slots > 0 || s.case.slots >= Math.min(q.users, mostSlots));
+      });
+      if (at < steps) return split(at + 1, pass);
+    }
+    return undefined;
+  };
+  const best = firstRoomy(expertSteps, c.ubatch || usual.largePass) ?? firstRoomy(allSteps, c.ubatch);
+  const m = best && settled(known, best, least);
+  return m && fitsRAM(m.setup, q) ? m : undefined;
 }
 
-/**
- * @param {import("./setup.js").Setup} s
- * @param {Requests} q
- */
-export const hostBytes = ({ system: w }, q) =>
-  w.hostBytes() + w.lookupBytes + w.hostLayers * q.users * w.kvBytes(context(q));
+/** @type {(s: Setup, q: Requests) => number} */
+const hostBytes = (s, q) =>
+  s.system.hostBytes() +
+  s.system.lookupBytes +
+  s.system.hostLayers * Math.max(s.case.slots, 1) * userBytes(s, slotContext(s, q));
 
-/**
- * @param {import("./setup.js").Setup} s
- * @param {Requests} q
- * @returns {PredictOffload}
- */
+/** @type {(s: Setup, q: Requests) => boolean} */
+export const fitsRAM = (s, q) =>
+  !s.case.ram_gb || !s.offloaded || hostBytes(s, q) + limits.systemRAM * GIB <= s.case.ram_gb * GIB;
+
+/** @type {(s: Setup, q: Requests) => PredictOffload} */
 export function offloadOf(s, q) {
-  const { model, cpu_moe_layers } = s.case;
-  const gpu_layers = model.layers - hostLayers(s.case);
+  const { model, cpu_moe_layers, gpu_layers = model.layers } = s.case;
   const flag =
-    `${gpu_layers < model.layers ? `-ngl ${gpu_layers}` : ""}${cpu_moe_layers > 0 ? ` --n-cpu-moe ${cpu_moe_layers}` : ""}`.trim();
+    `${s.hostLayers > 0 ? `-ngl ${gpu_layers}` : ""}${cpu_moe_layers > 0 ? ` --n-cpu-moe ${cpu_moe_layers}` : ""}`.trim();
   return { flag, gpu_layers, cpu_moe_layers, ram_gib: shown(hostBytes(s, q) / GIB) };
-}
-
-/**
- * Single changes that would make a case fit, the best advice first.
- * @param {Knowledge} known
- * @param {import("./correct.js").Corrected} m
- */
-export function remedies(known, m) {
-  const [c, q] = [m.case, m.requests()];
-  const fits = (/** @type {Partial<PredictCase>} */ change) => setupOf(known, { ...c, ...change }).fits(q);
-  /** @type {[boolean, string][]} */
-  const all = [];
-  const longest = m.setup.system.longestContext(1);
-  if (longest >= 256) all.push([longest >= context(q) / 2, `a context of at most ${Numfmt.count(longest)} tokens`]);
-  if (fits({ kv_cache: "q8_0" })) all.push([true, "an 8-bit KV cache"]);
-  const split = offloaded(known, { ...c, ram_gb: 0 });
-  if (split) {
-    const { ram_gib, flag } = offloadOf(split.setup, q);
-    const speed = 1 / time(split, DECODE, { ...q, output: Math.max(q.output, 1), users: 1, batch: false }).value;
-    const ram = Numfmt.count(Math.ceil(ram_gib + limits.systemRAM));
-    all.push([speed >= 10 && ram_gib < 128, `${ram} GB of system RAM and ${flag}, at about ${roughly(speed)} tok/s`]);
-  }
-  const widest = known.tables.quantizations
-    .filter(
-      (file) =>
-        loads(known, c.runtime, file) &&
-        !file.shared_bits &&
-        file.bits_per_weight < c.quantization.bits_per_weight &&
-        !c.model.expert_bits,
-    )
-    .sort((a, b) => b.bits_per_weight - a.bits_per_weight)
-    .find((quantization) => fits({ quantization, size_gib: 0 }));
-  if (widest) all.push([widest.bits_per_weight >= 3.3, `the ${widest.id} quantization`]);
-  const size = soldSizes(c.device).find((memory_gb) => memory_gb > c.memory_gb && fits({ memory_gb }));
-  if (size) all.push([true, `the ${Numfmt.count(size)} GB version`]);
-  const { needed, usable } = m.setup.system.memory(context(q), 1);
-  all.push([true, `a device with ${Numfmt.count(Math.ceil((c.memory_gb * needed) / usable))} GB`]);
-  for (let count = c.count + 1; count <= limits.mostDevices && c.device.kind === "gpu"; count++) {
-    if (!fits({ count, tensor_parallel: 0 })) continue;
-    all.push([true, `${Numfmt.count(count)} of these devices`]);
-    break;
-  }
-  return all.sort(([a], [b]) => Number(b) - Number(a)).map(([, text]) => text);
 }

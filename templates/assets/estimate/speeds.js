@@ -1,6 +1,7 @@
 /** Fills a prediction's figures in, as in internal/estimate/speeds.go. No DOM. */
 import { terms } from "go:estimate";
 import { DECODE, decodeContext, PREFILL, WAIT } from "./case.js";
+import { admitted } from "./memory.js";
 import { attentionFLOPs } from "./physics.js";
 import { rangeOf, rateRange, shown, timeRange } from "./range.js";
 import { passTokens } from "./terms.js";
@@ -72,7 +73,7 @@ export function addSpeeds(m, a) {
  */
 function addDecode(m, a, wait) {
   const [q, s] = [m.requests(), m.setup];
-  const [decode, users, context] = [time(m, DECODE, q), s.admitted(q), decodeContext(q)];
+  const [decode, users, context] = [time(m, DECODE, q), admitted(s, q), decodeContext(q)];
   const flops = users * (s.system.tokenFLOPs() + attentionFLOPs(m.case.model, context, context));
   a.decode_tps = rangeOf(decode, DECODE);
   a.decode_split = splitOf(DECODE, decode, flops, s.system.stepBytes(users) + users * s.system.kvBytes(context));
@@ -84,8 +85,8 @@ function addDecode(m, a, wait) {
     low: wait.low + streamed * decode.low,
     high: wait.high + streamed * decode.high,
   };
-  const busy = Math.max(1, ((s.usersEach(q) / users) * streamed * decode.value) / total.value) / (q.users * q.output);
+  const all = q.users * q.output;
   const basis = decode.basis === "estimated" ? "estimated" : "anchored";
   a.total_ms = timeRange(total, basis);
-  a.aggregate_tps = rateRange({ value: total.value * busy, low: total.low * busy, high: total.high * busy }, basis);
+  a.aggregate_tps = rateRange({ value: total.value / all, low: total.low / all, high: total.high / all }, basis);
 }

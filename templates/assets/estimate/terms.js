@@ -1,7 +1,8 @@
 /** Each term's time before any fitted factor, as in internal/estimate/terms.go. No DOM. */
-import { constants, unstatedRAMGBs } from "go:estimate";
+import { constants, unstatedRAMGBs, usual } from "go:estimate";
 import { decodeContext, percentile } from "./case.js";
 import { attentionFLOPs, stateBytes } from "./physics.js";
+import { drafterBytes, draftPasses, stepYield } from "./speculation.js";
 
 /** @typedef {import("./setup.js").Setup} Setup */
 /** @typedef {Record<string, number>} Bases By the term's name; one that is absent is 0. */
@@ -49,8 +50,7 @@ export function ratesOf(c, engine) {
  * @param {number} prompt
  */
 export function passTokens(s, prompt) {
-  const usual = s.engine === "ggml" ? 768 : 4096;
-  return Math.min(Math.max(prompt, 1), s.case.ubatch > 1 ? s.case.ubatch : usual);
+  return Math.min(Math.max(prompt, 1), s.case.ubatch > 1 ? s.case.ubatch : (usual.pass[s.engine] ?? usual.pass.server));
 }
 
 const activationBytes = (/** @type {CatalogModel} */ m) => 8 * m.layers * (m.hidden_size || 4096);
@@ -71,27 +71,36 @@ export function decodeBases(s, q, users, promptSeconds) {
   const onHost = 2 * (w.hostLayers * w.sharedParams + w.hostExperts * w.expertParams * w.expertShare(1));
   const flops = w.tokenFLOPs() - onHost;
   const cache = users * (w.kvBytes(context) * w.cacheCopies + 2 * stateBytes(m));
-  const attention = users * attentionFLOPs(m, context, context);
-  return {
+  const tokens = users * (1 + s.drafted);
+  const attention = users * Math.sqrt(1 + s.drafted) * attentionFLOPs(m, context, context);
+  const narrow = (/** @type {number} */ width) => (flops * Math.min(width - 1, constants.narrowBatch)) / r.decoding;
+  /** @type {Bases} */
+  const b = {
     weights: (w.stepBytes(1) - w.hostStepBytes(1)) / r.bandwidth,
     experts:
-      ((1 - w.hostExperts) * w.expertBytes * (w.expertShare(users ** constants.distinctUsers) - w.expertShare(1))) /
+      ((1 - w.hostExperts) * w.expertBytes * (w.expertShare(tokens ** constants.distinctUsers) - w.expertShare(1))) /
       r.bandwidth,
     cache: (onCard * cache) / r.bandwidth,
     unpack: flops / r.decoding,
     attention: (onCard * attention) / r.decoding,
-    narrow: (flops * Math.min(users - 1, constants.narrowBatch)) / r.decoding,
-    batch: (flops * (users - 1)) / r.matrix,
+    narrow: narrow(users),
+    batch: (flops * (users - 1 + Math.max(tokens - Math.max(users, constants.narrowBatch + 1), 0))) / r.matrix,
     layers: m.layers * 1e-6,
     users: (users - 1) ** 0.7 * m.layers * 1e-6,
     token: 1e-6,
     exchange: Math.log2(shares) * m.layers * 1e-6,
-    link: ((users - 1) * activationBytes(m) * (1 - 1 / shares)) / r.link,
-    ram: (w.hostStepBytes(users) + w.hostLayers * cache) / r.hostBandwidth,
-    cpu: (users * onHost + 4 * w.hostLayers * attention) / r.host,
+    link: ((tokens - 1) * activationBytes(m) * (1 - 1 / shares)) / r.link,
+    ram: (w.hostStepBytes(tokens) + w.hostLayers * cache) / r.hostBandwidth,
+    cpu: (tokens * onHost + 4 * w.hostLayers * attention) / r.host,
     visit: w.hostExperts * m.layers * 1e-6,
-    prompts: q.batch ? 0 : (((users - 1) * q.prompt) / Math.max(q.output, 1)) * promptSeconds,
+    drafter: (draftPasses(s) * (drafterBytes(s, w.expertShare(users)) + w.outputBytes)) / r.bandwidth,
+    drafts: draftPasses(s) * 1e-6,
+    check: narrow(tokens) - narrow(users),
+    rollback: s.draft ? users ** 0.7 * m.layers * 1e-6 : 0,
   };
+  if (s.draft) for (const name in b) b[name] /= stepYield(s);
+  b.prompts = q.batch ? 0 : (((users - 1) * q.prompt) / Math.max(q.output, 1)) * promptSeconds;
+  return b;
 }
 
 /**

@@ -1,7 +1,8 @@
 /** The one place from which every figure comes, as in internal/estimate/timing.go. No DOM. */
-import { limits } from "go:estimate";
-import { DECODE, hostLayers, PHASES, PREFILL, percentile, requestsFor, WAIT } from "./case.js";
-import { correctionOf, secondsOf } from "./correct.js";
+import { limits, usual } from "go:estimate";
+import { DECODE, PHASES, PREFILL, percentile, requestsFor, WAIT } from "./case.js";
+import { correctionOf, logRatio, secondsOf } from "./correct.js";
+import { shareOf } from "./formula.js";
 
 /** @typedef {import("./correct.js").Corrected} Corrected */
 /** @typedef {{value: number, low: number, high: number}} Span */
@@ -14,7 +15,7 @@ import { correctionOf, secondsOf } from "./correct.js";
 function classOf({ setup, case: c }, phase, q) {
   if (phase === DECODE && setup.offloaded) {
     if (!c.ram_bandwidth_gb_s) return "offload unstated";
-    return hostLayers(c) > 0 ? "offload layers" : "offload";
+    return setup.hostLayers > 0 ? "offload layers" : "offload";
   }
   if (phase === DECODE && c.speculative) return "speculation";
   return PHASES[phase] + (q.users > 1 ? " many" : "");
@@ -52,12 +53,14 @@ export function time(m, phase, asked) {
     [grounds, value, apart] = [{ basis: "measured", run }, secondsOf(run.figure), 0];
 
   const kind = classOf(m, phase, q);
+  const ramDoubt = phase === DECODE && m.case.ram_bandwidth_gb_s === usual.ramGBs ? shareOf(formula, phase, "host") : 0;
   const [below, above] = [0, 1].map((side) => {
     const reach = (/** @type {string} */ name) => m.known.tables.reach[name]?.[side] ?? limits.priorReach;
     const stranger = reach(kind) * formula.deviation;
-    return grounds.run
+    const extent = grounds.run
       ? Math.max(Math.min(reach(`${kind} own`) * (formula.deviation * (0.5 + apart)), stranger), scatter)
       : stranger;
+    return extent + ramDoubt * logRatio(usual.ramRange[1 - side], usual.ramGBs);
   });
   const low = Math.min(Math.max(value * Math.exp(-below), floor), value);
   return { value, low, high: value * Math.exp(above), ...grounds, formula, pulls, correction, floor };

@@ -23,6 +23,7 @@ export function traitsOf(s) {
     link: c.interconnect,
     sharded: s.case.tensor_parallel > 1 && "yes",
     split: s.stages > 1 && "layers",
+    drafts: Boolean(s.draft) && "yes",
     ram: c.ram_bandwidth_gb_s === 0 && "unstated",
     device: d.id || UNSEEN,
     vendor: d.kind === "cpu" ? "cpu" : d.vendor.toLowerCase() || UNSEEN,

@@ -1,42 +1,22 @@
 /** Words what an answer rests on, as in internal/estimate/words.go. No DOM. */
-import { backends, usual } from "go:estimate";
+import { fastCaches, limits, placeholder, usual } from "go:estimate";
 import * as Numfmt from "../lib/numfmt.js";
-import { drives } from "./backends.js";
-import { context } from "./case.js";
-import { holds, loads, runsOn, runtimesFor } from "./defaults.js";
+import { modelLimit } from "./case.js";
+import { commandOf } from "./command.js";
+import { needed, weigh } from "./memory.js";
+import { deviceName } from "./obstacles.js";
 import { GIB } from "./physics.js";
-import { hostBytes } from "./placement.js";
+import { holds } from "./placement.js";
+import { cardSizes } from "./split.js";
 
 /** @typedef {import("./correct.js").Corrected} Corrected */
 
-const deviceName = (/** @type {PredictCase} */ c) => c.device.short_name || "this device";
+/** A case's model and hardware: "Qwen3-8B Q4_K_M on 2× RTX 3090". @param {PredictCase} c */
+export const titleOf = ({ model, quantization, device, count }) =>
+  `${model.name || "Your model"} ${quantization.id} on ${count > 1 && !device.members ? `${count}× ` : ""}${device.short_name || "your device"}`;
 
 /** @param {unknown[]} texts */
 const sentences = (texts) => texts.filter((text) => typeof text === "string").filter(Boolean);
-
-/**
- * Why nothing supports a figure, or "" if something does.
- * @param {Corrected} m
- */
-export function declined(m) {
-  const { known, setup: s } = m;
-  const c = s.case;
-  const { seen } = known.tables;
-  if (m.ownRuns().length > 0) return "";
-  if (!loads(known, c.runtime, c.quantization)) {
-    const [able] = runtimesFor(known, { ...c, runtime: "", gpu_layers: undefined, cpu_moe_layers: 0 });
-    return `${c.runtime} can't load ${c.quantization.id} weights; use ${able}, or leave the quantization open.`;
-  }
-  if (!runsOn(known, c.runtime, c.device)) return `${c.runtime} does not run on ${deviceName(c)}.`;
-  if (!drives(c.backend, c.device)) return `The ${c.backend} backend does not run on ${deviceName(c)}.`;
-  if (!known.names.runtime(c.runtime) && !seen[`runtime=${c.runtime}`])
-    return `No run uses the runtime ${c.runtime} or one like it; try llama.cpp, Ollama, vLLM, SGLang or MLX.`;
-  if (!backends.includes(c.backend) && !seen[`engine=${s.engine} backend=${c.backend}`])
-    return `No run uses the backend ${c.backend}; try CUDA, ROCm, Vulkan, Metal, SYCL or CPU.`;
-  return s.offloaded && s.engine !== "ggml"
-    ? `Offload is estimated only for llama.cpp and its kin, not for ${c.runtime}.`
-    : "";
-}
 
 /**
  * The defaults that decide the answer.
@@ -45,18 +25,22 @@ export function declined(m) {
  */
 export function assumed(asked, { case: c, setup: s }) {
   let parallelism = `each layer split across ${c.tensor_parallel} devices`;
-  if (s.replicas > 1) parallelism = "a copy of the model on each device";
+  if (s.replicas > 1) parallelism = `${Numfmt.count(s.replicas)} copies of the model`;
   else if (s.stages > 1) parallelism = "the layers dealt out among the devices";
   return sentences([
     !asked.quantization && c.quantization.id,
     !asked.runtime && c.runtime,
+    !asked.backend &&
+      s.engine === "ggml" &&
+      c.device.kind !== "cpu" &&
+      !["CUDA", "Metal"].includes(c.backend) &&
+      `a ${c.backend} build`,
+    !asked.memory_gb && !c.device.memory_gb && c.memory_gb > 0 && `${c.memory_gb} GB of RAM`,
     !asked.memory_gb && c.device.other_memory_gb?.length && `the ${c.memory_gb} GB version`,
     !asked.tensor_parallel && c.count > 1 && parallelism,
     !asked.interconnect && c.tensor_parallel > 1 && `a link of ${c.interconnect} speed`,
-    !asked.ram_bandwidth_gb_s &&
-      s.offloaded &&
-      c.ram_bandwidth_gb_s === usual.ramGBs &&
-      `${usual.ramName} (${usual.ramGBs} GB/s)`,
+    s.offloaded && c.ram_bandwidth_gb_s === usual.ramGBs && "RAM between DDR4-3200 and DDR5-6000",
+    s.draft && !c.prompt_kind && !c.acceptance_rate && "a mix of prose and code",
   ]);
 }
 
@@ -68,7 +52,8 @@ export function assumed(asked, { case: c, setup: s }) {
 export function caveats(m, a) {
   const { case: c, setup: s } = m;
   const { seen } = m.known.tables;
-  const [d, q, limit] = [c.device, m.requests(), c.model.max_context];
+  const [d, q, limit] = [c.device, m.requests(), modelLimit(c.model)];
+  const { refused } = commandOf(m.known, s);
   const unmeasured = seen.runs && m.ownRuns().length === 0;
   const byFamily =
     d.family && seen[`family=${d.family}`]
@@ -86,21 +71,25 @@ export function caveats(m, a) {
       !seen[`users family=${d.family} engine=${s.engine}`] &&
       "Batching is not measured on a device like this one with such a runtime.",
     s.stages > 1 && "Several devices take the layers in turn, which adds memory but no decode speed.",
-    a.queued > 0 &&
-      `The KV cache holds ${Numfmt.count(q.users - a.queued)} of the ${Numfmt.count(q.users)} users at once, so the others queue.`,
-    c.speculative &&
-      m.ownRuns().length === 0 &&
-      seen.speculation &&
-      "Speculation's gain is that of the runs that used it, and depends on the text.",
-    c.speculative && !seen.speculation && "No run uses speculation, so its gain is a prior.",
-    s.offloaded && !holds(m, q) && "By the arithmetic, this split leaves too much on the card.",
-    s.offloaded &&
-      c.ram_gb > 0 &&
-      hostBytes(s, q) > c.ram_gb * GIB &&
-      "This split needs more RAM than there is, and reading from disk is far slower.",
+    s.draft && !seen.speculation && "No run uses speculation, so its gain is a prior.",
+    a.memory.tight && "Memory is tight: a desktop or another program on the same device may push it over.",
+    c.server_context > 0 &&
+      a.memory.context < Math.min(usual.context, limit) &&
+      `Each conversation can hold only ${Numfmt.count(a.memory.context)} tokens.`,
+    s.engine === "ggml" &&
+      c.backend === "CUDA" &&
+      c.flash_attention === "on" &&
+      !fastCaches.includes(c.kv_cache) &&
+      "Default CUDA builds have no flash attention for this cache type, and are then far slower.",
+    d.members && c.tensor_split && "Give -ts in the order in which llama-server --list-devices shows the cards.",
+    d.members && a.memory.needed_gib + 1 < Math.max(...cardSizes(c)) && "It would also fit on the largest card alone.",
+    refused && `No command is given, since ${c.runtime} has no flag for this: ${refused.replaceAll("_", " ")}.`,
+    a.command.includes(placeholder) && `No download of this file is known, so put its path in place of ${placeholder}.`,
+    a.command && c.runtime === usual.managed && "Quit any running Ollama first, or it keeps its own settings.",
+    a.unknown_flags.length > 0 && `These flags are not known, and were left out: ${a.unknown_flags.join(" ")}.`,
     !c.memory_gb && "The device's memory is not known, so the fit was not checked.",
     c.quantization.assumed && `The catalog lacks ${c.quantization.id}, so its width is taken from its name.`,
-    limit > 0 && context(q) > limit && `The context is longer than the model's limit of ${Numfmt.count(limit)} tokens.`,
+    a.memory.context > limit && `The context is longer than the model's limit of ${Numfmt.count(limit)} tokens.`,
     unmeasured && d.unverified?.includes("bandwidth_gb_s") && "The catalog's bandwidth for this device is unverified.",
   ]);
 }
@@ -112,11 +101,23 @@ const assuming = (/** @type {Prediction} */ a) => (a.assumed.length > 0 ? ` Assu
  * @param {Corrected} m
  */
 export function tooBig(a, m) {
-  const memory = m.setup.system.memory(context(m.requests()), 1);
-  const [needed, usable] = [memory.needed, memory.usable].map((bytes) => Numfmt.text(bytes / GIB));
-  const each = m.setup.replicas > 1 ? " for each copy" : "";
-  return `It does not fit: it needs ${needed === usable ? "just over " : ""}${needed} GiB, and ${usable} GiB is usable${each}. It would fit with ${a.remedies.join(", or ")}.${assuming(a)}`;
+  const [q, s] = [m.requests(), m.setup];
+  const h = weigh(s, q);
+  const [wants, usable] = [needed(h), h.usable].map((bytes) => Numfmt.text(bytes / GIB));
+  let lack = `it needs ${wants === usable ? "just over " : ""}${wants} GiB, and ${usable} GiB is usable${s.replicas > 1 ? " for each copy" : ""}`;
+  if (a.offload && holds(m, q))
+    lack = `it needs ${Numfmt.count(Math.ceil(a.offload.ram_gib + limits.systemRAM))} GB of system RAM`;
+  else if (needed(h) <= h.usable && s.engine === "server")
+    lack = `it needs ${wants} GiB, and the server takes ${m.case.gpu_memory_utilization} of ${usable} GiB`;
+  else if (needed(h) <= h.usable) lack = "one of the cards gets more than it holds";
+  return `It does not fit: ${lack}.${a.remedies.length > 0 ? ` It would fit with ${a.remedies.join(", or ")}.` : ""}${assuming(a)}`;
 }
+
+/** What leads an answer in which users wait for a slot or for memory, or "". @param {Prediction} a */
+export const queueing = ({ queued, case: { concurrency } }) =>
+  queued > 0
+    ? `Only ${Numfmt.count(concurrency - queued)} of the ${Numfmt.count(concurrency)} users can be served at once, so the others queue.`
+    : "";
 
 /**
  * One line on what the figures rest on, and why any is missing.
@@ -133,6 +134,7 @@ export function basis(a) {
   if (a.offload) text += ` With ${a.offload.flag}, ${Numfmt.text(a.offload.ram_gib)} GiB lies in system RAM.`;
   const older = a.older.map((e) => `${e.version || "an unstated version"} (${e.dated}) gave ${e.decode?.text}`);
   return sentences([
+    queueing(a),
     text + assuming(a),
     older.length > 0 && `Old or lone runs of this setup: ${older.join("; ")}.`,
     !a.prefill_tps && "No prefill without a prompt.",

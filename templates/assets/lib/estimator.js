@@ -23,7 +23,9 @@ export async function withRuns({ models = [], devices = [] }) {
   const loaded = await ready();
   const load = (/** @type {"model" | "family"} */ kind, /** @type {string[]} */ ids) =>
     ids.filter((id) => loaded.lacks(kind, id)).map((id) => script(`data/estimate/${kind}/${id}.js`));
-  const families = devices.flatMap((id) => loaded.devices.get(id) ?? []).map(familyOf);
+  const families = devices
+    .flatMap((id) => loaded.devices.get(id) ?? loaded.names.findMachine(id).device ?? [])
+    .map(familyOf);
   await Promise.all([...load("model", models), ...load("family", families)]);
   return loaded;
 }

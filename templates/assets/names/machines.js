@@ -1,6 +1,7 @@
 /** Reads a machine as people and drivers write it, as internal/catalog/machines.go does. No DOM. */
 import { longestName, mostNear } from "go:names";
 import { DeviceNames, deviceWords, floats, isModelNumber, isSize, madeBy, soldNear, tidyMachine } from "./devices.js";
+import { cardsOfSize, mixOf, ramIn } from "./hosts.js";
 import { deviceKey, distinct, hasDigit, indexOf, is, isSlip, leadingNumber, once, words } from "./words.js";
 
 const RAM_WORDS = [new RegExp(is.ramType, "g"), new RegExp(is.ramChannels, "g")];
@@ -17,8 +18,8 @@ function takeCount(text) {
   return { count: 1, rest: text };
 }
 
-/** @param {CatalogDevice[]} devices */
-export function from(devices) {
+/** @param {CatalogDevice[]} devices @param {CatalogProcessor[]} processors */
+export function from(devices, processors) {
   const exact = once(() => indexOf(devices, deviceKey));
   const names = once(() => new DeviceNames(devices));
 
@@ -28,8 +29,7 @@ export function from(devices) {
    * @param {string} text
    */
   function takeRAM(m, text) {
-    const [, kind, speed] = is.ramType.exec(text) ?? [];
-    if (speed) m.ram = exact().get(deviceKey(`${kind} ${speed} ${is.ramChannels.exec(text)?.[0] ?? ""}`));
+    m.ram = ramIn(text, processors, (name) => exact().get(deviceKey(name)));
     const [found, modules, size, next = ""] = is.ramBefore.exec(text) ?? is.ramAfter.exec(text) ?? [];
     m.ramGB = Math.max(leadingNumber(modules), 1) * leadingNumber(size);
     return RAM_WORDS.reduce(
@@ -38,8 +38,18 @@ export function from(devices) {
     );
   }
 
+  /** The cards of a text such as "2x 3090 + 3060", one entry for each. @param {string} text */
+  function cardsIn(text) {
+    const parts = text.split(is.cardJoint);
+    return (parts.length > 1 ? parts : []).flatMap((part) => {
+      const { count, rest } = takeCount(part.trim());
+      const { device } = names().match(deviceWords(rest));
+      return device?.kind === "gpu" && device.memory_gb > 0 ? Array.from({ length: count }, () => device) : [];
+    });
+  }
+
   /**
-   * Counts a card that is listed several times. Unlike cards, and alternatives such as "130V/140V", are no one device.
+   * Counts a card that is listed several times. Alternatives, such as "3090 or 4090" and "130V/140V", are no one device.
    * @param {MachineMatch} m
    * @param {string} text
    */
@@ -97,10 +107,15 @@ export function from(devices) {
     const device = exact().get(deviceKey(text));
     if (device && madeBy(device, words(text)))
       return { ...m, device, memoryGB: soldNear(device, leadingNumber(is.namedSize.exec(text.toLowerCase())?.[1])) };
-    const { count, rest } = takeCount(takeRAM(m, tidyMachine(text)));
+    const withoutRAM = takeRAM(m, tidyMachine(text));
+    const cards = cardsIn(withoutRAM);
+    if (distinct(cards).length > 1) return { ...m, device: mixOf(cards) };
+    const { count, rest } = takeCount(withoutRAM);
     const typed = deviceWords(rest);
     Object.assign(m, { count }, names().match(typed));
     readList(m, rest);
+    const [, size] = is.sizedCard.exec(rest) ?? [];
+    if (!m.device && size) m.candidates = cardsOfSize(devices, Number(size));
     if (!m.device && m.candidates.length === 0 && !typed.some(isModelNumber)) m.device = m.ram;
     if (!m.device && m.candidates.length === 0) m.candidates = slips(deviceKey(rest));
     readSizes(m, typed);
@@ -116,6 +131,7 @@ export function from(devices) {
     const m = find(name);
     const d = m.device;
     if (!d || d === exact().get(deviceKey(name))) return m;
+    if (d.members) return { ...nothing(), candidates: distinct(d.members) };
     const unsold = m.memoryGB > 0 && d.memory_gb > 0 && soldNear(d, m.memoryGB) === 0;
     const doubtful = unsold || d === m.ram || (d.kind === "unified" && is.hostGraphics.test(name.toLowerCase()));
     return doubtful ? { ...nothing(), candidates: [d] } : m;

@@ -44,7 +44,14 @@ export function from(quantizations, kvTypes) {
     return keys && values && (keys + values) / 2;
   }
 
+  /** The ids of one type or of "K/V" types, or the text itself if a type is unknown. @param {string} kv */
+  function kvSpelling(kv) {
+    const ids = kv.split("/").map((type) => caches.get(plainKey(type))?.id);
+    return ids.every(Boolean) ? ids.filter((id, i) => id !== ids[i - 1]).join("/") : kv;
+  }
+
   return {
+    kvSpelling,
     quantization,
     quantizationOrWidth,
     kvBits,

@@ -10,10 +10,10 @@ import * as Search from "./search.js";
 const hits = (kind, entries) => /** @type {CatalogHit[]} */ (entries.filter(Boolean).map((entry) => ({ kind, entry })));
 
 /** @param {Pick<CatalogData, "devices" | "models" | "quantizations"> & Partial<CatalogData>} catalog */
-export function from({ devices, models, quantizations, runtimes = [], builds = [], kv_types = [] }) {
+export function from({ devices, models, quantizations, runtimes = [], builds = [], kv_types = [], processors = [] }) {
   const storage = Quantizations.from(quantizations, kv_types);
   const programs = Runtimes.from(runtimes, builds);
-  const { find: findMachine, ofRun, whole: wholeDevice } = Machines.from(devices);
+  const { find: findMachine, ofRun, whole: wholeDevice } = Machines.from(devices, processors);
   const { find: findModel, whole: wholeModel } = Models.from(models, storage);
 
   /** @param {string} text */

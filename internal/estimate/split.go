@@ -1,0 +1,98 @@
+package estimate
+
+import (
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// llama.cpp deals the layers on the cards out in order, with the output table as the last. The first
+// layers are light if their experts are in RAM, so equal numbers of layers are not equal loads.
+
+var (
+	splitPattern = regexp.MustCompile(`^\d+(\.\d+)?([,/]\d+(\.\d+)?)+$`)
+	splitPart    = regexp.MustCompile(`[\d.]+`)
+)
+
+// partsOf reads a split such as "2,1".
+func partsOf(split string) (parts []float64) {
+	for _, text := range splitPart.FindAllString(split, -1) {
+		part, _ := strconv.ParseFloat(text, 64)
+		parts = append(parts, part)
+	}
+	return parts
+}
+
+func splitText(parts []float64) string {
+	texts := make([]string, len(parts))
+	for i, part := range parts {
+		texts[i] = strconv.FormatFloat(part, 'f', -1, 64)
+	}
+	return strings.Join(texts, ",")
+}
+
+func sum(values []float64) (total float64) {
+	for _, value := range values {
+		total += value
+	}
+	return total
+}
+
+// cardSizes gives each card's memory in GB.
+func (c *Case) cardSizes() []float64 {
+	sizes := make([]float64, c.Count)
+	for i := range sizes {
+		if sizes[i] = math.Max(c.Device.MemoryGB, 1); c.Device.Members != nil {
+			sizes[i] = c.Device.Members[i].MemoryGB
+		}
+	}
+	return sizes
+}
+
+// loadOf returns the bytes of the first so many layers on the cards. The last one brings the overhead that only one card has.
+func (s *setup) loadOf(h held) (load func(layers float64) float64, all float64) {
+	w, onCards := &s.system, float64(s.Model.Layers-s.hostLayers())
+	heavy := math.Max(math.Min(onCards, float64(s.Model.Layers-s.CPUMoELayers)), 0)
+	experts := (1 - w.HostExperts) * w.ExpertBytes
+	rest := h.weights + h.cache - experts - w.OutputBytes
+	return func(layers float64) float64 {
+		if layers > onCards {
+			return h.needed() - w.Count*h.eachCard
+		}
+		return rest*layers/math.Max(onCards, 1) + experts*math.Max(layers-onCards+heavy, 0)/math.Max(heavy, 1)
+	}, onCards + 1
+}
+
+// layersByCard follows the stated split, or else ends each card's layers where the loads best match the cards' sizes.
+func (s *setup) layersByCard(h held) (counts []float64) {
+	load, all := s.loadOf(h)
+	parts := partsOf(s.TensorSplit)
+	isStated := len(parts) == s.Count
+	if !isStated {
+		parts = s.cardSizes()
+	}
+	end := 0.0
+	for i := range parts {
+		start, share := end, sum(parts[:i+1])/sum(parts)
+		if isStated {
+			end = math.Ceil(RoundTo(share*all, 1e6))
+		}
+		for due := share*h.needed() - float64(i+1)*h.eachCard; !isStated && end < all && (i == len(parts)-1 || load(end)+load(end+1) < 2*due); {
+			end++
+		}
+		counts = append(counts, end-start)
+	}
+	return counts
+}
+
+// leastSpare is what the fullest card has to spare, as if every card had as little.
+func (s *setup) leastSpare(h held) float64 {
+	load, _ := s.loadOf(h)
+	sizes, least, start := s.cardSizes(), math.Inf(1), 0.0
+	for i, count := range s.layersByCard(h) {
+		least = math.Min(least, h.usable*sizes[i]/sum(sizes)-h.eachCard-load(start+count)+load(start))
+		start += count
+	}
+	return least * float64(s.Count)
+}
