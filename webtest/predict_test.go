@@ -3,6 +3,9 @@ package webtest
 import (
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
 	"testing"
 
 	"speedsheet/internal/testkit"
@@ -63,6 +66,45 @@ func TestALinkGivesTheSameAnswerToAReaderWithAnotherMachine(t *testing.T) {
 		p.Do(`localStorage.setItem("speedsheet.machine", "RTX 4090")`)
 		ask(p, link)
 		wantVerdict(p, verdict)
+	}
+}
+
+func TestAPastedCommandIsAnsweredAndItsAdviceHolds(t *testing.T) {
+	p := openShipped(t, "index.html")
+	ask(p, "predict/index.html?device=RTX+3090&runtime=vLLM")
+	p.Click("#paste summary")
+	p.Type("#command-box", "/home/alice/llama-server -m /home/alice/Qwen3-32B-Q4_K_M.gguf -c 8192 -ngl 30 --api-key sk-secret --odd sk-too")
+	wantVerdict(p, "Qwen3-32B Q4_K_M", "with -ngl 30", "llama.cpp")
+	p.WantText("#caveats", "--odd")
+	link, verdict := p.Path(), p.Text("#verdict")
+	if strings.Contains(link, "alice") || strings.Contains(link, "sk-") {
+		t.Errorf("the link keeps a folder or a key: %s", link)
+	}
+	ask(p, link)
+	wantVerdict(p, verdict)
+
+	promised := regexp.MustCompile(`writes ~?([\d.]+ tok/s)`).FindStringSubmatch(p.Text("#changes li"))
+	p.Type("#command-box", p.Text("#changes pre"))
+	wantVerdict(p, promised[1])
+
+	p.Type("#model", "Llama 3.1 8B")
+	wantVerdict(p, "Llama 3.1 8B")
+	ask(p, p.Path())
+	wantVerdict(p, "Llama 3.1 8B")
+	p.Type("#command-box", "rm -rf /")
+	p.WantText("#command-box-error", "starts none of")
+}
+
+func TestMenusOfferTheQuantizationsThatExist(t *testing.T) {
+	p := openShipped(t, "index.html")
+	for page, options := range map[string]string{"predict": "#quantizations option", "compare": "#quantization option:not([hidden])"} {
+		for runtime, files := range map[string][2]string{"llama.cpp": {"Q4_K_M", "FP8"}, "vLLM": {"FP8", "Q4_K_M"}} {
+			ask(p, page+"/index.html?model=Qwen3-32B&device=H200&runtime="+runtime)
+			offered := p.Texts(options)
+			if !slices.Contains(offered, files[0]) || slices.Contains(offered, files[1]) || len(offered) > 30 {
+				t.Errorf("%s offers %q for %s", page, offered, runtime)
+			}
+		}
 	}
 }
 

@@ -35,7 +35,7 @@ With --signer, the new run is saved and points to the original, whether or not i
 agrees. The site counts it if you are another signer with the same configuration.
 
 For a run made with another tool, that tool's command is printed if the run states it.
-The API key is read from SPEEDSHEET_API_KEY, or else OPENAI_API_KEY.`,
+The API key is read from SPEEDSHEET_API_KEY, as for bench.`,
 		Example: `  speedsheet reproduce 3f2a9c01b7de --url http://localhost:8080/v1
   speedsheet reproduce runs/their-lab/a.toml --url http://localhost:8080/v1 --signer my-lab --key ~/my-lab.key`,
 		Args: cobra.ExactArgs(1),

@@ -5,6 +5,7 @@ import { works } from "go:grid";
 import * as Answer from "../check/answer.js";
 import { get, make } from "../lib/dom.js";
 import { ask } from "../lib/estimator.js";
+import { offeredFiles } from "../lib/files.js";
 import * as Form from "../lib/form.js";
 import { machineQuestion, rememberMachine, yourMachine } from "../lib/machine.js";
 import { noteOf, pick } from "../lib/picker.js";
@@ -12,6 +13,7 @@ import { wholeMachine } from "../lib/whole-machine.js";
 import * as ModelConfig from "../names/hfconfig.js";
 import * as PredictAnswer from "./answer.js";
 import * as Described from "./facts.js";
+import * as Paste from "./paste.js";
 
 /** @typedef {ReturnType<typeof Form.bind>} State */
 
@@ -22,6 +24,11 @@ const PICKED = ["model", "device"];
 const SPLIT = ["gpu_layers", "cpu_moe_layers"];
 /** The fields that the machine's box can state too, with the value that says nothing. */
 const MACHINE_FACTS = Object.entries({ count: 1, memory_gb: 0, ram_gb: 0, ram_bandwidth_gb_s: 0 });
+/** A command states these, or leaves them to its runtime. */
+const COMMANDED = [
+  ...["size_gib", "bits", "runtime", "kv_cache", "flash_attention", "ubatch", "speculative", "server_context", "slots"],
+  ...["shared_context", "gpu_memory_utilization", "tensor_parallel", "pipeline_parallel", "tensor_split", ...SPLIT],
+];
 /** What was typed about one card, model or file says nothing of the next. The computer's RAM stays. @type {Record<string, string[]>} */
 const OUTDATED_BY = {
   device: ["memory_gb", "interconnect", "backend", ...SPLIT],
@@ -53,7 +60,7 @@ function questionOf(known, state) {
   const given = inputs
     .filter(({ param }) => state.text(param))
     .map(({ name, param, kind }) => [name, kind === "text" ? state.text(param) : state.number(param)]);
-  const names = ["model", "device", "quantization"].map((name) => [name, state.text(name)]);
+  const names = ["model", "device", "quantization", "command"].map((name) => [name, state.text(name)]);
   /** @type {PredictQuestion} */
   const question = Object.fromEntries([...names, ...given]);
   if (question.model === OTHER) {
@@ -101,6 +108,15 @@ function machineOf(known, state) {
 /** @type {{key: string, reply: Answer.Reply} | undefined} */
 let last;
 
+/** @param {Knowledge} known @param {Prediction} a @param {PredictAnswer["system"]} system */
+function answered(known, a, system) {
+  const files = offeredFiles(known, a.case.model, a.case.runtime);
+  get("quantizations", HTMLElement).replaceChildren(...files.map((id) => new Option(id)));
+  const { body = [], ...verdict } = PredictAnswer.reply(a, system);
+  const memory = body.findIndex((part) => part instanceof Element && part.id === "fit");
+  return { ...verdict, body: [...body.slice(0, memory), ...Paste.changes(a), ...body.slice(memory)] };
+}
+
 /** @param {Knowledge} known @param {State} state */
 async function reply(known, state) {
   const question = state.valid && questionOf(known, state);
@@ -109,7 +125,7 @@ async function reply(known, state) {
     if (prediction) {
       // Most keystrokes leave the answer as it was.
       const key = JSON.stringify(prediction);
-      if (key !== last?.key) last = { key, reply: PredictAnswer.reply(prediction, system) };
+      if (key !== last?.key) last = { key, reply: answered(known, prediction, system) };
       return last.reply;
     }
     const unknown = problems.find((problem) => problem.candidates);
@@ -139,6 +155,17 @@ function takeConfig(state) {
   if (facts)
     state.set(Object.fromEntries(Object.entries(facts).map(([name, value]) => [name, value === 0 ? "" : value])));
   tidyFacts(state);
+}
+
+/** What the command named before its last edit. */
+let named = "";
+
+/** What the reader has put in the command's place stays until it names other weights. @param {Knowledge} known @param {State} state */
+function takeCommand(known, state) {
+  Paste.keepInLink(state.text("command"));
+  const [before, names] = [named, Paste.namedBy(known, state.text("command"))];
+  named = JSON.stringify(names);
+  state.set(names && named !== before ? { ...blank(COMMANDED), ...names } : {});
 }
 
 /** @param {State} state */
@@ -190,6 +217,7 @@ function change(known, state, edited) {
   if (edited === "work" && !work) return unfold("#prompt");
   if (outdated.length > 0) state.set(blank(outdated));
   if (edited === "config") return takeConfig(state);
+  if (edited === "command") return takeCommand(known, state);
   if (work) return state.set(lengthsOf(work));
   if (showOthers(state)) return state.set({}); // hidden fields were not checked
   const isAsked = (/** @type {object} */ w) =>
@@ -226,13 +254,20 @@ Answer.start((known) => {
   get("work", HTMLSelectElement).prepend(...works.map(({ id, label }) => new Option(label, id)));
   const linked = new URLSearchParams(location.search);
   input("device").value = yourMachine() || input("device").value;
+  const command = linked.get("command") ?? "";
+  get("command-box", HTMLTextAreaElement).value = command;
+  Paste.keepInLink(command);
+  const names = Paste.namedBy(known, command);
+  named = JSON.stringify(names);
+  if (names && !linked.has("model")) Form.remember({ model: names.model });
   const state = Form.bind(form, {
     change: (state, edited) => change(known, state, edited),
     checks: { config: configFault },
-    others: ["machine"],
+    others: ["machine", "command"],
   });
   spellNames(known, state);
   if (state.text("model") === OTHER) tidyFacts(state);
+  if (command) unfold("#command-box");
   const settings = inputs.filter(({ name }) => !(name in works[0])).map(({ param }) => param);
   for (const name of ["quantization", ...settings]) if (linked.has(name)) unfold(`#${name}`);
   input("device").addEventListener("change", () => {

@@ -67,11 +67,11 @@ export const hardwareHead = (prediction) => [
 ];
 
 /** What a case leaves free, which is always an estimate. @param {Prediction} prediction */
-export function headroom({ fits, offload, queued, memory: { needed_gib: needed, usable_gib: usable } }) {
+export function headroom({ fits, offload, queued, memory: { needed_gib: needed, usable_gib: usable, tight } }) {
   if (offload) return make("i", {}, `~${Numfmt.round(offload.ram_gib, 2)} GiB in system RAM`);
   if (fits === null) return "unknown";
   if (queued > 0) return make("i", {}, `none: ${usersText(queued)} wait for room`);
-  const text = `~${Numfmt.round(Math.abs(usable - needed), 2)} GiB ${needed > usable ? "short" : "free"}`;
+  const text = `~${Numfmt.round(Math.abs(usable - needed), 2)} GiB ${needed > usable ? "short" : "free"}${tight ? ", tight" : ""}`;
   return [make("i", {}, text), small(`${Numfmt.text(needed)} of ${Numfmt.text(usable)} GiB`)];
 }
 

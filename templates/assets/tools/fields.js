@@ -1,6 +1,7 @@
 /** The form fields that Plan and Compare share: a model and machines, typed in any spelling. */
 
 import * as Amount from "../lib/amount.js";
+import { offeredFiles } from "../lib/files.js";
 import * as Form from "../lib/form.js";
 import { machineQuestion, yourMachine } from "../lib/machine.js";
 import { machineText, pick } from "../lib/picker.js";
@@ -39,6 +40,14 @@ function showPickers(known) {
   }
 }
 
+/** Keeps the quantizations that exist for the form's model and runtime, and the chosen one. @param {HTMLFormElement} form @param {Knowledge} known */
+function narrowMenu(form, known) {
+  const menu = /** @type {HTMLSelectElement} */ (control(form, "quantization"));
+  const { model } = findModel(known.names, control(form, "model").value.trim());
+  const offered = ["", menu.value, ...offeredFiles(known, model, control(form, "runtime").value)];
+  for (const option of menu.options) option.hidden = option.disabled = !offered.includes(option.value);
+}
+
 /**
  * Fills the form's menus from the catalog, and starts its pickers.
  * @param {HTMLFormElement} form
@@ -47,7 +56,10 @@ function showPickers(known) {
 export function fillLists(form, known) {
   control(form, "quantization").append(...known.tables.quantizations.map(({ id }) => new Option(id)));
   control(form, "runtime").append(...known.tables.runtimes.map(({ name }) => new Option(name)));
-  form.addEventListener("answer", () => showPickers(known));
+  form.addEventListener("answer", () => {
+    showPickers(known);
+    narrowMenu(form, known);
+  });
 }
 
 /**
