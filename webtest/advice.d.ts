@@ -79,6 +79,7 @@ interface Option {
 /** One way to pay for a load. An API has no prediction. */
 interface Way extends Partial<Option>, Partial<Record<"machines" | "capacity" | "break_even" | "power_per_month", number>> {
   name: string;
+  model?: string;
   bill: Bill;
   usd_per_month: number;
 }

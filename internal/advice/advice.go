@@ -95,5 +95,10 @@ func ask(p *estimate.Estimator, method, question string) (string, error) {
 	if prediction != nil {
 		c = prediction.Case
 	}
-	return encode(map[string]any{"prediction": prediction, "problems": problems, "open": c.Whole(), "quantization": c.Quantization})
+	// The script has the catalog, so it needs only the facts of a mixed set of cards, or of a file that is named by its width.
+	outside := map[string]any{"quantization": c.Quantization}
+	if c.Device.Members != nil {
+		outside["device"] = c.Device
+	}
+	return encode(map[string]any{"prediction": prediction, "problems": problems, "open": c.Whole(), "outside": outside})
 }

@@ -20,7 +20,7 @@ const errorsAsJSON = "errors as JSON"
 // mostOptions keeps a plan's table on the screen. Its JSON has them all.
 const mostOptions = 10
 
-func printJSON(out io.Writer, value any) error {
+func writeJSON(out io.Writer, value any) error {
 	encoder := json.NewEncoder(out)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
@@ -33,7 +33,7 @@ func (a *app) printAnswer(answer *advice.Answer, asJSON bool) error {
 		return usageError{flagFaults("--", []problem.Problem{*answer.Problem})}
 	}
 	if asJSON {
-		return printJSON(a.stdout, answer.JSON)
+		return writeJSON(a.stdout, answer.JSON)
 	}
 	say := func(indent string, texts ...string) {
 		if text := strings.TrimSpace(strings.Join(texts, " ")); text != "" {

@@ -75,7 +75,7 @@ func Main(args []string) int {
 		a.notef("speedsheet: %v", strings.TrimSpace(err.Error()))
 	}
 	if command.Annotations[errorsAsJSON] != "" && slices.Contains(args, "--json") {
-		_ = printJSON(a.stdout, map[string]string{"error": err.Error()}) // The message above has said it too.
+		_ = writeJSON(a.stdout, map[string]string{"error": err.Error()}) // The message above has said it too.
 	}
 	if isWrongUsage(err) || !started {
 		a.notef("See '%s --help'.", command.CommandPath())

@@ -117,7 +117,7 @@ func (a *app) printList(headings string, rows []listed, asJSON bool) error {
 		for i, row := range rows {
 			objects[i] = row.json
 		}
-		return printJSON(a.stdout, objects)
+		return writeJSON(a.stdout, objects)
 	}
 	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
 	if len(rows) > 0 {

@@ -1,7 +1,18 @@
 /** "What should I buy?": the fastest machine within a budget, at street prices. No DOM. */
 import * as Numfmt from "../lib/numfmt.js";
 import { speedVerdict } from "./machine.js";
-import { estimate, numberOf, ORDERS, readDeepestWork, readJob, runs, speedOf, whyNot } from "./question.js";
+import {
+  estimate,
+  numberOf,
+  ORDERS,
+  readDeepestWork,
+  readJob,
+  roomFor,
+  roomText,
+  runs,
+  speedOf,
+  whyNot,
+} from "./question.js";
 import { billText, countsOf, machineOf, Quotes } from "./quotes.js";
 import { dollars, hardwareText, setupText, workText } from "./words.js";
 
@@ -9,6 +20,8 @@ import { dollars, hardwareText, setupText, workText } from "./words.js";
 const WORTHWHILE = 0.1;
 /** How many of the machines past the budget are shown. */
 const JUST_OVER = 3;
+/** A machine is bought for years, so it must hold a long conversation: so many tokens, where the reader names no length. */
+const ROOM = 32768;
 
 /** @typedef {Option & {bill: Bill}} Priced */
 
@@ -23,7 +36,7 @@ const JUST_OVER = 3;
  */
 
 /**
- * The machine with the model wholly on it, or else with the least RAM that takes the rest.
+ * The machine with the model wholly on it, or else with the least RAM that takes the rest. One that barely holds it is left out.
  * @param {Estimates} known
  * @param {Need} need
  * @param {Offer} offer
@@ -34,7 +47,7 @@ function equip(known, { job, quotes, least, ram }, offer) {
   const takesRAM = offer.count <= 2 && quotes.device(offer.device, offer.memory_gb).isCard;
   const kits = takesRAM ? quotes.kits.map((kit) => kit.memory_gb).filter((gb) => !(gb <= ram)) : [];
   const owned = (takesRAM && ram) || 0;
-  const gb = [owned, ...kits].find((size) => runs(withRAM(size)));
+  const gb = [owned, ...kits].find((size) => runs(withRAM(size)) && !withRAM(size).memory.tight);
   if (gb === undefined || speedOf(withRAM(gb)) < least) return undefined;
   const prediction = withRAM(gb);
   return { prediction, bill: quotes.bill(offer, gb === owned ? 0 : gb), verdict: speedVerdict(prediction, least) };
@@ -85,14 +98,25 @@ export async function planBuy(desk, stated) {
   const quotes = new Quotes(desk, stated);
   const order = ORDERS[stated.order === "size" ? "" : stated.order] ?? ORDERS.decode;
   const [budget, least] = [numberOf(stated, "budget") || Infinity, numberOf(stated, "min_speed") || 0];
-  const need = { job, quotes, key: order.key, least, cards: numberOf(stated, "cards"), ram: numberOf(stated, "ram") };
+  const room = roomFor(stated, model, ROOM);
+  const need = {
+    job: { ...job, server_context: room },
+    quotes,
+    key: order.key,
+    least,
+    cards: numberOf(stated, "cards"),
+    ram: numberOf(stated, "ram"),
+  };
   const search = async (/** @type {Omit<Offer, "count">[]} */ sold) => {
     const ofKind = sold.filter(({ device }) => !stated.kind || device.kind === stated.kind);
     return (await desk.each(ofKind, (each) => offersOf(known, need, each))).flat();
   };
 
   const priced = await search(quotes.onSale());
-  const within = ranked(need, priced.filter(({ bill }) => bill.total <= budget));
+  const within = ranked(
+    need,
+    priced.filter(({ bill }) => bill.total <= budget),
+  );
   // A price that the reader edited stays in sight, wherever it now ranks.
   const over = byPrice(priced.filter(({ bill }) => bill.total > budget)).filter(
     ({ bill }, place) => stated.all === "1" || place < JUST_OVER || quotes.edits.has(bill.items[0].quote.key),
@@ -102,7 +126,10 @@ export async function planBuy(desk, stated) {
   const wanted = `${model.name}${least ? ` at ${least} tok/s or more` : ""}`;
   const limit = budget < Infinity ? `For ${dollars(budget)}` : "At any price";
   const [pick, cheapest] = [within[0], byPrice(within)[0]];
-  let words = { answer: `No machine runs ${wanted}.`, more: ["Try a narrower quantization, a lower speed or fewer users."] };
+  let words = {
+    answer: `No machine runs ${wanted}.`,
+    more: ["Try a narrower quantization, a lower speed or fewer users."],
+  };
   if (pick) {
     const p = pick.prediction;
     const hasRuns = known.tables.seen[`device=${p.case.device.id}`];
@@ -124,7 +151,7 @@ export async function planBuy(desk, stated) {
   return {
     ...words,
     pick,
-    assumed: [...notes, workText(work), quotes.assumption],
+    assumed: [...notes, workText(work), roomText(room), quotes.assumption],
     bands: [
       { title: budget < Infinity ? "Within the budget" : "With a price", options: within },
       { title: "Over the budget, cheapest first", options: over, aside: true },

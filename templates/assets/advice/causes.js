@@ -1,4 +1,5 @@
 /** The one table of reasons why a speed is not normal: when each applies, how to test it, and its remedy. No DOM. */
+import { fastCaches } from "go:estimate";
 import * as Numfmt from "../lib/numfmt.js";
 import { CERTAIN, FITS, LIKELY, POSSIBLE, STATED, symptomsOf, UNLIKELY } from "./symptoms.js";
 
@@ -34,9 +35,6 @@ const WHERE_IT_IS = {
   any: "Check in the runtime's log that every layer is on the GPU.",
 };
 const BOTH_WAYS = "Time the same prompt with and without the change.";
-
-/** Default CUDA builds of llama.cpp have flash attention only for these, and only if keys and values are alike. @param {string} type */
-const hasCUDAKernel = (type) => /^(f16|bf16|f32|q8_0|q4_0)(\/\1)?$/i.test(type);
 
 /** @type {Cause[]} */
 const SLOW_SETTINGS = [
@@ -76,23 +74,30 @@ const SLOW_SETTINGS = [
     term: "kv-cache",
     weight: ({ managed, stated, filled }) =>
       managed && stated.offload !== "0" && (managed.offload || managed.memory.tight || filled > CROWDED) && LIKELY + 5,
-    why: ({ managed }) => `It sizes the context by the card, here at ${Numfmt.count(managed?.case.server_context ?? 0)} tokens, whatever the model needs.`,
+    why: ({ managed }) =>
+      `It sizes the context by the card, here at ${Numfmt.count(managed?.case.server_context ?? 0)} tokens, whatever the model needs.`,
     test: "“ollama ps” shows a share on the CPU, and the context.",
     advice: "Start the server with a smaller context, such as OLLAMA_CONTEXT_LENGTH=8192.",
   },
   {
     title: "That cache type has no flash attention on CUDA",
     term: "kv-cache",
-    weight: ({ high, backend, runtime, settings: { kv_cache } }) =>
-      !high && backend === "CUDA" && runtime?.engine === "ggml" && kv_cache !== undefined && !hasCUDAKernel(kv_cache) && CERTAIN,
-    why: () => "Default builds lack it for q5_0, q5_1, q4_1 and mixed types, so attention runs on the CPU. Prefill suffers most.",
+    weight: ({ high, backend, runtime, asSet }) =>
+      !high &&
+      backend === "CUDA" &&
+      runtime?.engine === "ggml" &&
+      !fastCaches.includes(asSet?.case.kv_cache ?? "f16") &&
+      CERTAIN,
+    why: () =>
+      "Default builds lack it for q5_0, q5_1, q4_1 and mixed types, so attention runs on the CPU. Prefill suffers most.",
     test: "The CPU is busy and the card idle while it reads a long prompt.",
     advice: "Use -ctk q8_0 -ctv q8_0, or q4_0 for both.",
   },
   {
     title: "The flag forces a slow kernel",
     term: "runtime",
-    weight: ({ high, runtime, flags }) => !high && runtime?.id === "vllm" && /^(awq|gptq)$/i.test(flags.quantization ?? "") && CERTAIN,
+    weight: ({ high, runtime, flags }) =>
+      !high && runtime?.id === "vllm" && /^(awq|gptq)$/i.test(flags.quantization ?? "") && CERTAIN,
     why: () => "Naming the method keeps vLLM from choosing Marlin, which can be five times as fast.",
     test: "The log should name a Marlin kernel.",
     advice: "Drop --quantization; the checkpoint states its own.",
@@ -100,7 +105,8 @@ const SLOW_SETTINGS = [
   {
     title: "CUDA graphs are off",
     term: "runtime",
-    weight: ({ slow, unknown }) => slow && unknown.some((flag) => /^--(enforce-eager|disable-cuda-graph)$/.test(flag)) && STATED,
+    weight: ({ slow, unknown }) =>
+      slow && unknown.some((flag) => /^--(enforce-eager|disable-cuda-graph)$/.test(flag)) && STATED,
     test: BOTH_WAYS,
     advice: { sglang: "Drop --disable-cuda-graph.", any: "Drop --enforce-eager." },
   },
@@ -111,7 +117,8 @@ const SLOW_SETTINGS = [
       const isDear = backend === "Metal" || a.offload !== null || c.concurrency > 1;
       return !high && c.speculative !== "" && (isDear ? LIKELY + 2 : slow && FITS + 8);
     },
-    why: () => "Checking a draft is dear on Metal, with experts in RAM and for several users, and few drafted tokens of prose are right.",
+    why: () =>
+      "Checking a draft is dear on Metal, with experts in RAM and for several users, and few drafted tokens of prose are right.",
     test: "Time the same prompt without speculation, and read the acceptance rate in the log.",
     advice: "If it is no slower without, leave speculation off. Deeper drafts lose more.",
   },
@@ -120,9 +127,20 @@ const SLOW_SETTINGS = [
     term: "flash-attention",
     weight: (s) => s.cost("flash_attention"),
     test: BOTH_WAYS,
-    advice: { ollama: "Set OLLAMA_FLASH_ATTENTION=1.", "lm-studio": "Turn it on.", ggml: "Use -fa on.", any: "Turn it on." },
+    advice: {
+      ollama: "Set OLLAMA_FLASH_ATTENTION=1.",
+      "lm-studio": "Turn it on.",
+      ggml: "Use -fa on.",
+      any: "Turn it on.",
+    },
   },
-  { title: "The micro-batch is small", term: "prefill", weight: (s) => s.cost("ubatch"), test: BOTH_WAYS, advice: LARGER_BATCH },
+  {
+    title: "The micro-batch is small",
+    term: "prefill",
+    weight: (s) => s.cost("ubatch"),
+    test: BOTH_WAYS,
+    advice: LARGER_BATCH,
+  },
   {
     title: "The KV cache is quantized",
     term: "kv-cache",
@@ -135,9 +153,27 @@ const SLOW_SETTINGS = [
       any: "Use a 16-bit KV cache.",
     },
   },
-  { title: "A slower backend", term: "runtime", weight: (s) => s.cost("backend"), test: BOTH_WAYS, advice: ({ c }) => `Use a build for ${c.backend}.` },
-  { title: "An old version", term: "runtime", weight: (s) => s.cost("runtime_version"), test: BOTH_WAYS, advice: ({ c }) => `Update ${c.runtime}.` },
-  { title: "The power limit", term: "compute", weight: (s) => s.cost("power_limit_w"), test: "The card draws its limit while it works.", advice: "Raise it." },
+  {
+    title: "A slower backend",
+    term: "runtime",
+    weight: (s) => s.cost("backend"),
+    test: BOTH_WAYS,
+    advice: ({ c }) => `Use a build for ${c.backend}.`,
+  },
+  {
+    title: "An old version",
+    term: "runtime",
+    weight: (s) => s.cost("runtime_version"),
+    test: BOTH_WAYS,
+    advice: ({ c }) => `Update ${c.runtime}.`,
+  },
+  {
+    title: "The power limit",
+    term: "compute",
+    weight: (s) => s.cost("power_limit_w"),
+    test: "The card draws its limit while it works.",
+    advice: "Raise it.",
+  },
 ];
 
 /** @type {Cause[]} */
@@ -146,7 +182,11 @@ const SLOW_MACHINE = [
     title: "Resizable BAR is off",
     term: "memory-bandwidth",
     weight: ({ onCard, stream, slowPrefill, soundPrefill, c, stated, backend }) =>
-      onCard && stream && !slowPrefill && stated.rebar !== "on" && (c.device.vendor !== "NVIDIA" || backend === "Vulkan") &&
+      onCard &&
+      stream &&
+      !slowPrefill &&
+      stated.rebar !== "on" &&
+      (c.device.vendor !== "NVIDIA" || backend === "Vulkan") &&
       (stated.rebar ? CERTAIN : soundPrefill ? STATED : FITS + 6),
     why: () => "Under Vulkan that can cut decode to a third, while prefill stays normal.",
     test: "Run llama.cpp with GGML_VK_DISABLE_HOST_VISIBLE_VIDMEM=1. If that is much faster, this is it.",
@@ -156,8 +196,15 @@ const SLOW_MACHINE = [
     title: "The driver spills the card's memory into RAM",
     term: "cpu-offload",
     weight: ({ onCard, stated, filled }) =>
-      onCard && stated.offload !== "1" && (stated.system === "Windows" ? (filled > CROWDED ? STATED : FITS + 9) : !stated.system && filled > TIGHT && FITS + 2),
-    why: () => "On Windows a full card gives no error: the rest goes to shared memory, and the log still says that all is on the GPU.",
+      onCard &&
+      stated.offload !== "1" &&
+      (stated.system === "Windows"
+        ? filled > CROWDED
+          ? STATED
+          : FITS + 9
+        : !stated.system && filled > TIGHT && FITS + 2),
+    why: () =>
+      "On Windows a full card gives no error: the rest goes to shared memory, and the log still says that all is on the GPU.",
     test: "Task Manager shows “Shared GPU memory” rising as the model loads.",
     advice: ({ c }) =>
       `Shorten the context or take a smaller file.${c.device.vendor === "NVIDIA" ? " In NVIDIA's control panel, set “CUDA - Sysmem Fallback Policy” to “Prefer No Sysmem Fallback”." : ""}`,
@@ -165,7 +212,8 @@ const SLOW_MACHINE = [
   {
     title: "Other programs hold the card's memory",
     term: "memory-headroom",
-    weight: ({ onCard, stated, filled }) => onCard && stated.offload !== "1" && (filled > CROWDED ? FITS + 12 : POSSIBLE - 2),
+    weight: ({ onCard, stated, filled }) =>
+      onCard && stated.offload !== "1" && (filled > CROWDED ? FITS + 12 : POSSIBLE - 2),
     why: () => "A desktop and a browser can take several GB, and push weights into RAM.",
     test: "With the server stopped, nvidia-smi or amdgpu_top should show under 1 GB in use.",
     advice: "Close them, or run the desktop on the integrated graphics.",
@@ -173,7 +221,11 @@ const SLOW_MACHINE = [
   {
     title: "The build's flash attention is slow at depth",
     term: "flash-attention",
-    weight: ({ slow, backend, runtime, stated }) => slow && backend === "ROCm" && runtime?.engine === "ggml" && (stated.depth || stated.window ? LIKELY - 2 : POSSIBLE + 2),
+    weight: ({ slow, backend, runtime, stated }) =>
+      slow &&
+      backend === "ROCm" &&
+      runtime?.engine === "ggml" &&
+      (stated.depth || stated.window ? LIKELY - 2 : POSSIBLE + 2),
     why: () => "Some ROCm builds with rocWMMA fall to a quarter in a long context.",
     test: "A short chat is normal, and a Vulkan build is much faster at the same depth.",
     advice: "Update, or build with -DGGML_HIP_ROCWMMA_FATTN=OFF.",
@@ -182,7 +234,13 @@ const SLOW_MACHINE = [
     title: "The cards take turns",
     term: "interconnect",
     weight: ({ high, c, runtime, settings, backend, a }) =>
-      !high && c.count > 1 && runtime?.id === "llama.cpp" && backend === "CUDA" && !a.offload && (settings.tensor_parallel ?? c.tensor_parallel) <= 1 && FITS + 10,
+      !high &&
+      c.count > 1 &&
+      runtime?.id === "llama.cpp" &&
+      backend === "CUDA" &&
+      !a.offload &&
+      (settings.tensor_parallel ?? c.tensor_parallel) <= 1 &&
+      FITS + 10,
     why: () => "With the layers shared out, decode has one card's bandwidth. That is normal, and no fault.",
     test: "Each card is busy for only its share of the time.",
     advice: "Try -sm tensor, which has the cards work on each layer together. Not every model loads with it.",
@@ -192,7 +250,10 @@ const SLOW_MACHINE = [
     term: "interconnect",
     weight: ({ slow, c, asSet }) => slow && (asSet?.case ?? c).tensor_parallel > 1 && FITS + 10,
     test: "“nvidia-smi topo -m” shows the links. Time one device too, if the model fits.",
-    advice: { vllm: "Try --pipeline-parallel-size in place of --tensor-parallel-size.", any: "Use faster slots, or share out whole layers." },
+    advice: {
+      vllm: "Try --pipeline-parallel-size in place of --tensor-parallel-size.",
+      any: "Use faster slots, or share out whole layers.",
+    },
   },
   {
     title: "Too few or too many threads",
@@ -226,14 +287,17 @@ const SLOW_WORK = [
     title: "The clock includes the wait",
     term: "decode",
     weight: ({ stream, wholeRate }) => stream && (wholeRate ? LIKELY + 5 : UNLIKELY - 10),
-    why: ({ wholeRate }) => wholeRate > 0 && `Tokens divided by the whole request's time would be about ${Numfmt.text(wholeRate)} tok/s here.`,
+    why: ({ wholeRate }) =>
+      wholeRate > 0 &&
+      `Tokens divided by the whole request's time would be about ${Numfmt.text(wholeRate)} tok/s here.`,
     test: "A longer answer gives a higher figure.",
     advice: "Time decode from the first token, as “speedsheet bench” does.",
   },
   {
     title: "The context is deeper than stated",
     term: "kv-cache",
-    weight: ({ stream, depth, stated }) => stream && !stated.prompt && !stated.depth && (depth ? FITS + 5 : UNLIKELY + 5),
+    weight: ({ stream, depth, stated }) =>
+      stream && !stated.prompt && !stated.depth && (depth ? FITS + 5 : UNLIKELY + 5),
     why: ({ depth }) =>
       `Every token reads the whole KV cache.${depth ? ` The figure would be normal about ${Numfmt.count(depth)} tokens further into a conversation.` : ""}`,
     test: "Time a new, short conversation.",
@@ -275,13 +339,17 @@ const SLOW_WORK = [
     term: "cold-start",
     weight: ({ longWait: w }) => w && (w.value - w.high > 2000 && w.value > 3 * w.high ? LIKELY - 7 : POSSIBLE - 7),
     test: "Send a second, different request and time that.",
-    advice: { ollama: "Keep it loaded, with OLLAMA_KEEP_ALIVE=-1.", any: "Keep the runtime from unloading an idle model." },
+    advice: {
+      ollama: "Keep it loaded, with OLLAMA_KEEP_ALIVE=-1.",
+      any: "Keep the runtime from unloading an idle model.",
+    },
   },
   {
     title: "The prompt is longer than stated",
     term: "ttft",
     weight: ({ longWait }) => longWait && FITS + 3,
-    why: ({ longWait: w }) => (w?.range ? `A prompt about ${Numfmt.round(w.value / w.range.value, 2)} times as long would explain it.` : false),
+    why: ({ longWait: w }) =>
+      w?.range ? `A prompt about ${Numfmt.round(w.value / w.range.value, 2)} times as long would explain it.` : false,
     test: "Read the prompt's length in the server's log: system prompts, tool definitions and history count too.",
     advice: "Send less, or keep its start the same so that it is cached.",
   },
@@ -304,7 +372,8 @@ const SLOW_WORK = [
     title: "Bursts and evictions",
     term: "statistics",
     weight: ({ stated }) => Boolean(stated.tail) && FITS - 3,
-    why: () => "A good mean with a bad p99 points to bursts of arrivals, cache eviction, a noisy neighbour or slow scaling.",
+    why: () =>
+      "A good mean with a bad p99 points to bursts of arrivals, cache eviction, a noisy neighbour or slow scaling.",
     test: "“speedsheet bench --request-rate 1 --burstiness 0.5” sends bursts.",
     advice: "Leave the server more room, in slots and in cache.",
   },
@@ -322,7 +391,8 @@ const TOO_FAST = [
   {
     title: "A cached prompt",
     term: "prompt-cache",
-    weight: ({ high, stated }) => (high?.metric === "prefill" || high?.metric === "ttft") && (stated.cache === "warm" ? CERTAIN : FITS - 1),
+    weight: ({ high, stated }) =>
+      (high?.metric === "prefill" || high?.metric === "ttft") && (stated.cache === "warm" ? CERTAIN : FITS - 1),
     test: "Time a prompt that the server has not seen.",
     advice: "Quote that figure.",
   },
@@ -352,7 +422,9 @@ const TOO_FAST = [
     title: "Speculative decoding, or a smaller file",
     term: "speculative-decoding",
     weight: ({ high, stated }) =>
-      (high?.metric === "decode" || high?.metric === "aggregate") && !(stated.speculative && stated.quantization) && POSSIBLE + 5,
+      (high?.metric === "decode" || high?.metric === "aggregate") &&
+      !(stated.speculative && stated.quantization) &&
+      POSSIBLE + 5,
     test: "Check those, and that the model and the device are as stated.",
     advice: "State them, to have it judged with them.",
   },
@@ -370,7 +442,15 @@ export function causesOf(x) {
     .flatMap(({ title, term, weight, why, test, advice }) => {
       const likelihood = weight(s);
       if (!likelihood) return [];
-      return { cause: title, term, likelihood, fits: likelihood >= FITS, why: why?.(s) || "", test: worded(test), advice: worded(advice) };
+      return {
+        cause: title,
+        term,
+        likelihood,
+        fits: likelihood >= FITS,
+        why: why?.(s) || "",
+        test: worded(test),
+        advice: worded(advice),
+      };
     })
     .sort((a, b) => b.likelihood - a.likelihood);
   return found.filter(({ likelihood }) => found[0].likelihood < CERTAIN || likelihood >= LIKELY).slice(0, MOST_CAUSES);

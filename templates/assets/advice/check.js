@@ -99,7 +99,10 @@ function judge(usually, asSet, metric, value, ceiling) {
  * @param {PredictQuestion} question
  */
 const totalsOf = (known, question) =>
-  LOADS.map((users) => ({ users, most: known.figures({ ...question, concurrency: users }).prediction?.aggregate_tps?.high ?? 0 }));
+  LOADS.map((users) => ({
+    users,
+    most: known.figures({ ...question, concurrency: users }).prediction?.aggregate_tps?.high ?? 0,
+  }));
 
 /**
  * @param {Estimates} known
@@ -109,7 +112,8 @@ const totalsOf = (known, question) =>
 function examine(known, stated, asked) {
   const { prediction, problems, question } = expect(known, asked);
   const settings = settingsOf(stated);
-  const asSet = prediction && Object.keys(settings).length > 0 ? known.predict({ ...question, ...settings }).prediction : null;
+  const asSet =
+    prediction && Object.keys(settings).length > 0 ? known.predict({ ...question, ...settings }).prediction : null;
   /** @type {(metric: Metric, field: string, scale?: number) => Finding[]} */
   const found = (metric, field, scale = 1) =>
     prediction && stated[field]
@@ -121,7 +125,10 @@ function examine(known, stated, asked) {
   const totals = mayBeTotal ? totalsOf(known, question) : [];
   if (mayBeTotal && each[0].verdict === "impossible") {
     const most = TOTAL_MARGIN * Math.max(...totals.map(({ most }) => most));
-    const ceiling = Math.max(each[0].ceiling, most || (prediction.kind === "none" ? total[0].ceiling / TOTAL_MARGIN : 0));
+    const ceiling = Math.max(
+      each[0].ceiling,
+      most || (prediction.kind === "none" ? total[0].ceiling / TOTAL_MARGIN : 0),
+    );
     each = [judge(prediction, asSet, "decode", each[0].value, ceiling)];
   }
   const findings = [
@@ -150,7 +157,8 @@ function favour(known, stated) {
       if (other.prediction?.fits && disbelief(other.findings) < disbelief(best.findings)) best = other;
     }
   }
-  const each = (/** @type {unknown} */ isOpen, /** @type {Partial<PredictQuestion>[]} */ ...readings) => (isOpen ? readings : []);
+  const each = (/** @type {unknown} */ isOpen, /** @type {Partial<PredictQuestion>[]} */ ...readings) =>
+    isOpen ? readings : [];
   tryEach(
     [
       ...each(stated.aggregate && !stated.users, ...LOADS.map((concurrency) => ({ concurrency }))),
@@ -161,7 +169,10 @@ function favour(known, stated) {
     "slower",
   );
   // The usual runtime may be a faster one than most people run.
-  tryEach(each(!stated.runtime && disbelief(best.findings) === BELIEF.indexOf("slower"), { runtime: usual.local }), "normal");
+  tryEach(
+    each(!stated.runtime && disbelief(best.findings) === BELIEF.indexOf("slower"), { runtime: usual.local }),
+    "normal",
+  );
   return best;
 }
 

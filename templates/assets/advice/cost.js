@@ -46,21 +46,24 @@ function fleetOf(known, stated, question, demand, requests) {
   let machines = room.capacity > 0 ? Math.max(Math.ceil(busiest / room.capacity - 1e-9), 1) : 1;
   // With the reader's own throughput, the estimate judges only a lone request.
   const lone = { ...demand, traffic: { rate: 0, people: 1, think: 1 } };
-  const share = () => arrange(known, question, stated.throughput || !room.capacity ? lone : resized(demand, (rate || people) / machines));
+  const share = () =>
+    arrange(known, question, stated.throughput || !room.capacity ? lone : resized(demand, (rate || people) / machines));
   while (room.capacity > 0 && machines < people && !serves(share())) machines += Math.ceil(machines / 4);
   const option = share();
   return { ...room, machines, option: room.capacity > 0 ? option : { ...option, verdict: "fail" } };
 }
 
 /** @param {Fleet} fleet */
-const fleetText = ({ machines, option }) => `${machines > 1 ? `${Numfmt.count(machines)} machines of ` : ""}${hardwareText(option.prediction)}`;
+const fleetText = ({ machines, option }) =>
+  `${machines > 1 ? `${Numfmt.count(machines)} machines of ` : ""}${hardwareText(option.prediction)}`;
 
 /** @type {Planner} */
 export async function planCost(desk, stated) {
   const { known } = desk;
   const number = (/** @type {string} */ name) => numberOf(stated, name);
   const [asked, work, quotes] = [readDemand(stated), readWork(stated), new Quotes(desk, stated)];
-  if (number("idle_watts") > number("watts")) throw new Unclear({ field: "idle_watts", message: "can't be above the power while busy" });
+  if (number("idle_watts") > number("watts"))
+    throw new Unclear({ field: "idle_watts", message: "can't be above the power while busy" });
   const named = stated.device ? readMachine(known, stated) : undefined;
   const { model, job, notes } = await readJob(desk, stated, work);
   const yours = named && { ...job, ...named.machine, tensor_parallel: number("tensor_parallel") || 0 };
@@ -77,14 +80,27 @@ export async function planCost(desk, stated) {
     return found && fleetFor({ ...job, ...machineOf(found.prediction.case) });
   }
   /** The reader's figure for the whole named machine. @param {string} name @param {string} label */
-  const given = (name, label) => (stated[name] ? billOf([{ count: 1, quote: quotes.quote(name, label, {}, number(name)) }]) : undefined);
+  const given = (name, label) =>
+    stated[name] ? billOf([{ count: 1, quote: quotes.quote(name, label, {}, number(name)) }]) : undefined;
 
   const prices = quotes.api(model, stated);
-  const tokens = work.prompt_tokens * prices.input.value + work.context_depth * prices.cached.value + work.output_tokens * prices.output.value;
+  const tokens =
+    work.prompt_tokens * prices.input.value +
+    work.context_depth * prices.cached.value +
+    work.output_tokens * prices.output.value;
   const perRequest = tokens / 1e6 / (number("api_success") / 100);
   const apiBill = billOf([prices.input, prices.cached, prices.output].map((quote) => ({ count: 1, quote })));
   /** @type {Way[]} */
-  const ways = [{ way: "api", name: "the API", verdict: "likely", bill: apiBill, usd_per_month: DAYS_A_MONTH * requests * perRequest }];
+  const ways = [
+    {
+      way: "api",
+      name: "the API",
+      model: model.id,
+      verdict: "likely",
+      bill: apiBill,
+      usd_per_month: DAYS_A_MONTH * requests * perRequest,
+    },
+  ];
 
   /** @param {"owned" | "rented"} way @param {Fleet} fleet @param {Bill} bill @param {import("./ledger.js").Running} running */
   function add(way, fleet, bill, running) {
@@ -93,7 +109,8 @@ export async function planCost(desk, stated) {
       ...{ ...fleet.option, way, bill, machines: fleet.machines, capacity: fleet.capacity },
       name: `${way === "owned" ? "owning" : "renting"} ${fleetText(fleet)}`,
       usd_per_month: DAYS_A_MONTH * fleet.machines * costOfDay(running, requests / fleet.machines),
-      power_per_month: DAYS_A_MONTH * fleet.machines * costOfDay({ ...running, standing: running.idle }, requests / fleet.machines),
+      power_per_month:
+        DAYS_A_MONTH * fleet.machines * costOfDay({ ...running, standing: running.idle }, requests / fleet.machines),
       break_even: from > fleet.capacity ? Infinity : from,
     });
   }
@@ -117,7 +134,12 @@ export async function planCost(desk, stated) {
   const ranked = ways.filter(canWin).sort((a, b) => a.usd_per_month - b.usd_per_month);
   const aims = listText(objectiveTexts(demand.objectives));
   return {
-    ...wordsOf(ranked, ways, `${requests < 100 ? rough(requests) : Numfmt.count(requests)} requests a day to ${model.name}`, aims),
+    ...wordsOf(
+      ranked,
+      ways,
+      `${requests < 100 ? rough(requests) : Numfmt.count(requests)} requests a day to ${model.name}`,
+      aims,
+    ),
     pick: ranked[0],
     assumed: [
       ...notes,
@@ -125,7 +147,9 @@ export async function planCost(desk, stated) {
       isEven ? "requests spread over the whole day" : `${trafficText(demand.traffic)} at the busiest`,
       aims && `${aims}, which the API is taken to give`,
       `a machine lasts ${number("years")} ${number("years") === 1 ? "year" : "years"}, and a rented one runs around the clock`,
-      watts ? `${Numfmt.count(watts)} W while busy, at ${dollars(number("electricity"))} a kWh` : "no electricity, as the power is unknown",
+      watts
+        ? `${Numfmt.count(watts)} W while busy, at ${dollars(number("electricity"))} a kWh`
+        : "no electricity, as the power is unknown",
       quotes.assumption,
     ],
     bands: [
@@ -138,7 +162,8 @@ export async function planCost(desk, stated) {
 
 /** @param {Way} way */
 function breakEvenText({ name, break_even: from = Number.NaN, capacity = 0 }) {
-  if (from === Infinity) return `${name} never breaks even with the API, as one serves only about ${rough(capacity)} requests a day`;
+  if (from === Infinity)
+    return `${name} never breaks even with the API, as one serves only about ${rough(capacity)} requests a day`;
   return from >= 0 ? `${name} breaks even with the API at about ${rough(from)} requests a day` : "";
 }
 
@@ -147,20 +172,26 @@ function paybackText(ranked) {
   const [owned, rented] = ["owned", "rented"].map((name) => ranked.find(({ way }) => way === name));
   if (!owned || !rented) return "";
   const months = (Number(owned.machines) * owned.bill.total) / (rented.usd_per_month - Number(owned.power_per_month));
-  return months >= 0 ? `buying breaks even with renting after about ${rough(months)} months` : "buying never breaks even with renting";
+  return months >= 0
+    ? `buying breaks even with renting after about ${rough(months)} months`
+    : "buying never breaks even with renting";
 }
 
 /** @param {Way[]} ranked @param {Way[]} ways @param {string} volume @param {string} aims */
 function wordsOf([best, ...dearer], ways, volume, aims) {
   const sentence = (/** @type {string} */ text) => text && `${text[0].toUpperCase()}${text.slice(1)}.`;
   const losers = ways.flatMap((way) => {
-    if (!serves(way)) return `${way.name} can't win, as it ${way.why?.startsWith("does") ? way.why : `misses ${aims || "the load"}`}`;
+    if (!serves(way))
+      return `${way.name} can't win, as it ${way.why?.startsWith("does") ? way.why : `misses ${aims || "the load"}`}`;
     return way.usd_per_month >= 0 ? [] : `${way.name} has no known price, so give one`;
   });
   if (!best) return { answer: `No way with a price serves ${volume}.`, more: losers.map(sentence) };
   const ranked = [best, ...dearer];
   const [first = "", ...evens] = [...ranked.map(breakEvenText), paybackText(ranked)].filter(Boolean);
-  const against = dearer.length > 0 ? `, against ${listText(dearer.map((way) => `${dollars(way.usd_per_month)} for ${way.name}`))}` : "";
+  const against =
+    dearer.length > 0
+      ? `, against ${listText(dearer.map((way) => `${dollars(way.usd_per_month)} for ${way.name}`))}`
+      : "";
   return {
     answer: `For ${volume}, ${best.name} is cheapest, at about ${dollars(best.usd_per_month)} a month${against}${first && `; ${first}`}.`,
     more: [...evens, ...losers].map(sentence),

@@ -2,11 +2,14 @@
 import * as Names from "../names/resolver.js";
 import { once } from "../names/words.js";
 import { check } from "./check.js";
+import { about, bestModels, faceOf, smallestMachine } from "./grid.js";
 import { planForCommand } from "./plan.js";
 import { checkForCommand } from "./verdict.js";
-import { about, bestModels, faceOf, smallestMachine } from "./grid.js";
 
 /** @typedef {{tables(): string, files(model: string, runtime: string): string, ask(method: string, question: string): string}} Host Its texts are JSON. */
+
+/** @type {<T extends {id: string}>(entries: T[]) => Map<string, T>} */
+const byID = (entries) => new Map(entries.map((entry) => [entry.id, entry]));
 
 /**
  * The estimator that advice expects, over Go's.
@@ -14,19 +17,17 @@ import { about, bestModels, faceOf, smallestMachine } from "./grid.js";
  */
 function estimatesOf(host) {
   const tables = /** @type {PredictTables} */ (JSON.parse(host.tables()));
-  const [models, devices, files] = [tables.models, tables.devices, tables.quantizations].map(
-    (entries) => new Map(entries.map((entry) => [entry.id, entry])),
-  );
-  const withFacts = (/** @type {Record<string, string>} */ c, /** @type {object} */ quantization) => ({
+  const [models, devices, files] = [byID(tables.models), byID(tables.devices), byID(tables.quantizations)];
+  const withFacts = (/** @type {Record<string, string>} */ c, /** @type {Partial<OpenCase>} */ outside) => ({
     ...c,
     model: models.get(c.model),
-    device: devices.get(c.device),
-    quantization: files.get(c.quantization) ?? quantization ?? undefined,
+    device: devices.get(c.device) ?? outside.device,
+    quantization: files.get(c.quantization) ?? outside.quantization ?? undefined,
   });
   const ask = (/** @type {string} */ method) => (/** @type {PredictQuestion} */ question) => {
-    const { prediction, open, quantization, problems } = JSON.parse(host.ask(method, JSON.stringify(question)));
-    if (prediction) Object.assign(prediction, { case: withFacts(open, quantization), asked: question });
-    return { prediction, open: open && withFacts(open, quantization), problems: problems ?? [] };
+    const { prediction, open, outside, problems } = JSON.parse(host.ask(method, JSON.stringify(question)));
+    if (prediction) Object.assign(prediction, { case: withFacts(open, outside), asked: question });
+    return { prediction, open: open && withFacts(open, outside), problems: problems ?? [] };
   };
   const names = once(() => Names.from(tables));
   return {
@@ -48,10 +49,16 @@ export function connect(host) {
   const calls = {
     ...{ about, faceOf, bestModels, smallestMachine },
     check: (/** @type {Stated} */ stated) => check(known(), stated),
-    checkSentence: (/** @type {string} */ text, /** @type {string} */ command) => checkForCommand(known(), text, command),
+    checkSentence: (/** @type {string} */ text, /** @type {string} */ command) =>
+      checkForCommand(known(), text, command),
     /** @type {(market: Market, question: string, stated: Stated, numbers: Parameters<typeof planForCommand>[3]) => unknown} */
     plan: (market, question, stated, numbers) =>
-      planForCommand({ known: known(), market, each: async (items, work) => items.map(work), withRuns: async () => {} }, question, stated, numbers),
+      planForCommand(
+        { known: known(), market, each: async (items, work) => items.map(work), withRuns: async () => {} },
+        question,
+        stated,
+        numbers,
+      ),
   };
   return async (/** @type {keyof typeof calls} */ name, /** @type {string} */ args) =>
     JSON.stringify(await Reflect.apply(calls[name], undefined, JSON.parse(args)));

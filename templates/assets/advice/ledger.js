@@ -20,7 +20,12 @@ export const SECONDS_A_DAY = 86400;
  */
 export function owning({ price, years, watts, idleWatts, electricity }, filling) {
   const aDay = (/** @type {number} */ power) => (24 * power * electricity) / 1000;
-  return { standing: price / (years * DAYS_A_YEAR) + aDay(idleWatts), idle: aDay(idleWatts), busy: aDay(Math.max(watts - idleWatts, 0)), filling };
+  return {
+    standing: price / (years * DAYS_A_YEAR) + aDay(idleWatts),
+    idle: aDay(idleWatts),
+    busy: aDay(Math.max(watts - idleWatts, 0)),
+    filling,
+  };
 }
 
 /** @param {number} hourly @returns {Running} */

@@ -1,16 +1,28 @@
 /** "What should I run?": the best-scored model that is fast enough, in the widest file that still is. No DOM. */
+import { placeholder } from "go:estimate";
 import * as Numfmt from "../lib/numfmt.js";
 import { GOOD_SPEEDS } from "./grid.js";
-import { estimate, lengthOf, numberOf, ORDERS, readDeepestWork, readMachine, runs, speedOf } from "./question.js";
+import {
+  estimate,
+  lengthOf,
+  numberOf,
+  ORDERS,
+  readDeepestWork,
+  readMachine,
+  roomFor,
+  roomText,
+  runs,
+  speedOf,
+} from "./question.js";
 import { originOf, Quotes } from "./quotes.js";
 import { hardwareText, listText, setupText, workText } from "./words.js";
 
 /** In bits a weight. A narrower file loses much, and a wider one is slower for no gain that one would notice. */
 const [NARROWEST, WIDEST] = [3, 9];
-/** A wider file must leave room for a conversation of so many tokens, where the reader names no length. */
+/** In billions of parameters. A smaller model suffers too much below 4 bits. */
+const LARGE = 20;
+/** Tokens of context, where the reader names no length. */
 const ROOM = 16384;
-/** A command has this in place of weights that nobody is known to publish. */
-const UNPUBLISHED = "PATH/TO/";
 
 /**
  * The last of some items that passes a test, where those before it pass too.
@@ -30,7 +42,8 @@ function lastPassing(items, passes) {
 }
 
 /**
- * The widest real file that reaches a speed, or else the usual 4-bit one.
+ * The widest real file that reaches a speed, wholly on the device and with memory to spare, or else the usual 4-bit one.
+ * Nobody gives up speed that is needed for a wider file, so that must reach it at the low end of its range.
  * @param {Estimates} known
  * @param {PredictQuestion} question
  * @param {number} least In tok/s.
@@ -42,15 +55,49 @@ function widestFile(known, question, least) {
   // A model that was released at a few bits is no better in another file.
   if (model.expert_bits > 0) return usual;
   const isFast = (/** @type {Prediction} */ p) => runs(p) && speedOf(p) >= least;
-  const as = (/** @type {CatalogQuantization} */ q) => estimate(known, { ...question, runtime, tensor_parallel, quantization: q.id });
+  const as = (/** @type {CatalogQuantization} */ q) =>
+    estimate(known, { ...question, runtime, tensor_parallel, quantization: q.id });
   const [above, below] = isFast(usual) ? [four.bits_per_weight, WIDEST] : [NARROWEST, four.bits_per_weight];
+  if (!isFast(usual) && model.total_params_b < LARGE) return usual;
+  // The old block formats are outdone at every width but 8 bits.
   const files = known
     .files(model, runtime)
-    .filter((q) => q.bits_per_weight > above && q.bits_per_weight < below)
+    .filter(
+      (q) => q.bits_per_weight > above && q.bits_per_weight < below && (q.family !== "block" || q.bits_per_weight > 8),
+    )
     .sort((a, b) => a.bits_per_weight - b.bits_per_weight);
-  const mayOffload = isFast(usual) && usual.offload;
-  const widest = lastPassing(files, (q) => isFast(as(q)) && (mayOffload ? true : !as(q).offload && !as(q).memory.tight));
+  const suits = (/** @type {Prediction} */ p) =>
+    isFast(p) && !p.offload && !p.memory.tight && (!isFast(usual) || speedVerdict(p, least) === "pass");
+  const widest = lastPassing(files, (q) => suits(as(q)));
   return widest ? as(widest) : usual;
+}
+
+/**
+ * The index to rank by: the first that scores any model, unless a later one puts a model that it lacks above its best.
+ * @param {Quotes} quotes
+ * @param {CatalogModel[]} models
+ */
+function indexFor(quotes, models) {
+  const score = (/** @type {CatalogModel} */ model, /** @type {string} */ index) =>
+    quotes.score(model, index).value || 0;
+  const bestOn = (/** @type {string} */ index) => [...models].sort((a, b) => score(b, index) - score(a, index))[0];
+  const [first = "", ...later] = quotes.market.indexes.filter((index) =>
+    models.some((model) => score(model, index) > 0),
+  );
+  return later.find((index) => !score(bestOn(index), first) && score(bestOn(first), index) > 0) ?? first;
+}
+
+/**
+ * The changes that would speed a setup up.
+ * @param {Desk} desk
+ * @param {Omit<PredictQuestion, "model">} job
+ * @param {Prediction} prediction
+ */
+async function tipsFor({ known, withRuns }, job, { case: c }) {
+  await withRuns({ models: [c.model.id] });
+  const { runtime, tensor_parallel, server_context } = c;
+  const same = { ...job, model: c.model.id, quantization: c.quantization.id, runtime, tensor_parallel, server_context };
+  return known.predict(same).prediction?.changes.map(({ text, command }) => ({ text, command }));
 }
 
 /** @type {Planner} */
@@ -60,31 +107,34 @@ export async function planMachine(desk, stated) {
   const [work, quotes, order] = [readDeepestWork(stated), new Quotes(desk, stated), ORDERS[stated.order]];
   const takesRAM = open.device.kind === "gpu" && open.device.form !== "server" && !open.ram_gb;
   const job = { ...machine, ...work, quantization: stated.quantization, runtime: stated.runtime };
-  if (takesRAM) Object.assign(job, { ram_gb: market.ram_gb });
+  if (takesRAM) job.ram_gb = market.ram_gb;
   if (!open.memory_gb && !open.device.memory_gb) job.memory_gb = market.ram_gb;
-  const devices = (open.device.members ?? [open.device]).map(({ id }) => id);
-  await desk.withRuns({ devices });
+  await desk.withRuns({ devices: (open.device.members ?? [open.device]).map(({ id }) => id) });
 
   const all = stated.all === "1" || market.current.length === 0;
-  const models = known.tables.models.filter(({ id }) => all || market.current.includes(id) || quotes.edits.has(`score_${id}`));
+  const models = known.tables.models.filter(
+    ({ id }) => all || market.current.includes(id) || quotes.edits.has(`score_${id}`),
+  );
   const allowed = models.filter((model) => lengthOf(work) <= (model.max_context || Infinity));
-  const roomFor = (/** @type {CatalogModel} */ model) =>
-    stated.context || work.concurrency > 1 || lengthOf(work) > ROOM ? 0 : Math.min(ROOM, model.max_context || ROOM);
   let least = 0;
   /** @type {Prediction[]} */
   let tried = [];
-  const starts = (/** @type {Prediction} */ p) => runs(p) && (Boolean(stated.quantization) || !p.command.includes(UNPUBLISHED));
+  const starts = (/** @type {Prediction} */ p) =>
+    runs(p) && (Boolean(stated.quantization) || !p.command.includes(placeholder));
   const isFast = (/** @type {Prediction} */ p) => starts(p) && speedOf(p) >= least;
   // Tiny models are fast anywhere, so the bar is lowered where only they reach it.
   for (least of stated.min_speed ? [numberOf(stated, "min_speed")] : GOOD_SPEEDS) {
     tried = await desk.each(allowed, (model) =>
-      widestFile(known, { ...job, model: model.id, server_context: roomFor(model) }, least),
+      widestFile(known, { ...job, model: model.id, server_context: roomFor(stated, model, ROOM) }, least),
     );
     if (tried.some((p) => isFast(p) && quotes.score(p.case.model, market.indexes[0]).value > 0)) break;
   }
 
   const fast = tried.filter(isFast);
-  const index = market.indexes.find((name) => fast.some((p) => quotes.score(p.case.model, name).value > 0)) ?? "";
+  const index = indexFor(
+    quotes,
+    fast.map((p) => p.case.model),
+  );
   const optionOf = (/** @type {Prediction} */ p) => ({ prediction: p, score: quotes.score(p.case.model, index) });
   const keyOf = (/** @type {Option} */ o) => (order ? order.key(o.prediction) : -(o.score?.value || 0));
   const sorted = (/** @type {Prediction[]} */ list) =>
@@ -99,19 +149,18 @@ export async function planMachine(desk, stated) {
     [tried.filter((p) => !starts(p)).length, "that do not fit, or have no known file"],
     [models.length - allowed.length, "with too short a context"],
   ].flatMap(([count, why]) => (count ? `${count} ${why}` : []));
-  const words = wordsOf(yours, least, order?.best ?? "best-scored", ranked, options);
-  const picked = words.pick?.prediction.case;
-  if (picked) await desk.withRuns({ models: [picked.model.id] });
-  const { runtime, tensor_parallel, server_context } = picked ?? {};
-  const same = picked && { ...job, model: picked.model.id, quantization: picked.quantization.id, runtime, tensor_parallel, server_context };
+  const [pick = options[0]] = ranked;
   return {
-    ...words,
-    tips: same && known.predict(same).prediction?.changes.map(({ text, command }) => ({ text, command })),
+    ...wordsOf(yours, least, ranked[0] ? (order?.best ?? "best-scored") : "fastest", pick, ranked, slow),
+    pick,
+    tips: pick && (await tipsFor(desk, job, pick.prediction)),
     assumed: [
       workText(work),
-      options[0] && roomFor(options[0].prediction.case.model) ? `room for ${Numfmt.count(ROOM)} tokens of context` : "",
+      pick ? roomText(roomFor(stated, pick.prediction.case.model, ROOM)) : "",
       takesRAM ? "that much RAM (add yours to the machine, as in “32 GB RAM”)" : "",
-      options[0]?.prediction.offload && !open.ram_bandwidth_gb_s ? `RAM of ${options[0].prediction.case.ram_bandwidth_gb_s} GB/s` : "",
+      pick?.prediction.offload && !open.ram_bandwidth_gb_s
+        ? `RAM of ${pick.prediction.case.ram_bandwidth_gb_s} GB/s`
+        : "",
     ],
     bands: [
       { title: `At ${least} tok/s or more`, options: ranked },
@@ -126,29 +175,41 @@ export async function planMachine(desk, stated) {
 }
 
 /** @param {Prediction} p @param {number} least @returns {OptionVerdict} */
-export const speedVerdict = ({ decode_tps: d }, least) => (d?.basis === "measured" || Number(d?.low) >= least ? "pass" : "likely");
+export const speedVerdict = ({ decode_tps: d }, least) =>
+  d?.basis === "measured" || Number(d?.low) >= least ? "pass" : "likely";
 
 /**
  * @param {string} yours
  * @param {number} least
  * @param {string} best What the ranking goes by.
+ * @param {Option | undefined} pick
  * @param {Option[]} ranked
- * @param {Option[]} options With those that have no score.
+ * @param {Option[]} slow Those that miss the speed, the best first.
  */
-function wordsOf(yours, least, best, ranked, options) {
-  const [pick = options[0]] = ranked;
+function wordsOf(yours, least, best, pick, ranked, slow) {
   if (!pick)
-    return { answer: `No model reaches ${least} tok/s on ${yours}.`, more: ["Try a lower speed, a shorter context or fewer users."] };
+    return {
+      answer: `No model reaches ${least} tok/s on ${yours}.`,
+      more: ["Try a lower speed, a shorter context or fewer users."],
+    };
   const { prediction: p, score } = pick;
   const scored = score && score.value > 0 ? `It scores ${Numfmt.text(score.value)} (${originOf(score)}).` : "";
+  const readable = GOOD_SPEEDS[GOOD_SPEEDS.length - 1];
+  const better = slow.find(
+    (o) => Number(o.score?.value) > Number(score?.value) && speedOf(o.prediction) >= readable,
+  )?.prediction;
   const whole = p.offload ? ranked.find((option) => !option.prediction.offload)?.prediction : undefined;
   return {
-    pick,
-    answer: `On ${yours}, run ${p.case.model.name} as ${setupText(p)}, at ${p.decode_tps?.text}: the ${ranked[0] ? best : "fastest"} model that reaches ${least} tok/s.`,
+    answer: `On ${yours}, run ${p.case.model.name} as ${setupText(p)}, at ${p.decode_tps?.text}: the ${best} model that reaches ${least} tok/s.`,
     more: [
       scored,
-      p.case.quantization.bits_per_weight < 4 ? "A file of under 4 bits loses some quality, which the score does not show." : "",
-      whole ? `Wholly on the card, run ${whole.case.model.name} as ${whole.case.quantization.id}, at ${whole.decode_tps?.text}.` : "",
+      better ? `If you can wait, ${better.case.model.name} scores higher, at ${better.decode_tps?.text}.` : "",
+      p.case.quantization.bits_per_weight < 4
+        ? "A file of under 4 bits loses some quality, which the score does not show."
+        : "",
+      whole
+        ? `Wholly on the card, run ${whole.case.model.name} as ${whole.case.quantization.id}, at ${whole.decode_tps?.text}.`
+        : "",
     ],
   };
 }

@@ -18,7 +18,10 @@ const COUNT_WORDS = new Map(
 );
 const COUNT_WORD = [...COUNT_WORDS.keys(), "single"].join("|");
 /** A bare number, such as 3090, is a device only after one of these. */
-const INTRODUCED = new RegExp(String.raw`(^|[,;:(\n|@\0]|\b(an?|my|the|on|of|with|and|or|vs\.?|\d ?[x×]?|${COUNT_WORD})) ?$`, "i");
+const INTRODUCED = new RegExp(
+  String.raw`(^|[,;:(\n|@\0]|\b(an?|my|the|on|of|with|and|or|vs\.?|\d ?[x×]?|${COUNT_WORD})) ?$`,
+  "i",
+);
 const SMALL_WORDS = new RegExp(`^(a|and|at|for|in|is|it|my|of|on|per|the|to|with|x|total|${COUNT_WORD})$`);
 /** What may follow a model's size, beside the words for its packaging. */
 const AFTER_SIZE = ["coder", "vl"];

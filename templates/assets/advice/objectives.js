@@ -58,5 +58,5 @@ export function judge(figures, objectives, best) {
   return WORST_FIRST.find((verdict) => verdict === best || verdicts.includes(verdict)) ?? best;
 }
 
-/** @param {Option} option */
+/** @param {{verdict?: OptionVerdict}} option */
 export const serves = ({ verdict }) => verdict === "pass" || verdict === "likely";

@@ -24,7 +24,12 @@ function fieldsOf(option) {
   const isBought = bill && (way ?? "owned") === "owned" && bill.total >= 0;
   const costs = "usd_per_month" in option ? option : undefined;
   return {
-    ...{ model: c?.model.id, device: c?.device.id, count: c?.count, memory_gb: c?.memory_gb || undefined },
+    ...{
+      model: c?.model.id ?? costs?.model,
+      device: c?.device.id,
+      count: c?.count,
+      memory_gb: c?.memory_gb || undefined,
+    },
     ...{ ram_gb: p?.offload ? c?.ram_gb : undefined, quantization: c?.quantization.id, runtime: c?.runtime },
     tensor_parallel: c && (c.tensor_parallel || 1),
     decode_tps: figures?.decode_tps?.value,
@@ -53,8 +58,13 @@ function fieldsOf(option) {
  * @param {{name: string, label: string, min: number, max: number, whole: boolean}[]} numbers The parameters that are numbers.
  */
 export async function planForCommand(desk, question, stated, numbers) {
-  const faults = numbers.map((limits) => ({ field: limits.name, message: stated[limits.name] && Amount.fault(stated[limits.name], limits) }));
-  const problem = [...faults, { field: "prices", message: stated.prices && checkEdits(stated.prices) }].find(({ message }) => message);
+  const faults = numbers.map((limits) => ({
+    field: limits.name,
+    message: stated[limits.name] && Amount.fault(stated[limits.name], limits),
+  }));
+  const problem = [...faults, { field: "prices", message: stated.prices && checkEdits(stated.prices) }].find(
+    ({ message }) => message,
+  );
   if (problem) return { problem };
   try {
     const { answer, more, assumed, notes, bands, pick, measure, tips } = await PLANNERS[question](desk, stated);

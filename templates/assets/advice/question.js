@@ -76,12 +76,33 @@ export function readDeepestWork(stated) {
 }
 
 /**
+ * The context that a server is given for one user, so that a short test does not choose a setup with no room for a real conversation.
+ * It is 0, for the estimate's own choice, where the reader names a length or the work needs more.
+ * @param {Stated} stated
+ * @param {CatalogModel} model
+ * @param {number} tokens
+ */
+export function roomFor(stated, model, tokens) {
+  const work = readDeepestWork(stated);
+  return stated.context || work.concurrency > 1 || lengthOf(work) > tokens
+    ? 0
+    : Math.min(tokens, model.max_context || tokens);
+}
+
+/** @param {number} tokens */
+export const roomText = (tokens) => (tokens ? `room for ${Numfmt.count(tokens)} tokens of context` : "");
+
+/**
  * Looks names up. The one that is not in question may be any.
  * @param {Estimates} known
  * @param {Partial<PredictQuestion>} names
  */
 function lookUp(known, names) {
-  const { open, problems } = known.read({ model: known.tables.models[0].id, device: known.tables.devices[0].id, ...names });
+  const { open, problems } = known.read({
+    model: known.tables.models[0].id,
+    device: known.tables.devices[0].id,
+    ...names,
+  });
   if (!open) throw new Unclear(problems[0]);
   return open;
 }
@@ -122,5 +143,4 @@ export async function readJob({ known, market, withRuns }, stated, work) {
 }
 
 /** Why a case has no figures. @param {Estimates} known @param {PredictQuestion} question */
-export const whyNot = (known, question) =>
-  known.predict(question).prediction?.basis.replace(/ Assumed: .*$/, "") ?? "";
+export const whyNot = (known, question) => known.predict(question).prediction?.basis.replace(/ Assumed: .*$/, "") ?? "";

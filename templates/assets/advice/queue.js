@@ -77,7 +77,8 @@ export function settle(server, { rate, people, think }) {
     return Math.min(wait, (others - 1) * server.prefill);
   }
   /** Seconds from one token to the next. @param {number} rank */
-  const gap = (rank) => (secondsAmong(server, 1 + stateAt(found, rank)) - server.prefill) / Math.max(server.output - 1, 1);
+  const gap = (rank) =>
+    (secondsAmong(server, 1 + stateAt(found, rank)) - server.prefill) / Math.max(server.output - 1, 1);
   return {
     throughput,
     gap,

@@ -7,11 +7,18 @@ const CARDS_A_HOST = 2;
 
 /** The address holds the reader's figures as "rtx-3090:700,rent_h200:3". @param {string} text */
 export const checkEdits = (text) =>
-  /^[\w.-]+:\d{1,8}(\.\d+)?(,[\w.-]+:\d{1,8}(\.\d+)?)*$/.test(text) ? "" : "Write a list such as rtx-3090:700,gb10:3000.";
+  /^[\w.-]+:\d{1,8}(\.\d+)?(,[\w.-]+:\d{1,8}(\.\d+)?)*$/.test(text)
+    ? ""
+    : "Write a list such as rtx-3090:700,gb10:3000.";
 
 /** @param {string} text */
 export const readEdits = (text = "") =>
-  new Map(text.split(",").filter(Boolean).map((pair) => [pair.split(":")[0], Number(pair.split(":")[1])]));
+  new Map(
+    text
+      .split(",")
+      .filter(Boolean)
+      .map((pair) => [pair.split(":")[0], Number(pair.split(":")[1])]),
+  );
 
 /** "asking, 2026-11-21", or "your figure". @param {Quote} quote */
 export const originOf = ({ source, date }) => [source, date].filter(Boolean).join(", ");
@@ -19,13 +26,17 @@ export const originOf = ({ source, date }) => [source, date].filter(Boolean).joi
 /** "$3,286: $1,669 for the card (used, ResalePrices, 2026-11-21) + …" @param {Bill} bill */
 export function billText({ total, items }) {
   const parts = items.map(
-    ({ count, quote }) => `${count > 1 ? `${count} × ` : ""}${dollars(quote.value)} for ${quote.label} (${originOf(quote)})`,
+    ({ count, quote }) =>
+      `${count > 1 ? `${count} × ` : ""}${dollars(quote.value)} for ${quote.label} (${originOf(quote)})`,
   );
   return items.length > 1 || items[0].count > 1 ? `${dollars(total)}: ${parts.join(" + ")}` : parts[0];
 }
 
 /** @param {Bill["items"]} items @returns {Bill} */
-export const billOf = (items) => ({ items, total: items.reduce((sum, item) => sum + item.count * item.quote.value, 0) });
+export const billOf = (items) => ({
+  items,
+  total: items.reduce((sum, item) => sum + item.count * item.quote.value, 0),
+});
 
 /** @param {CatalogDevice} d */
 const sizesOf = (d) => [d.memory_gb, ...(d.other_memory_gb ?? [])];
@@ -57,13 +68,19 @@ export class Quotes {
    */
   quote(key, label, { value = Number.NaN, source = "none known", date = "" }, given = Number.NaN) {
     const own = this.edits.get(key) ?? given;
-    return Number.isNaN(own) ? { key, label, value, source, date } : { key, label, value: own, source: "your figure", date: "" };
+    return Number.isNaN(own)
+      ? { key, label, value, source, date }
+      : { key, label, value: own, source: "your figure", date: "" };
   }
 
   /** @param {CatalogModel} model @param {string} index */
   score(model, index) {
     const found = this.market.scores.find((s) => s.model === model.id && s.index === index);
-    return this.quote(`score_${model.id}`, model.name, { value: found?.score, source: found && `${found.index} by ${found.publisher}`, date: found?.as_of });
+    return this.quote(`score_${model.id}`, model.name, {
+      value: found?.score,
+      source: found && `${found.index} by ${found.publisher}`,
+      date: found?.as_of,
+    });
   }
 
   /** @param {string} key @param {string} label @param {MarketPrice | undefined} row */
@@ -99,7 +116,10 @@ export class Quotes {
     const kit = this.kits.find((each) => each.memory_gb === ram && each !== included);
     if (kit) {
       const more = { ...kit, price_usd: kit.price_usd - (included?.price_usd ?? 0) };
-      items.push({ count: 1, quote: this.#price(`ram_${ram}`, `${included ? "raising it to " : ""}${ram} GB of RAM`, more) });
+      items.push({
+        count: 1,
+        quote: this.#price(`ram_${ram}`, `${included ? "raising it to " : ""}${ram} GB of RAM`, more),
+      });
     }
     return billOf(items);
   }
@@ -125,7 +145,10 @@ export class Quotes {
 
   /** Each device at each size that the market or the reader has priced. */
   onSale() {
-    const listed = new Set([...this.market.prices.map((p) => p.device), ...[...this.edits.keys()].map((key) => key.split("_")[0])]);
+    const listed = new Set([
+      ...this.market.prices.map((p) => p.device),
+      ...[...this.edits.keys()].map((key) => key.split("_")[0]),
+    ]);
     return this.known.tables.devices
       .filter((d) => listed.has(d.id))
       .flatMap((device) => sizesOf(device).map((memory_gb) => ({ device, memory_gb })))
@@ -135,7 +158,9 @@ export class Quotes {
   /** The devices that have no price at any size. */
   unpriced() {
     const priced = new Set(this.onSale().map(({ device }) => device));
-    return this.known.tables.devices.filter((d) => !priced.has(d)).map((device) => ({ device, memory_gb: plainSize(device) }));
+    return this.known.tables.devices
+      .filter((d) => !priced.has(d))
+      .map((device) => ({ device, memory_gb: plainSize(device) }));
   }
 
   /** The devices that can be rented, and are recent enough for today's servers. */
@@ -146,7 +171,8 @@ export class Quotes {
   }
 
   get assumption() {
-    const host = this.ownHost === 0 ? "you have a PC for any cards" : "bare cards need a PC, which is counted (0 if you have one)";
+    const host =
+      this.ownHost === 0 ? "you have a PC for any cards" : "bare cards need a PC, which is counted (0 if you have one)";
     return `US street prices before tax; ${host}`;
   }
 }

@@ -20,7 +20,7 @@ const PHASES = {
 const SPECULATION = String.raw`(?:speculative(?: decoding)?|spec(?:\.|ulation)?[ -]dec(?:od(?:e|ing))?|speculation|MTP|EAGLE-?\d?|draft model)`;
 const NOT = String.raw`(?:no|not|non|never|without|w\/o|\w+n['’]t|disabled|turned off)(?:[ -](?:using|use|used|with|any|an?|even|running))*[ -]`;
 
-const ASKING = String.raw`(?:would|should|could|can|will|worth|maybe|(?:what|how) about|thinking (?:of|about)|considering)(?: (?:i|we|it|be|worth|to|an?|use|using|try|trying|enable|enabling|turn|turning|on|add|adding|need|get|more|with))* `;
+const ASKING = `(?:would|should|could|can|will|worth|maybe|(?:what|how) about|thinking (?:of|about)|considering)(?: (?:i|we|it|be|worth|to|an?|use|using|try|trying|enable|enabling|turn|turning|on|add|adding|need|get|more|with))* `;
 /** The largest batches that count users: in any runtime, and in a server for many. */
 const [FEW_BATCHED, MOST_BATCHED] = [64, 256];
 
@@ -130,10 +130,16 @@ function readSpeeds(r) {
 function readContext(r) {
   const context = "(?:context|ctx)";
   const both = (/** @type {string} */ text) => ({ ...numberAs("depth")(text), ...numberAs("window")(text) });
-  r.take(String.raw`${NUMBER}${TOKENS}?(?: of)? (?:depth|deep|(?:${context} )?(?:filled|full|used)|(?:already )?in (?:the )?${context}|into)\b`, numberAs("depth"));
+  r.take(
+    String.raw`${NUMBER}${TOKENS}?(?: of)? (?:depth|deep|(?:${context} )?(?:filled|full|used)|(?:already )?in (?:the )?${context}|into)\b`,
+    numberAs("depth"),
+  );
   r.take(String.raw`\b(?:filled|full) ${NUMBER}${TOKENS}? ${context}(?: window)?\b`, numberAs("depth"));
   r.take(String.raw`\b(?:(?:${context} )?depth|${context} filled to)${IS}${NUMBER}${TOKENS}?`, numberAs("depth"));
-  r.take(String.raw`${NUMBER}${TOKENS}? (?:max(?:imum)? ${context}|${context} (?:window|size|limit))\b`, numberAs("window"));
+  r.take(
+    String.raw`${NUMBER}${TOKENS}? (?:max(?:imum)? ${context}|${context} (?:window|size|limit))\b`,
+    numberAs("window"),
+  );
   r.take(String.raw`\bat ${NUMBER}${TOKENS}?(?: of)? ${context}\b(?: length)?`, both);
   r.take(String.raw`${NUMBER}${TOKENS}?(?: of)? ${context}\b(?: length)?`, numberAs("window"));
   r.take(String.raw`\b(?:num_|n_)?${context}${IS}(?:set to )?${NUMBER}${TOKENS}?`, numberAs("window"));
@@ -203,11 +209,15 @@ function readSettings(r) {
   // To ask about speculation is not to use it.
   r.take(String.raw`\b${ASKING}${SPECULATION}\b`, off);
   r.take(String.raw`\b${SPECULATION}(?: (?:would|could|will|might))? (?:help|worth|be faster|make it faster)\b`, off);
-  r.take(String.raw`\bMTP(?:[ -]|,? (?:with )?drafts? of )(\d)\b(?![.,]\d| ?${RATE})`, (length) => ({ speculative: `MTP-${length}` }));
+  r.take(String.raw`\bMTP(?:[ -]|,? (?:with )?drafts? of )(\d)\b(?![.,]\d| ?${RATE})`, (length) => ({
+    speculative: `MTP-${length}`,
+  }));
   r.take(String.raw`\b(MTP|EAGLE|DFlash)(?:-?3)?\b`, (method) => ({ speculative: method }));
   const isNamed = [...(r.readings.get("speculative") ?? [])].some((value) => value !== "0");
   r.take(String.raw`\b${SPECULATION}\b`, () => ({ speculative: isNamed ? "" : "1" }));
-  r.take(String.raw`\b(?:unquanti[sz]ed|${NOT}quanti[sz](?:ed|ation)|(?:full|half)[ -]precision)\b`, () => ({ quantization: "16-bit" }));
+  r.take(String.raw`\b(?:unquanti[sz]ed|${NOT}quanti[sz](?:ed|ation)|(?:full|half)[ -]precision)\b`, () => ({
+    quantization: "16-bit",
+  }));
   r.take(String.raw`\b(vulkan|rocm|sycl|cuda)\b`, (word) => ({ backend: backendWords[word.toLowerCase()] }));
   const cache = (/** @type {string} */ type) => ({ kv_cache: type.toLowerCase().replace(/^q\d$/, "$&_0") });
   r.take(String.raw`\b(q[4-8](?:_[01])?|iq4_nl|fp8|f16)[ -](?:kv(?:[ -]cache)?|cache)\b`, cache);
@@ -221,7 +231,9 @@ function readSettings(r) {
  * @param {string} name
  */
 function readSwitch(r, field, name) {
-  r.take(String.raw`\b(?:${NOT}${name}|${name}(?::| ?=| is| was)? ?(?:turned )?(?:off|disabled))\b`, () => ({ [field]: "off" }));
+  r.take(String.raw`\b(?:${NOT}${name}|${name}(?::| ?=| is| was)? ?(?:turned )?(?:off|disabled))\b`, () => ({
+    [field]: "off",
+  }));
   r.take(String.raw`\b${name}\b`, () => ({ [field]: "on" }));
 }
 
@@ -230,16 +242,27 @@ function readCircumstances(r) {
   /** @type {string[]} */
   const flags = [];
   // The flags that name a model are left for the names to be read from.
-  r.take(String.raw`(?<![^\s(])(--?(?!(?:m|hf|model)\b)[a-z][a-z_-]*(?:[ =](?!-|[\d.,]+ ?${RATE})[\w./:]+(?:,[\d.]+)*)?)`, (flag) => {
-    flags.push(flag.replace(/\.$/, ""));
-    return {};
-  });
+  r.take(
+    String.raw`(?<![^\s(])(--?(?!(?:m|hf|model)\b)[a-z][a-z_-]*(?:[ =](?!-|[\d.,]+ ?${RATE})[\w./:]+(?:,[\d.]+)*)?)`,
+    (flag) => {
+      flags.push(flag.replace(/\.$/, ""));
+      return {};
+    },
+  );
   r.note("flags", flags.join(" "));
   readSwitch(r, "flash_attention", "flash[ -]att(?:entio)?n");
   readSwitch(r, "rebar", "(?:re-?bar|resi[sz]e?able bar)");
-  r.take(String.raw`(?<!\bcontext )\b(windows|wsl2?|linux|ubuntu)\b(?: 1[01]\b)?`, (name) => ({ system: /^w/i.test(name) ? "Windows" : "Linux" }));
-  r.take(String.raw`\b(?:100% (?:on (?:the )?)?GPU|(?:fully|all(?: the)? layers(?: are)?) (?:offloaded(?: to)?|on)(?: the)?(?: (?:GPU|card))?|${NOT}(?:CPU )?offload(?:ing)?)\b`, () => ({ offload: "0" }));
-  r.take(String.raw`\b(?:\d+% ?\/ ?\d+% CPU\/GPU|\d+% (?:on (?:the )?)?CPU|CPU offload(?:ing)?|partial(?:ly)? offload(?:ed)?)\b`, () => ({ offload: "1" }));
+  r.take(String.raw`(?<!\bcontext )\b(windows|wsl2?|linux|ubuntu)\b(?: 1[01]\b)?`, (name) => ({
+    system: /^w/i.test(name) ? "Windows" : "Linux",
+  }));
+  r.take(
+    String.raw`\b(?:100% (?:on (?:the )?)?GPU|(?:fully|all(?: the)? layers(?: are)?) (?:offloaded(?: to)?|on)(?: the)?(?: (?:GPU|card))?|${NOT}(?:CPU )?offload(?:ing)?)\b`,
+    () => ({ offload: "0" }),
+  );
+  r.take(
+    String.raw`\b(?:\d+% ?\/ ?\d+% CPU\/GPU|\d+% (?:on (?:the )?)?CPU|CPU offload(?:ing)?|partial(?:ly)? offload(?:ed)?)\b`,
+    () => ({ offload: "1" }),
+  );
   r.take(String.raw`\b(b\d{4,5})\b`, (runtime_version) => ({ runtime_version }));
 }
 

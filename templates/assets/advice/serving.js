@@ -1,5 +1,5 @@
 /** Sets one machine up for a load, and judges it by a team's objectives. No DOM. */
-import { usual } from "go:estimate";
+import { allocation, templateTokens, usual } from "go:estimate";
 import { maxUsers } from "go:physics";
 import { percentile } from "../estimate/case.js";
 import { rateRange, timeRange } from "../estimate/range.js";
@@ -13,11 +13,11 @@ const BLOCKED = 0.01;
 const PEAK = 4;
 /** More slots are of no use once a full server gives each user less than this share of the speed asked for. */
 const HOPELESS = 0.5;
-/** In tokens: what a chat's template adds to a prompt, and the step in which llama.cpp sizes a slot. */
-const [TEMPLATE, STEP] = [64, 256];
+/** A machine with this share of the throughput that a load needs gets a closer look. */
+const NEARLY = 0.8;
 
 /** @typedef {import("./queue.js").Traffic} Traffic */
-/** @typedef {{ traffic: Traffic, objectives: import("./objectives.js").Objective[], context: number }} Demand */
+/** @typedef {{ traffic: Traffic, objectives: import("./objectives.js").Objective[], context: number, isSearch?: boolean }} Demand A search needs no figures of what fails. */
 /** @typedef {"value" | "low" | "high"} End Of a range of times. */
 
 /** Requests a second, if each took so long. @param {Traffic} traffic @param {number} seconds */
@@ -45,7 +45,8 @@ function serverOf(known, rungs, end) {
       ),
     })),
     prefill,
-    copies: engineOf(known, rungs[0]) === "server" ? c.count / (c.tensor_parallel || 1) / (c.pipeline_parallel || 1) : 1,
+    copies:
+      engineOf(known, rungs[0]) === "server" ? c.count / (c.tensor_parallel || 1) / (c.pipeline_parallel || 1) : 1,
     output: c.output_tokens,
   };
 }
@@ -63,10 +64,11 @@ function setUp(known, question, { traffic, context }) {
   const shared = overlaps ? estimate(known, { ...question, concurrency: 2 }) : alone;
   const chosen = shared.decode_tps ? shared : alone;
   const { runtime, quantization, tensor_parallel, model } = chosen.case;
+  const work = allocation.cellStep * Math.ceil((lengthOf(chosen.case) + templateTokens) / allocation.cellStep);
   // llama.cpp shares its context out among the slots, and each must still hold a conversation.
-  const least = Math.min(Math.max(usual.teamContext, lengthOf(chosen.case) + TEMPLATE), model.max_context || Infinity);
+  const least = Math.min(Math.max(usual.teamContext, work), model.max_context || Infinity);
   const contextFor = (/** @type {number} */ slots) =>
-    engineOf(known, chosen) === "ggml" && (context || slots > 1) ? slots * (context || STEP * Math.ceil(least / STEP)) : context;
+    engineOf(known, chosen) === "ggml" && (context || slots > 1) ? slots * (context || least) : context;
   return (/** @type {number} */ slots, statistic = "") =>
     estimate(known, {
       ...{ ...question, runtime, quantization: quantization.id, tensor_parallel },
@@ -112,6 +114,23 @@ function withoutPauses(withSlots, { traffic, objectives }) {
 }
 
 /**
+ * Most machines of a search fail, and one estimate shows it. By Little's law, a server at the slowest speed allowed
+ * holds so many requests, and with that many it must still end them about as fast as they come.
+ * @param {Estimates} known
+ * @param {PredictQuestion} question
+ * @param {Demand} demand
+ */
+function plainlyShort(known, question, { traffic, objectives: [speed, wait] }) {
+  const output = Number(question.output_tokens);
+  const writing = output / speed.target;
+  const rate = offered(traffic, writing + wait.target / 1000);
+  const concurrency = Math.min(Math.ceil(rate * (writing + wait.target / 1000)), maxUsers);
+  if (!(concurrency > 1)) return undefined;
+  const full = estimate(known, { ...question, concurrency });
+  return (full.aggregate_tps?.value ?? 0) < NEARLY * rate * output ? full : undefined;
+}
+
+/**
  * @param {Estimates} known
  * @param {PredictQuestion} question With its machine.
  * @param {Demand} demand
@@ -119,6 +138,8 @@ function withoutPauses(withSlots, { traffic, objectives }) {
  */
 export function serve(known, question, demand) {
   const { traffic, objectives } = demand;
+  const short = demand.isSearch && plainlyShort(known, question, demand);
+  if (short) return { prediction: short, verdict: "fail" };
   const withSlots = setUp(known, question, demand);
   if (!withSlots(1).decode_tps) {
     const why = withSlots(1).limit === "capacity" ? "does not fit" : "does not start";
@@ -132,7 +153,7 @@ export function serve(known, question, demand) {
     settle(serverOf(known, rungs, end), traffic),
   );
   if (!typical || !fast) return { prediction, verdict: "fail", why: "past its capacity" };
-  /** @param {(state: typeof typical) => number} seconds */
+  /** @param {(state: NonNullable<ReturnType<typeof settle>>) => number} seconds */
   const span = (seconds) => ({
     value: seconds(typical),
     low: Math.min(seconds(fast), seconds(typical)),
@@ -140,13 +161,31 @@ export function serve(known, question, demand) {
   });
   // At the slow end of the estimates the load may be past capacity, and then a range has no end.
   const bounded = (/** @type {PredictRange} */ range) => (slow ? range : { ...range, range_text: "or far worse" });
-  const [speed, wait, total] = objectives.map(({ statistic }) => (statistic === "mean" ? 0 : percentile(statistic) || 50));
-  const waitAt = (/** @type {number} */ rank) => bounded(timeRange(span((s) => s.wait(rank)), "estimated"));
+  const [speed, wait, total] = objectives.map(({ statistic }) =>
+    statistic === "mean" ? 0 : percentile(statistic) || 50,
+  );
+  const waitAt = (/** @type {number} */ rank) =>
+    bounded(
+      timeRange(
+        span((s) => s.wait(rank)),
+        "estimated",
+      ),
+    );
   const streamed = prediction.case.output_tokens - 1;
   const figures = {
-    decode_tps: bounded(rateRange(span((s) => s.gap(speed)), "estimated")),
+    decode_tps: bounded(
+      rateRange(
+        span((s) => s.gap(speed)),
+        "estimated",
+      ),
+    ),
     ttft_ms: waitAt(wait),
-    total_ms: bounded(timeRange(span((s) => s.wait(total) + streamed * s.gap(total)), "estimated")),
+    total_ms: bounded(
+      timeRange(
+        span((s) => s.wait(total) + streamed * s.gap(total)),
+        "estimated",
+      ),
+    ),
   };
   return {
     ...{ prediction, figures, waits: [waitAt(50).value, waitAt(95).value], rate: typical.throughput },
@@ -168,7 +207,11 @@ export function arrange(known, question, demand) {
   const { count, tensor_parallel } = widest.prediction.case;
   if (serves(widest) || question.tensor_parallel || !widest.prediction.decode_tps) return widest;
   for (const size of GROUPS.filter((size) => size < tensor_parallel && count % size === 0)) {
-    const copies = serve(known, { ...question, runtime: widest.prediction.case.runtime, tensor_parallel: size }, demand);
+    const copies = serve(
+      known,
+      { ...question, runtime: widest.prediction.case.runtime, tensor_parallel: size },
+      demand,
+    );
     if (serves(copies)) return copies;
     if (!copies.prediction.decode_tps) break;
   }

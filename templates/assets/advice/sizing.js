@@ -61,6 +61,7 @@ export function mostLoad(known, question, demand) {
 
 /**
  * The cheapest machines that serve, with those that only a measurement could judge. Each device is tried in growing numbers.
+ * One that barely holds the model is not worth getting.
  * @param {Desk} desk
  * @param {Omit<PredictQuestion, "device">} job
  * @param {Demand} demand
@@ -78,8 +79,8 @@ export async function cheapest(desk, job, demand, { sold, billFor, wanted }) {
     const isOutdone = serving.some(({ prediction: p }) => p.case.device === offer.device);
     const isEdited = !bill.items[0].quote.date;
     if (isOutdone || (serving.length >= wanted && !isEdited)) return;
-    const option = arrange(desk.known, { ...job, ...machineOf(offer) }, demand);
-    if (option.verdict !== "fail") found.push({ ...option, bill });
+    const option = arrange(desk.known, { ...job, ...machineOf(offer) }, { ...demand, isSearch: true });
+    if (option.verdict !== "fail" && !option.prediction.memory.tight) found.push({ ...option, bill });
   });
   return found;
 }

@@ -21,7 +21,9 @@ export function questionOf(known, stated) {
     [memory_gb, ram_gb] = [undefined, ram_gb ?? (isTotal ? undefined : memory_gb)];
   }
   const width = Number(/^(?:q|int)?(\d+)(?:[ -]?bits?)?$/i.exec(quantization)?.[1]);
-  const file = known.tables.quantizations.find(({ id }) => id === `Q${width}_K_M` || id === `Q${width}_K` || id === `IQ${width}_S`)?.id;
+  const file = known.tables.quantizations.find(
+    ({ id }) => id === `Q${width}_K_M` || id === `Q${width}_K` || id === `IQ${width}_S`,
+  )?.id;
   return {
     ...{ model, device: machine, count: number("count"), memory_gb, ram_gb, runtime },
     ...([4, 8, 16].includes(width) ? { bits: width } : { quantization: file ?? quantization }),
@@ -38,8 +40,13 @@ export function questionOf(known, stated) {
  */
 export function settingsOf(stated) {
   const { backend, kv_cache, flash_attention, runtime_version } = stated;
-  const numbers = ["ubatch", "power_limit_w", "tensor_parallel", "cpu_moe_layers"].map((name) => [name, numberOf(stated, name)]);
-  const all = [...Object.entries({ backend, kv_cache, flash_attention, runtime_version }), ...numbers].filter(([, value]) => value);
+  const numbers = ["ubatch", "power_limit_w", "tensor_parallel", "cpu_moe_layers"].map((name) => [
+    name,
+    numberOf(stated, name),
+  ]);
+  const all = [...Object.entries({ backend, kv_cache, flash_attention, runtime_version }), ...numbers].filter(
+    ([, value]) => value,
+  );
   return Object.fromEntries(stated.gpu_layers ? [...all, ["gpu_layers", numberOf(stated, "gpu_layers")]] : all);
 }
 
@@ -59,7 +66,8 @@ function lineOf({ command = "", flags = "", runtime = "" }) {
 export function withCommand(known, typed) {
   const command = lineOf(typed);
   const line = command ? Flags.read(command) : undefined;
-  if (typeof line === "string") return { stated: typed, flags: {}, unknown: [], problem: { field: "command", message: line } };
+  if (typeof line === "string")
+    return { stated: typed, flags: {}, unknown: [], problem: { field: "command", message: line } };
   const { open: c, problems } = line ? known.read({ ...questionOf(known, typed), command }) : { problems: [] };
   if (!line || !c) return { stated: typed, flags: {}, unknown: [], problem: problems[0] };
   const { settings: flags } = line;
@@ -69,7 +77,12 @@ export function withCommand(known, typed) {
     ...{ model: c.model.id, quantization: c.quantization?.id, runtime: typed.command && c.runtime, count: c.count },
     ...{ speculative: c.speculative || (typed.command && "0"), window: flags.server_context && c.server_context },
     ...{ kv_cache: c.kv_cache, flash_attention: c.flash_attention, ubatch: (flags.ubatch || flags.batch) && c.ubatch },
-    ...{ tensor_parallel: c.tensor_parallel, cpu_moe_layers: c.cpu_moe_layers, gpu_layers: isShort && String(c.gpu_layers), offload },
+    ...{
+      tensor_parallel: c.tensor_parallel,
+      cpu_moe_layers: c.cpu_moe_layers,
+      gpu_layers: isShort && String(c.gpu_layers),
+      offload,
+    },
   };
   const texts = (/** @type {object} */ values) =>
     Object.entries(values).flatMap(([name, value]) => (value ? [[name, String(value)]] : []));

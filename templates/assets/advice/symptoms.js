@@ -30,9 +30,11 @@ export function symptomsOf(x) {
   const [decode, prefill, wait] = ["decode", "prefill", "ttft"].map(of);
   const slow = lead?.verdict === "slower" ? lead : undefined;
   const stream = decode?.verdict === "slower" ? decode : undefined;
-  const changed = (/** @type {Partial<PredictQuestion>} */ change) => known.figures({ ...question, ...change }).prediction;
+  const changed = (/** @type {Partial<PredictQuestion>} */ change) =>
+    known.figures({ ...question, ...change }).prediction;
   /** @param {Partial<PredictQuestion>} change @param {Finding} f */
-  const withChange = (change, f) => changed(change)?.[f.metric === "ttft" ? "ttft_ms" : /** @type {const} */ (`${f.metric}_tps`)];
+  const withChange = (change, f) =>
+    changed(change)?.[f.metric === "ttft" ? "ttft_ms" : /** @type {const} */ (`${f.metric}_tps`)];
   const explains = (/** @type {Partial<PredictQuestion>} */ change) => {
     const range = stream && withChange(change, stream);
     return range && stream && range.low <= stream.value && range.value < stream.low;
@@ -43,7 +45,8 @@ export function symptomsOf(x) {
   const runtime = known.tables.runtimes.find(({ name }) => name === c.runtime);
   /** A slow figure on a card that should hold the whole model. */
   const onCard = slow && c.device.kind === "gpu" && !a.offload;
-  const windowed = onCard && stated.window ? changed({ server_context: Number(stated.window), quantization: c.quantization.id }) : a;
+  const windowed =
+    onCard && stated.window ? changed({ server_context: Number(stated.window), quantization: c.quantization.id }) : a;
   return {
     ...{ ...x, a, c, slow, stream, runtime, onCard },
     high: lead?.verdict === "faster" || lead?.verdict === "impossible" ? lead : undefined,
@@ -54,13 +57,15 @@ export function symptomsOf(x) {
     /** The share of the card that the model takes, with any stated window. */
     filled: memory.usable_gib > 0 ? (windowed ?? a).memory.needed_gib / memory.usable_gib : 0,
     /** Under half of what is normal, for one user. */
-    farOff: slow && c.concurrency === 1 && (slow.metric === "ttft" ? slow.high / slow.value : slow.value / slow.low) <= 0.5,
+    farOff:
+      slow && c.concurrency === 1 && (slow.metric === "ttft" ? slow.high / slow.value : slow.value / slow.low) <= 0.5,
     mayOffload: slow && c.device.kind !== "cpu" && !a.offload && decode?.verdict !== "normal",
     /** The setup as Ollama would choose it by itself. */
     managed: onCard && c.runtime === usual.managed && !stated.window ? changed({ command: "ollama serve" }) : undefined,
     depth: DEPTHS.find((d) => d <= room && explains({ context_depth: c.context_depth + d })),
     wider: !stated.quantization && ["Q8_0", "F16"].find((quantization) => explains({ quantization })),
-    wholeRate: stream && wholeRate < stream.low && Math.abs(stream.value / wholeRate - 1) <= 3 * NOTABLE ? wholeRate : 0,
+    wholeRate:
+      stream && wholeRate < stream.low && Math.abs(stream.value / wholeRate - 1) <= 3 * NOTABLE ? wholeRate : 0,
     /** The weight of a stated setting, which grows with what it costs. It must account for much of the gap. */
     cost(/** @type {keyof Inputs} */ name) {
       const range = slow && x.settings[name] && withChange({ [name]: x.settings[name] }, slow);

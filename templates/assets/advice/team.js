@@ -22,9 +22,13 @@ const COUNTS = [2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64];
  */
 async function climb(desk, question, named, demand) {
   const steps = [arrange(desk.known, question, demand)];
-  const more = countsOf(named.device).length > 1 && !named.device.members ? COUNTS.filter((count) => count > named.count) : [];
+  const more =
+    countsOf(named.device).length > 1 && !named.device.members ? COUNTS.filter((count) => count > named.count) : [];
   await desk.each(more, (count) => {
-    if (!steps.some(serves)) steps.push(arrange(desk.known, { ...question, device: named.device.id, memory_gb: named.memory_gb, count }, demand));
+    if (!steps.some(serves))
+      steps.push(
+        arrange(desk.known, { ...question, device: named.device.id, memory_gb: named.memory_gb, count }, demand),
+      );
   });
   return steps.filter((step, place) => place === 0 || step.why !== "does not start");
 }
@@ -48,7 +52,10 @@ function loadsOf(known, question, demand) {
 
 /** @param {Option} option @param {Demand} demand */
 function figuresText({ prediction: p, figures, why }, { objectives: [, wait] }) {
-  if (!figures) return why === "past its capacity" ? "The load is past its capacity: requests come faster than it ends them." : `It has ${why}.`;
+  if (!figures)
+    return why === "past its capacity"
+      ? "The load is past its capacity: requests come faster than it ends them."
+      : `It has ${why}.`;
   const speed = figures.decode_tps ? `each gets ${figures.decode_tps.text}, and ` : "";
   return `As ${setupText(p)}, ${speed}the wait${wait.statistic ? ` (${wait.statistic})` : ""} is ${figures.ttft_ms?.text}.`;
 }
@@ -77,8 +84,17 @@ export async function planTeam(desk, stated) {
   const steps = named ? await climb(desk, { ...job, ...named.machine }, named.open, demand) : [];
   for (const step of steps) step.bill = quotes.bill(step.prediction.case);
   const needsOthers = !steps.some(serves) || stated.all === "1";
-  const toBuy = needsOthers ? await cheapest(desk, job, demand, { sold: quotes.onSale(), billFor: (o) => quotes.bill(o), wanted }) : [];
-  const toRent = needsOthers ? await cheapest(desk, job, demand, { sold: quotes.forRent(), billFor: (o) => quotes.rent(o), wanted: Math.min(wanted, 3) }) : [];
+  const toBuy = needsOthers
+    ? await cheapest(desk, job, demand, { sold: quotes.onSale(), billFor: (o) => quotes.bill(o), wanted })
+    : [];
+  const toRent =
+    stated.all === "1" || (needsOthers && !toBuy.some(serves))
+      ? await cheapest(desk, job, demand, {
+          sold: quotes.forRent(),
+          billFor: (o) => quotes.rent(o),
+          wanted: Math.min(wanted, 3),
+        })
+      : [];
   const rented = toRent.map((option) => ({ ...option, way: /** @type {const} */ ("rented") }));
   const others = [...toBuy, ...rented];
 
@@ -88,7 +104,11 @@ export async function planTeam(desk, stated) {
   const assumed = [
     ...notes,
     workText(work),
-    rate ? "requests arrive at random" : think ? `each person pauses ${think} s between requests` : "nobody pauses between requests",
+    rate
+      ? "requests arrive at random"
+      : think
+        ? `each person pauses ${think} s between requests`
+        : "nobody pauses between requests",
     work.context_depth > 0 ? "cached tokens stay in the cache" : "",
     quotes.assumption,
   ];
@@ -98,13 +118,20 @@ export async function planTeam(desk, stated) {
   }
 
   const { device, count, memory_gb } = shown.prediction.case;
-  const question = shown === steps[0] ? { ...job, ...named?.machine, device: stated.device } : { ...job, device: device.id, count, memory_gb };
+  const question =
+    shown === steps[0]
+      ? { ...job, ...named?.machine, device: stated.device }
+      : { ...job, device: device.id, count, memory_gb };
   const loads = shown.prediction.decode_tps ? loadsOf(known, question, demand) : undefined;
-  const bill = shown.bill && shown.bill.total > 0 ? `It ${shown.way ? "rents for" : "costs"} ${billText(shown.bill)}.` : "";
+  const bill =
+    shown.bill && shown.bill.total > 0 ? `It ${shown.way ? "rents for" : "costs"} ${billText(shown.bill)}.` : "";
   const instead = serves(shown) ? undefined : others.find(serves);
   const sure = shown.verdict === "likely" ? toBuy.find(({ verdict }) => verdict === "pass") : undefined;
   const toMeasure = shown.verdict === "likely" || shown.verdict === "unsure";
-  const bestFirst = (/** @type {Option[]} */ options) => [...options.filter(serves), ...options.filter((o) => !serves(o))];
+  const bestFirst = (/** @type {Option[]} */ options) => [
+    ...options.filter(serves),
+    ...options.filter((o) => !serves(o)),
+  ];
   return {
     answer: headline(shown, named?.open.count, team),
     more: [
@@ -113,8 +140,12 @@ export async function planTeam(desk, stated) {
       shown.verdict === "fail" && steps.length > 1 ? `Nor do ${steps.at(-1)?.prediction.case.count} of them.` : "",
       instead ? `Try ${hardwareText(instead.prediction)} instead.` : "",
       shown.verdict === "fail" ? "" : bill,
-      sure ? `The cheapest that passes outright is ${hardwareText(sure.prediction)}, for ${dollars(sure.bill.total)}.` : "",
-      toMeasure ? "The estimate's range reaches past an objective, so start this server, rented if need be, and measure it." : "",
+      sure
+        ? `The cheapest that passes outright is ${hardwareText(sure.prediction)}, for ${dollars(sure.bill.total)}.`
+        : "",
+      toMeasure
+        ? "The estimate's range reaches past an objective, so start this server, rented if need be, and measure it."
+        : "",
     ],
     pick: shown.verdict === "fail" ? undefined : shown,
     measure: toMeasure ? benchCommand(shown, demand.traffic) : "",

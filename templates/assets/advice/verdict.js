@@ -43,7 +43,9 @@ function expected(a, findings) {
   if (a.kind === "none") return `${title}: ${a.basis.replace(/ Assumed: .*$/, "")}${limit}`;
   const shown = findings.length > 0 ? findings : [{ range: a.decode_tps, metric: /** @type {const} */ ("decode") }];
   const figures = shown.flatMap(({ range: r, metric }) =>
-    r ? `${r.text} ${METRICS[metric]} (${r.basis === "measured" ? `measured, ${r.dated || "undated"}` : r.range_text})` : [],
+    r
+      ? `${r.text} ${METRICS[metric]} (${r.basis === "measured" ? `measured, ${r.dated || "undated"}` : r.range_text})`
+      : [],
   );
   const opening = a.offload
     ? `${title} does not fit in the card's memory. With ${Numfmt.text(a.offload.ram_gib)} GiB of it in RAM, it`
@@ -80,7 +82,8 @@ export function wordsOf(checked, a, isOwn) {
 /** @param {PredictProblem & {hint?: string}} problem @param {Stated} stated */
 export function problemText({ field, message, hint }, stated) {
   const name = field === "device" ? "machine" : field.replaceAll("_", " ");
-  if (/^(model|device)$/.test(field) && !stated[field]) return `It can't be judged until the sentence names one ${name}.`;
+  if (/^(model|device)$/.test(field) && !stated[field])
+    return `It can't be judged until the sentence names one ${name}.`;
   return `It can't be judged: the ${name} ${message}${hint ? `; ${hint.replace(/[.?]$/, "")}` : ""}.`;
 }
 
@@ -94,8 +97,12 @@ export function checkForCommand(known, sentence, command) {
   const { stated: read, ambiguous } = reader(known)(sentence);
   const checked = check(known, { ...read, command });
   const { prediction, problems, verdict } = checked;
-  const twice = ambiguous.map(({ field, values }) => `The sentence gives the ${field} as ${values.join(" and as ")}, so neither is used.`);
-  const words = prediction ? wordsOf(checked, prediction, true) : { answer: problemText(problems[0], read), details: [] };
+  const twice = ambiguous.map(
+    ({ field, values }) => `The sentence gives the ${field} as ${values.join(" and as ")}, so neither is used.`,
+  );
+  const words = prediction
+    ? wordsOf(checked, prediction, true)
+    : { answer: problemText(problems[0], read), details: [] };
   const causes = checked.causes.map(({ cause, why, test, advice }) => ({ cause, why: why || undefined, test, advice }));
   return { ...words, details: [...words.details, ...twice], verdict, causes, read };
 }

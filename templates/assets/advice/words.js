@@ -29,6 +29,7 @@ export function workText({ prompt_tokens = 0, output_tokens = 0, context_depth =
 
 /** "2× RTX 3090", with the memory of a device that is sold in several sizes. @param {{case: OpenCase}} answered */
 export function hardwareText({ case: { device, count, memory_gb } }) {
+  if (device.members) return device.short_name;
   const sized = memory_gb && (device.other_memory_gb?.length || memory_gb !== device.memory_gb);
   return `${count > 1 ? `${count}× ` : ""}${device.short_name}${sized ? ` ${memory_gb} GB` : ""}`;
 }

@@ -13,10 +13,17 @@ import { lazyChart } from "../tools/lazy-chart.js";
 export function frontierChart(title, xName, points, toward) {
   if (points.length < 2) return [];
   /** @type {(a: Point, b: Point) => boolean} */
-  const beats = ({ value: a }, { value: b }) => toward * a[0] >= toward * b[0] && a[1] >= b[1] && String(a) !== String(b);
+  const beats = ({ value: a }, { value: b }) =>
+    toward * a[0] >= toward * b[0] && a[1] >= b[1] && String(a) !== String(b);
   const frontier = points.filter((point) => !points.some((other) => beats(other, point)));
   // Beyond the frontier there are no points, so the names stand there.
-  const label = { show: true, formatter: "{b}", position: toward > 0 ? "right" : "left", color: "inherit", fontSize: 11 };
+  const label = {
+    show: true,
+    formatter: "{b}",
+    position: toward > 0 ? "right" : "left",
+    color: "inherit",
+    fontSize: 11,
+  };
   const series = [
     {
       type: "line",
@@ -24,7 +31,12 @@ export function frontierChart(title, xName, points, toward) {
       labelLayout: { moveOverlap: "shiftY", hideOverlap: true },
       data: frontier.sort((a, b) => a.value[0] - b.value[0]).map((point) => ({ ...point, label })),
     },
-    { type: "scatter", name: "The others", itemStyle: { opacity: 0.35 }, data: points.filter((p) => !frontier.includes(p)) },
+    {
+      type: "scatter",
+      name: "The others",
+      itemStyle: { opacity: 0.35 },
+      data: points.filter((p) => !frontier.includes(p)),
+    },
   ];
   const room = innerWidth < 600 ? "70%" : "18%";
   const xAxis = [{ type: "value", name: xName, scale: true, boundaryGap: toward > 0 ? ["2%", room] : [room, "2%"] }];

@@ -91,7 +91,8 @@ function nextQuestions(known, { pick }) {
   for (const name of OUTDATES.device) next.delete(name);
   next.set("device", Fields.caseText(known, c));
   // The team's own defaults hold for its cost too.
-  for (const name of question === "team" ? ["users", "speed", "wait"] : []) next.set(name, Fields.control(form, name).value);
+  for (const name of question === "team" ? ["users", "speed", "wait"] : [])
+    next.set(name, Fields.control(form, name).value);
   return [Page.link(`plan/index.html?${next}`, "Own that, rent, or use an API?")];
 }
 

@@ -67,5 +67,8 @@ export function billCell(state, { bill, way }, row, name) {
     ),
   );
   const host = items.length < bill.items.length ? " with a PC" : "";
-  return [...(isSum ? [make("div", {}, `${dollars(bill.total)}${way === "rented" ? " an hour" : host}`)] : []), ...boxes];
+  return [
+    ...(isSum ? [make("div", {}, `${dollars(bill.total)}${way === "rented" ? " an hour" : host}`)] : []),
+    ...boxes,
+  ];
 }

@@ -26,7 +26,9 @@ function verdictTags({ verdict, why }) {
 
 /** @param {Row} option */
 const nameOf = (option) =>
-  "name" in option ? option.name.replace(/^./, (letter) => letter.toUpperCase()) : (option.label ?? purchaseText(option));
+  "name" in option
+    ? option.name.replace(/^./, (letter) => letter.toUpperCase())
+    : (option.label ?? purchaseText(option));
 
 /**
  * @param {string} question
@@ -35,25 +37,37 @@ const nameOf = (option) =>
  */
 function columnsOf(question, state) {
   const isJudged = question === "team" || question === "cost";
-  const at = (/** @type {string} */ name) => (isJudged && state.text(name) !== "typical" ? [` (${state.text(name)})`] : []);
+  const at = (/** @type {string} */ name) =>
+    isJudged && state.text(name) !== "typical" ? [` (${state.text(name)})`] : [];
   /** @type {(head: Content, key: "decode_tps" | "ttft_ms" | "total_ms", statistic: string) => Column} */
   const figures = (head, key, statistic) => [[head, ...at(statistic)], (o) => figure(figuresOf(o)?.[key] ?? null)];
   const speed = figures(HEADS.decode(), "decode_tps", "speed_at");
   const wantsTotal = isJudged ? state.text("total") : state.text("order") === "total";
-  const waits = [figures(HEADS.wait(), "ttft_ms", "wait_at"), ...(wantsTotal ? [figures(HEADS.total(), "total_ms", "total_at")] : [])];
+  const waits = [
+    figures(HEADS.wait(), "ttft_ms", "wait_at"),
+    ...(wantsTotal ? [figures(HEADS.total(), "total_ms", "total_at")] : []),
+  ];
   /** @type {Column} */
   const price = ["Price", (o, id) => billCell(state, o, id, nameOf(o))];
   /** @param {Row} o */
   function machine(o) {
     const p = o.prediction;
-    const name = p && !o.label ? link(`hardware/${(p.case.device.members?.[0] ?? p.case.device).id}.html`, nameOf(o)) : nameOf(o);
+    const name =
+      p && !o.label ? link(`hardware/${(p.case.device.members?.[0] ?? p.case.device).id}.html`, nameOf(o)) : nameOf(o);
     return [name, ...(isJudged && p ? verdictTags(o) : []), ...(p ? [setupLink(p)] : [])];
   }
   if (question === "cost") return [["Way", machine], ["A month", monthCell], speed, ...waits, price];
   if (question !== "machine") return [["Machine", machine], speed, ...waits, price];
   return [
-    ["Model", ({ prediction: p }) => (p ? [link(`models/${p.case.model.id}.html`, p.case.model.name), setupLink(p)] : [])],
-    ["Score", ({ score }, id) => (score ? [...quoteBox(state, score, id, `Score of ${score.label}`, ""), small(originOf(score))] : [])],
+    [
+      "Model",
+      ({ prediction: p }) => (p ? [link(`models/${p.case.model.id}.html`, p.case.model.name), setupLink(p)] : []),
+    ],
+    [
+      "Score",
+      ({ score }, id) =>
+        score ? [...quoteBox(state, score, id, `Score of ${score.label}`, ""), small(originOf(score))] : [],
+    ],
     speed,
     ...waits,
     [HEADS.headroom(), ({ prediction: p }) => (p ? headroom(p) : [])],
@@ -72,7 +86,9 @@ function monthCell(option) {
 function chartOf(question, options) {
   /** @param {(p: Prediction, option: Row) => import("./frontier.js").Point} pointOf */
   const points = (pointOf) =>
-    options.flatMap((o) => (o.prediction ? pointOf(o.prediction, o) : [])).filter(({ value }) => value.every((n) => n > 0));
+    options
+      .flatMap((o) => (o.prediction ? pointOf(o.prediction, o) : []))
+      .filter(({ value }) => value.every((n) => n > 0));
   if (question === "machine") {
     const scored = points((p, { score }) => ({ name: p.case.model.name, value: [speedOf(p), Number(score?.value)] }));
     return frontierChart("Score against speed", "tok/s", scored, 1);
@@ -91,13 +107,22 @@ const commandBox = (line) => (line ? [make("pre", { class: "command" }, make("co
  * @param {Content[]} next Links to what the reader may ask next.
  * @returns {Answer}
  */
-export function view(question, state, { answer, more, assumed: assumptions, notes, bands, pick, measure, tips = [] }, next) {
+export function view(
+  question,
+  state,
+  { answer, more, assumed: assumptions, notes, bands, pick, measure, tips = [] },
+  next,
+) {
   const [all, columns] = [state.checked("all"), columnsOf(question, state)];
   const isEdited = (/** @type {Row} */ o) => (o.score ?? o.bill?.items[0].quote)?.source === "your figure";
   const rows = bands.flatMap(({ title, options }) => {
     const shown = options.filter((o, place) => all || place < LISTED || o === pick || isEdited(o));
-    const cells = shown.map((o) => columns.map(([, cell]) => cell(o, `${o.way ?? "row"}-${o.prediction?.case.count ?? 1}`)));
-    return cells.length > 0 ? [[shown.length < options.length ? `${title}: ${shown.length} of ${options.length}` : title], ...cells] : [];
+    const cells = shown.map((o) =>
+      columns.map(([, cell]) => cell(o, `${o.way ?? "row"}-${o.prediction?.case.count ?? 1}`)),
+    );
+    return cells.length > 0
+      ? [[shown.length < options.length ? `${title}: ${shown.length} of ${options.length}` : title], ...cells]
+      : [];
   });
   const options = bands.flatMap((band) => band.options);
   const every = question === "machine" ? "model" : "machine";
@@ -111,7 +136,15 @@ export function view(question, state, { answer, more, assumed: assumptions, note
       ...commandBox(measure),
       ...tips.flatMap(({ text, command }) => [make("p", {}, text), ...commandBox(command)]),
       ...(next.length > 0 ? [links(...next)] : []),
-      ...(rows.length > 0 ? [table("Options", columns.map(([head]) => head), rows)] : []),
+      ...(rows.length > 0
+        ? [
+            table(
+              "Options",
+              columns.map(([head]) => head),
+              rows,
+            ),
+          ]
+        : []),
       note(...legend(options.flatMap((o) => o.prediction ?? [])), " ", notes.filter(Boolean).join(" ")),
       ...(question === "cost" ? [] : [links(toggle)]),
       ...chartOf(question, question === "buy" && !all ? (bands[0]?.options ?? []) : options),
