@@ -95,6 +95,17 @@ func TestAPastedCommandIsAnsweredAndItsAdviceHolds(t *testing.T) {
 	p.WantText("#command-box-error", "starts none of")
 }
 
+func TestUnlikeCardsAreOneMachineInCompare(t *testing.T) {
+	p := openShipped(t, "index.html")
+	ask(p, "compare/index.html?model=Qwen3-32B&device=3090+%2B+3060&device2=RTX+3090")
+	wantVerdict(p, "on RTX 3090 + RTX 3060")
+	if page := p.Attribute("#answer a", "href"); !strings.HasSuffix(page, "hardware/rtx-3090.html") {
+		t.Errorf("the set leads to %s", page)
+	}
+	p.Click(`#answer a[href*="predict/"]`)
+	p.WantText("#device-read", "RTX 3090 + RTX 3060, 36 GB")
+}
+
 func TestMenusOfferTheQuantizationsThatExist(t *testing.T) {
 	p := openShipped(t, "index.html")
 	for page, options := range map[string]string{"predict": "#quantizations option", "compare": "#quantization option:not([hidden])"} {

@@ -26,5 +26,7 @@ export function figure(range) {
  */
 export function predictLink({ asked, case: c }) {
   const names = { model: c.model.id, device: c.device.id, quantization: c.quantization.id };
-  return new URL(addressOf({ ...asked, ...names, bits: 0, runtime: c.runtime, count: c.count }), ROOT).href;
+  // A mixed set's name states its cards.
+  const cards = c.device.members ? { count: 1, memory_gb: 0 } : { count: c.count };
+  return new URL(addressOf({ ...asked, ...names, ...cards, bits: 0, runtime: c.runtime }), ROOT).href;
 }

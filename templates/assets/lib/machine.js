@@ -54,6 +54,9 @@ export function machineQuestion(names, text) {
   };
 }
 
+/** A mixed set has no page of its own. @param {CatalogDevice} device */
+export const devicePage = (device) => `hardware/${(device.members?.[0] ?? device).id}.html`;
+
 /** The links that were given the machine, and so may have it replaced. */
 const carrying = new WeakSet();
 

@@ -2,7 +2,7 @@
 import { withSoldMemory } from "../estimate/placement.js";
 import { ready } from "./estimator.js";
 import { script } from "./load.js";
-import { machineQuestion } from "./machine.js";
+import { devicePage, machineQuestion } from "./machine.js";
 
 /** The predictor, with SiteGrid loaded too. */
 export async function readyWithGrid() {
@@ -20,7 +20,7 @@ export function namesOf(predictor, { device, count, memory_gb }) {
   return {
     name: count > 1 ? `${count}× ${name}` : name,
     size: memory_gb ? `${memory_gb} GB${count > 1 ? " each" : ""}` : "",
-    page: `hardware/${facts?.members?.[0].id ?? device}.html`,
+    page: facts ? devicePage(facts) : `hardware/${device}.html`,
   };
 }
 
@@ -47,10 +47,11 @@ export function wholeMachine(predictor, text, given = {}) {
   const { name, size } = namesOf(predictor, machine);
   const sizeIsOpen = !stated.memory_gb && (device.kind === "cpu" || Boolean(device.other_memory_gb?.length));
   const ramIsOpen = machine.ram_gb > 0 && !stated.ram_gb;
+  const speed = machine.ram_bandwidth_gb_s ? ` at ${Math.round(machine.ram_bandwidth_gb_s)} GB/s` : "";
   const parts = [
     name,
     size && size + (sizeIsOpen ? " assumed" : ""),
-    machine.ram_gb && `${machine.ram_gb} GB of RAM${ramIsOpen ? " assumed" : ""}`,
+    machine.ram_gb && `${machine.ram_gb} GB of RAM${ramIsOpen ? " assumed" : ""}${speed}`,
   ];
   const hint = ramIsOpen ? "Add yours, as in “32 GB RAM”." : sizeIsOpen ? "Add your size, as in “16 GB”." : "";
   return { machine, reading: [`${parts.filter(Boolean).join(", ")}.`, ...notes, hint].join(" ").trim() };

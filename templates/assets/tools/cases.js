@@ -2,6 +2,7 @@
 import { mixedBuilds } from "../lib/age.js";
 import { make } from "../lib/dom.js";
 import { predictLink } from "../lib/figure.js";
+import { devicePage } from "../lib/machine.js";
 import * as Numfmt from "../lib/numfmt.js";
 import { link, small, term, Unanswerable } from "./page.js";
 
@@ -38,6 +39,7 @@ export function workText({ prompt_tokens = 0, output_tokens = 0, context_depth =
 
 /** "2× RTX 3090", with the memory of a device that is sold in several sizes. @param {Prediction} prediction */
 export function hardwareText({ case: { device, count, memory_gb } }) {
+  if (device.members) return device.short_name;
   const sized = device.other_memory_gb?.length || (memory_gb && memory_gb !== device.memory_gb);
   return `${count > 1 ? `${count}× ` : ""}${device.short_name}${sized ? ` ${memory_gb} GB` : ""}`;
 }
@@ -62,7 +64,7 @@ export const setupLink = (prediction) => small(make("a", { href: predictLink(pre
 
 /** A row's head: the hardware over its setup. @param {Prediction} prediction */
 export const hardwareHead = (prediction) => [
-  link(`hardware/${prediction.case.device.id}.html`, hardwareText(prediction)),
+  link(devicePage(prediction.case.device), hardwareText(prediction)),
   setupLink(prediction),
 ];
 

@@ -83,7 +83,7 @@ export function reveal(form) {
 export function caseText(known, { device, count, memory_gb, ram_gb }) {
   const sized = device.other_memory_gb?.length || memory_gb !== device.memory_gb;
   return (
-    machineText(known, device, count, sized ? memory_gb : 0) +
+    (device.members ? device.short_name : machineText(known, device, count, sized ? memory_gb : 0)) +
     (ram_gb && device.kind === "gpu" ? `, ${ram_gb} GB RAM` : "")
   );
 }
