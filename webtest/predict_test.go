@@ -102,7 +102,8 @@ func TestUnlikeCardsAreOneMachineInCompare(t *testing.T) {
 	if page := p.Attribute("#answer a", "href"); !strings.HasSuffix(page, "hardware/rtx-3090.html") {
 		t.Errorf("the set leads to %s", page)
 	}
-	p.Click(`#answer a[href*="predict/"]`)
+	_, query, _ := strings.Cut(p.Attribute(`#answer a[href*="predict/"]`, "href"), "?")
+	ask(p, "predict/index.html?"+query)
 	p.WantText("#device-read", "RTX 3090 + RTX 3060, 36 GB")
 }
 
@@ -111,7 +112,7 @@ func TestMenusOfferTheQuantizationsThatExist(t *testing.T) {
 	for page, options := range map[string]string{"predict": "#quantizations option", "compare": "#quantization option:not([hidden])"} {
 		for runtime, files := range map[string][2]string{"llama.cpp": {"Q4_K_M", "FP8"}, "vLLM": {"FP8", "Q4_K_M"}} {
 			ask(p, page+"/index.html?model=Qwen3-32B&device=H200&runtime="+runtime)
-			offered := p.Texts(options)
+			offered := browsertest.Eval[[]string](p, `(all) => [...document.querySelectorAll(all)].map((o) => o.value)`, options)
 			if !slices.Contains(offered, files[0]) || slices.Contains(offered, files[1]) || len(offered) > 30 {
 				t.Errorf("%s offers %q for %s", page, offered, runtime)
 			}

@@ -3,7 +3,8 @@ import { ask } from "../lib/estimator.js";
 import { figure } from "../lib/figure.js";
 import * as Numfmt from "../lib/numfmt.js";
 import { wholeMachine } from "../lib/whole-machine.js";
-import { HEADS, hardwareHead, hardwareText, headroom, legend, setupText, whyNot, workText } from "../tools/cases.js";
+import { hardwareText, setupText, workText } from "../advice/words.js";
+import { HEADS, hardwareHead, headroom, legend, whyNot } from "../tools/cases.js";
 import { readMachine, readModel } from "../tools/fields.js";
 import {
   address,

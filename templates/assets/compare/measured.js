@@ -2,7 +2,7 @@
 
 import { metrics } from "go:fields";
 import * as Numfmt from "../lib/numfmt.js";
-import { usersText } from "../tools/cases.js";
+import { usersText } from "../advice/words.js";
 import { METRICS } from "../tools/records.js";
 
 /** Lengths this close belong to one sweep. */

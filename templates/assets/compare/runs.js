@@ -3,7 +3,8 @@ import { usualBackend } from "../estimate/backends.js";
 import { make } from "../lib/dom.js";
 import { withRuns } from "../lib/estimator.js";
 import * as Numfmt from "../lib/numfmt.js";
-import { headroom, usersText } from "../tools/cases.js";
+import { usersText } from "../advice/words.js";
+import { headroom } from "../tools/cases.js";
 import { machineText } from "../tools/fields.js";
 import {
   address,

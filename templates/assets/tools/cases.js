@@ -1,4 +1,5 @@
 /** Asks the one estimate for many cases, and words them. */
+import { hardwareText, setupText, usersText } from "../advice/words.js";
 import { mixedBuilds } from "../lib/age.js";
 import { make } from "../lib/dom.js";
 import { predictLink } from "../lib/figure.js";
@@ -25,38 +26,6 @@ export function estimate(known, question) {
   if (remembered.size >= MOST_REMEMBERED) remembered.clear();
   remembered.set(key, prediction);
   return prediction;
-}
-
-/** @param {number} users */
-export const usersText = (users) => (users === 1 ? "1 user" : `${Numfmt.count(users)} users`);
-
-/** @param {Pick<PredictQuestion, "prompt_tokens" | "output_tokens" | "context_depth" | "concurrency">} q */
-export function workText({ prompt_tokens = 0, output_tokens = 0, context_depth = 0, concurrency = 1 }) {
-  const depth = context_depth > 0 ? ` after ${Numfmt.count(context_depth)} cached` : "";
-  const users = `${usersText(concurrency)}${concurrency > 1 ? " at once" : ""}`;
-  return `${Numfmt.count(prompt_tokens)} tokens in${depth}, ${Numfmt.count(output_tokens)} out, ${users}`;
-}
-
-/** "2× RTX 3090", with the memory of a device that is sold in several sizes. @param {Prediction} prediction */
-export function hardwareText({ case: { device, count, memory_gb } }) {
-  if (device.members) return device.short_name;
-  const sized = device.other_memory_gb?.length || (memory_gb && memory_gb !== device.memory_gb);
-  return `${count > 1 ? `${count}× ` : ""}${device.short_name}${sized ? ` ${memory_gb} GB` : ""}`;
-}
-
-/** "Q4_K_M in llama.cpp", and how it is spread over cards and RAM. @param {Prediction} prediction */
-export function setupText({ case: c, offload, fits }) {
-  const isServer = PredictorData.runtimes.some(({ name, engine }) => name === c.runtime && engine === "server");
-  return [
-    `${c.quantization.id} in ${c.runtime}`,
-    c.speculative && `speculation by ${c.speculative}`,
-    c.tensor_parallel > 1 && `tensor parallel ${c.tensor_parallel}`,
-    isServer && c.tensor_parallel > 0 && c.count > c.tensor_parallel && `${c.count / c.tensor_parallel} copies`,
-    offload && "offloaded to RAM",
-    fits === null && "if it has the memory",
-  ]
-    .filter(Boolean)
-    .join(", ");
 }
 
 /** The setup, as a link to the same case in Predict. @param {Prediction} prediction */
