@@ -52,3 +52,25 @@ func TestWaitsKeepTheirOrderAndGrowWithTheLoad(t *testing.T) {
 		}
 	}
 }
+
+// cssnoeasy ran Qwen3-32B on an A100 with 512 tokens in and 256 out, both in closed loops and at fixed rates:
+// github.com/cssnoeasy/a100-vllm-benchmark-blog. The queue gets the first, and must give the second.
+func TestTheQueueTurnsPublishedClosedLoopsIntoTheirOpenOnes(t *testing.T) {
+	s := scripttest.Load(t, "Queue", "advice/queue.js")
+	// These are tokens a second at 4, 16 and 32 users, and the seconds in which 32 prompts that came at once were read.
+	bf16, gptq := []float64{79.43, 264.83, 444.29, 5.179}, []float64{95.91, 312.9, 494.32, 6.6}
+	for _, c := range []struct {
+		closed             []float64
+		rate, decode, wait float64 // the last two at p99
+	}{{bf16, 0.6, 16.74, 0.481}, {bf16, 0.8, 15.95, 0}, {gptq, 1.3, 17.08, 0.753}, {gptq, 1.4, 16.41, 0}} {
+		got := scripttest.Eval[[2]float64](s, `(closed, rate) => {
+			const rungs = [4, 16, 32].map((users, i) => ({users, seconds: (256 * users) / closed[i]}));
+			const state = Queue.settle({rungs, prefill: closed[3] / 32, copies: 1, output: 256}, {rate});
+			return [1 / state.gap(99), state.wait(99)];
+		}`, c.closed, c.rate)
+		t.Logf("at %v a second: %.1f tok/s against %v, and %.2f s against %v", c.rate, got[0], c.decode, got[1], c.wait)
+		if math.Abs(got[0]/c.decode-1) > 0.1 || c.wait > 0 && math.Abs(math.Log2(got[1]/c.wait)) > 2 {
+			t.Error("that is too far off")
+		}
+	}
+}

@@ -101,6 +101,7 @@ func (s *Statement) fillParams() {
 	text("device", c.DeviceFacts.ID, true)
 	text("quantization", c.QuantizationFacts.ID, true)
 	text("runtime", c.Runtime.Label, r.Runtime.Name != "")
+	text("speculative", "0", true)
 	text("speculative", r.Runtime.Speculative, r.Runtime.Speculates())
 	text("backend", c.Backend.Label, true)
 	text("kv_cache", c.KVCache, c.Catalog.KVBits(c.KVCache) > 0 && c.Catalog.KVBits(c.KVCache) < 16)

@@ -22,7 +22,7 @@ func TestVerdictsAndCausesOfFreshRuns(t *testing.T) {
 		{5000, 155, func(*run.Run) {}, "Verdict: normal for Llama 2 7B Q4_0 on RTX 3090"},
 		{5000, 155, func(*run.Run) {}, "diagnose/index.html?decode=155&device=rtx-3090&model=llama-2-7b&output=128&prefill=5000&prompt=512"},
 		{400, 20, func(*run.Run) {}, "Likeliest cause: part of the model is running on the CPU"},
-		{400, 20, func(r *run.Run) { r.Runtime.Name = "Ollama" }, "Try: “ollama ps”"},
+		{400, 20, func(r *run.Run) { r.Runtime.Name = "Ollama" }, "Test: “ollama ps”"},
 		{4000, 100, func(r *run.Run) { r.Runtime.GPULayers = new(28) }, "Try: Use -ngl 999"},
 		{900, 155, func(r *run.Run) { r.Runtime.UBatch = 16 }, "the micro-batch is small"},
 		{1500, 155, func(*run.Run) {}, "prefill lacks compute"},

@@ -19,8 +19,8 @@ const LOADS = [4, 16, 64, 256];
 const OPENINGS = {
   /** No drafter gets more tokens than this out of one pass over the weights, on average. */
   drafts: 8,
-  /** The best published gain is 3.7 times. */
-  unstatedDrafts: 4,
+  /** The best of the site's runs passes its ceiling four and a half times. */
+  unstatedDrafts: 5,
   /** The narrowest files are a third the size of 4-bit ones. */
   narrowerFile: 3,
   /** A server's twelve channels, against a desktop's two. */

@@ -171,8 +171,10 @@ export class Quotes {
   }
 
   get assumption() {
-    const host =
-      this.ownHost === 0 ? "you have a PC for any cards" : "bare cards need a PC, which is counted (0 if you have one)";
+    let host = "you have a PC for any cards";
+    if (this.ownHost > 0) host = `${dollars(this.ownHost)} for a PC around any cards`;
+    else if (this.ownHost !== 0 && this.host)
+      host = `a tower PC for every two bare cards, at ${dollars(this.host.price_usd)} (${this.host.as_of}; set host to 0 if you have one)`;
     return `US street prices before tax; ${host}`;
   }
 }

@@ -24,6 +24,19 @@ const ASKING = `(?:would|should|could|can|will|worth|maybe|(?:what|how) about|th
 /** The largest batches that count users: in any runtime, and in a server for many. */
 const [FEW_BATCHED, MOST_BATCHED] = [64, 256];
 
+/** @type {Map<string, RegExp>} */
+const compiled = new Map();
+
+/** Every match of a pattern, which is compiled only once. @param {string} text @param {string} pattern */
+function matches(text, pattern) {
+  const expression = compiled.get(pattern) ?? new RegExp(pattern, "gi");
+  compiled.set(pattern, expression);
+  const found = [];
+  // Outside a browser, matchAll would compile it again.
+  for (let match = expression.exec(text); match; match = expression.exec(text)) found.push(match);
+  return found;
+}
+
 /** Text from which each reading is struck out, so that no word is read twice. */
 class Reader {
   /** @param {string} text */
@@ -53,7 +66,7 @@ class Reader {
    * @param {(...groups: string[]) => Record<string, string | number>} meaning
    */
   take(pattern, meaning) {
-    for (const match of [...this.text.matchAll(new RegExp(pattern, "gi"))]) {
+    for (const match of matches(this.text, pattern)) {
       for (const [field, value] of Object.entries(meaning(...match.slice(1)))) this.note(field, value);
       this.strike({ start: match.index, end: match.index + match[0].length });
     }
@@ -99,7 +112,7 @@ function readTimes(r) {
   r.take(String.raw`\b${first}(?: (?:takes|took|after|in))?${IS}${NUMBER} ?${TIME}`, wait);
   r.take(`${NUMBER} ?${TIME}(?: (?:to|for|until|before))?(?: the)? ${first}`, wait);
   // Beside a rate, a time per token says the same again.
-  const stated = new RegExp(RATE, "i").test(r.text);
+  const stated = matches(r.text, RATE).length > 0;
   r.take(String.raw`${NUMBER} ?${TIME} ?(?:\/|per|a) ?tok(?:en)?\b`, stated ? () => ({}) : gap);
   r.take(String.raw`\b(?:tpot|itl)${IS}${NUMBER} ?${TIME}`, stated ? () => ({}) : gap);
 }
@@ -116,7 +129,7 @@ function readSpeeds(r) {
     String.raw`${FIGURE}(?: ?${RATE})?(?: (?:for|in|on|of))? \(?${label}\b(?! ?(?:tok|time))`;
   // In "prefill 3300 decode 135", a label belongs to the number after it; the first label shows which way round.
   const any = `(?:${Object.values(PHASES).join("|")})`;
-  const first = (/** @type {string} */ pattern) => new RegExp(pattern, "i").exec(r.text)?.index ?? Infinity;
+  const first = (/** @type {string} */ pattern) => matches(r.text, pattern)[0]?.index ?? Infinity;
   for (const form of first(leading(any)) < first(trailing(any)) ? [leading, trailing] : [trailing, leading]) {
     for (const [field, label] of Object.entries(PHASES)) r.take(form(label), speedAs(field));
   }

@@ -86,9 +86,13 @@ function growSlots(known, withSlots, { traffic, objectives: [speed] }) {
   const rungs = [withSlots(1)];
   let most = traffic.people || maxUsers;
   for (let slots = 1; slots < most && !(speedOf(rungs[rungs.length - 1]) < HOPELESS * speed.target); ) {
-    const state = settle(serverOf(known, rungs, "high"), traffic);
+    const server = serverOf(known, rungs, "high");
+    const state = settle(server, traffic);
     if (state && state.blocked <= BLOCKED) break;
-    const next = withSlots(Math.min(2 * slots, most));
+    // Far below the number that the load keeps busy, a step can be left out.
+    const { seconds } = server.rungs[rungs.length - 1];
+    const step = offered(traffic, seconds) * seconds > 4 * slots ? 4 : 2;
+    const next = withSlots(Math.min(step * slots, most));
     if (runs(next)) slots = rungs[rungs.push(next) - 1].case.concurrency;
     else most = Math.floor((slots + next.case.concurrency) / 2);
   }

@@ -27,7 +27,7 @@ export function readDemand(stated) {
 
 /** @param {Traffic} traffic */
 export function trafficText({ rate, people }) {
-  if (rate) return `${Numfmt.round(60 * rate, 3)} requests a minute`;
+  if (rate) return `${60 * rate < 100 ? Numfmt.round(60 * rate, 2) : Numfmt.count(60 * rate)} requests a minute`;
   return people === 1 ? "1 person" : `${Numfmt.count(people)} people`;
 }
 
@@ -46,13 +46,13 @@ export const resized = (demand, size) => ({
 export function mostLoad(known, question, demand) {
   const { rate, people } = demand.traffic;
   const [least, most] = rate ? [FAINTEST, HEAVIEST] : [1, maxUsers];
-  const bears = (/** @type {number} */ size) => serves(arrange(known, question, resized(demand, size)));
+  const bears = (/** @type {number} */ size) => serves(arrange(known, question, { ...resized(demand, size), isSearch: true }));
   let [borne, beyond] = [least, rate || people];
   if (!bears(least)) return 0;
   while (borne < most && bears(beyond)) [borne, beyond] = [beyond, Math.min(4 * beyond, most)];
   while (beyond > CLOSE_ENOUGH * borne && (rate || beyond - borne > 1)) {
-    const middle = rate ? Math.sqrt(borne * beyond) : Math.ceil(Math.sqrt(borne * beyond) - 0.5);
-    const size = rate ? middle : Math.max(middle, borne + 1);
+    const middle = Math.sqrt(borne * beyond);
+    const size = rate ? middle : Math.max(Math.floor(middle), borne + 1);
     if (bears(size)) borne = size;
     else beyond = size;
   }

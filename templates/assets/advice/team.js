@@ -117,12 +117,12 @@ export async function planTeam(desk, stated) {
     return { answer: `No one machine is known to serve ${team}.`, more, assumed, bands: [], notes: [] };
   }
 
-  const { device, count, memory_gb } = shown.prediction.case;
+  const { device, count, memory_gb, tensor_parallel } = shown.prediction.case;
   const question =
     shown === steps[0]
       ? { ...job, ...named?.machine, device: stated.device }
       : { ...job, device: device.id, count, memory_gb };
-  const loads = shown.prediction.decode_tps ? loadsOf(known, question, demand) : undefined;
+  const loads = shown.prediction.decode_tps ? loadsOf(known, { ...question, tensor_parallel }, demand) : undefined;
   const bill =
     shown.bill && shown.bill.total > 0 ? `It ${shown.way ? "rents for" : "costs"} ${billText(shown.bill)}.` : "";
   const instead = serves(shown) ? undefined : others.find(serves);
