@@ -1,32 +1,11 @@
-/** Asks the one estimate for many cases, and words them. */
+/** Shows predictions in the tables of Plan and Compare. */
 import { hardwareText, setupText, usersText } from "../advice/words.js";
 import { mixedBuilds } from "../lib/age.js";
 import { make } from "../lib/dom.js";
 import { predictLink } from "../lib/figure.js";
 import { devicePage } from "../lib/machine.js";
 import * as Numfmt from "../lib/numfmt.js";
-import { link, small, term, Unanswerable } from "./page.js";
-
-const MOST_REMEMBERED = 5000;
-/** @type {Map<string, Prediction>} */
-const remembered = new Map();
-
-/**
- * A case's figures. They are remembered, so that editing a budget or an objective only ranks them again.
- * @param {Knowledge} known With the runs of the question's model or device.
- * @param {PredictQuestion} question
- */
-export function estimate(known, question) {
-  const key = JSON.stringify(question);
-  const earlier = remembered.get(key);
-  if (earlier) return earlier;
-  const { prediction, problems } = known.figures(question);
-  if (!prediction)
-    throw new Unanswerable(...problems.map(({ field, message }) => `The ${field.replaceAll("_", " ")} ${message}. `));
-  if (remembered.size >= MOST_REMEMBERED) remembered.clear();
-  remembered.set(key, prediction);
-  return prediction;
-}
+import { link, small, term } from "./page.js";
 
 /** The setup, as a link to the same case in Predict. @param {Prediction} prediction */
 export const setupLink = (prediction) => small(make("a", { href: predictLink(prediction) }, setupText(prediction)));

@@ -37,9 +37,7 @@ export const links = (/** @type {Content[]} */ ...content) => make("p", { class:
 /** What an answer took for granted, under its verdict. @param {string[]} items */
 export const assumed = (items) => small(`Assumed: ${items.filter(Boolean).join("; ")}.`);
 
-/** "a, b and c" @param {string[]} items */
-export const listText = (items) =>
-  items.length < 2 ? items.join("") : `${items.slice(0, -1).join(", ")} and ${items.at(-1)}`;
+export { listText } from "../advice/words.js";
 
 /**
  * @param {string} text
