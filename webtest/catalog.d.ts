@@ -23,8 +23,6 @@ interface CatalogDevice {
   power_limit_w: number;
   dies: number;
   released?: string;
-  launch_price_usd?: number;
-  price_source?: string;
   pcie?: string;
   form?: string;
   variants?: string[];

@@ -69,7 +69,7 @@ func TestTheQueueTurnsPublishedClosedLoopsIntoTheirOpenOnes(t *testing.T) {
 			return [1 / state.gap(99), state.wait(99)];
 		}`, c.closed, c.rate)
 		t.Logf("at %v a second: %.1f tok/s against %v, and %.2f s against %v", c.rate, got[0], c.decode, got[1], c.wait)
-		if math.Abs(got[0]/c.decode-1) > 0.1 || c.wait > 0 && math.Abs(math.Log2(got[1]/c.wait)) > 2 {
+		if math.Abs(got[0]/c.decode-1) > 0.1 || c.wait > 0 && math.Abs(got[1]/c.wait-1) > 0.2 {
 			t.Error("that is too far off")
 		}
 	}

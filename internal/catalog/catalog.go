@@ -43,12 +43,10 @@ type Device struct {
 	Source        string    `json:"source,omitempty"`
 	Note          string    `json:"note,omitempty"`
 
-	Released       string   `json:"released,omitempty"`         // a year, month or day
-	LaunchPriceUSD float64  `json:"launch_price_usd,omitempty"` // never today's; PriceSource says what it is the price of
-	PriceSource    string   `json:"price_source,omitempty"`
-	PCIe           string   `json:"pcie,omitempty"`    // generation and lanes, such as 4.0x16
-	SoldIn         []string `json:"sold_in,omitempty"` // lines of machines, such as Mac mini
-	Form           string   `json:"form,omitempty"`    // desktop, laptop, server, soc or cpu
+	Released string   `json:"released,omitempty"` // a year, month or day
+	PCIe     string   `json:"pcie,omitempty"`     // generation and lanes, such as 4.0x16
+	SoldIn   []string `json:"sold_in,omitempty"`  // lines of machines, such as Mac mini
+	Form     string   `json:"form,omitempty"`     // desktop, laptop, server, soc or cpu
 
 	// Variants holds, for a chip whose cores are not stated, the ids of the rows that state them.
 	Variants []string `json:"variants,omitempty" column:"-"`

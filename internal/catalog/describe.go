@@ -21,7 +21,7 @@ func DescribeDevice(like *Device, facts Facts) (*Device, []problem.Problem) {
 	if like != nil {
 		*d = *like
 		d.ID, d.Name, d.ShortName, d.Aliases, d.OtherMemoryGB, d.Unverified, d.Source, d.Note = "", "", "", nil, nil, nil, "", ""
-		d.Released, d.LaunchPriceUSD, d.PriceSource, d.SoldIn, d.Variants = "", 0, "", nil, nil
+		d.Released, d.SoldIn, d.Variants = "", nil, nil
 	}
 	problems := setFacts(d, facts)
 	if like != nil && d.TFLOPS != like.TFLOPS && facts["vector_fp32_tflops"] == "" {

@@ -41,7 +41,7 @@ type Script struct {
 func (c *Catalog) Script() Script {
 	return Script{
 		NewestBuild:   c.NewestBuild,
-		Devices:       trimmed(c.Devices, func(d *Device) { d.Source, d.Note, d.PriceSource = "", "", "" }),
+		Devices:       trimmed(c.Devices, func(d *Device) { d.Source, d.Note = "", "" }),
 		Models:        trimmed(c.Models, func(m *Model) { m.Source, m.Note, m.ParamsBasis = "", "", "" }),
 		Quantizations: trimmed(c.Quantizations, func(q *Quantization) { q.Note = "" }),
 		Runtimes:      trimmed(c.Runtimes, func(r *Runtime) { r.Source = "" }),

@@ -53,18 +53,6 @@ func (l *factList) source(label, text string) {
 	}
 }
 
-// priceText says what a price is the price of, from the remark that ends its source.
-func priceText(d *catalog.Device) string {
-	if d.LaunchPriceUSD == 0 {
-		return ""
-	}
-	text := "$" + numfmt.Count(d.LaunchPriceUSD)
-	if open := strings.LastIndex(d.PriceSource, " ("); open >= 0 && strings.HasSuffix(d.PriceSource, ")") {
-		text += d.PriceSource[open:]
-	}
-	return text + "; not today’s price"
-}
-
 func memoryText(d *catalog.Device) string {
 	var sizes []string
 	for _, gb := range slices.Sorted(slices.Values(d.Sizes())) {
@@ -113,10 +101,8 @@ func deviceFacts(d *catalog.Device) []fact {
 	l.text("PCIe", "", "pcie", strings.Replace(d.PCIe, "x", " ×", 1))
 	l.text("Sold in", "", "sold_in", strings.Join(d.SoldIn, ", "))
 	l.text("Released", "", "released", d.Released)
-	l.text("Price when new", "", "launch_price_usd", priceText(d))
 	l.text("Note", "", "", d.Note)
 	l.source("Source of these facts", d.Source)
-	l.source("Source of the price", d.PriceSource)
 	return l.facts
 }
 

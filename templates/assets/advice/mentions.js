@@ -7,6 +7,8 @@ import { hasDigit, namesOf, once } from "../names/words.js";
 const TOKEN = /[\p{L}\p{N}](?:[\p{L}\p{N}_+×/-]|[.:](?=[\p{L}\p{N}]))*/gu;
 const MODEL_SIZE = /(^|[-:_])(\d+x|[ae])?\d+(\.\d+)?b\b/i;
 const SPEED = /^[\d.,]+k?(t|tk|tok(en)?s?)(\/|ps$)/i;
+/** What tells the variants of an Apple chip apart, where it follows the name. */
+const CORES = /^(?:,| with)? \(?\d\d?[- ]cores?(?: gpu)?\)?(?: \d+ ?gb\b)?/i;
 const MEMORY = /^\d+gi?b?$/;
 const AMOUNT_GOES_ON = /^([.,]\d| ?(tok|tk|t\/|tps|ms\b|users?|dollars|usd|%|runs|w\b|watts|bits?\b))/i;
 const FILE = /^(ud-)?(i?q\d\w*|[bm]?x?f(p|loat)?\d+|nvfp4|int\d|awq|gptq|w\da\d+|\d+-?bits?|exl\d|\d(\.\d+)?bpw)$/i;
@@ -123,7 +125,9 @@ export function from({ names, tables }) {
         pieces(word).every((piece) => deviceWords().has(piece))
       );
     };
-    const found = runsOf(text, isPart, isPart).flatMap((run) => {
+    const found = runsOf(text, isPart, isPart).flatMap((words) => {
+      const [cores = ""] = CORES.exec(text.slice(words.end)) ?? [];
+      const run = { ...words, end: words.end + cores.length, text: words.text + cores };
       const { device, memoryGB, candidates } = names.findMachine(run.text);
       const isBranded = /^(rtx|gtx|rx) ?\d{3}/i.test(run.text);
       if (!device && !isBranded && !(candidates.length > 0 && /[a-z]\d|\d{4}|mac/i.test(run.text))) return [];
