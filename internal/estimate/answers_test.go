@@ -145,7 +145,7 @@ func TestSpeculationGainsWhereCheckingIsCheap(t *testing.T) {
 		"few accepted":   {gain("qwen3.8-27b", "rtx-5090", "MTP-3", func(c *estimate.Case) { c.AcceptanceRate = 0.1 }), 0.5, 1},
 		"Metal":          {gain("qwen3.8-27b", "m3-ultra", "MTP-2"), 0.85, 1.2},
 		"a long draft":   {gain("qwen3.8-27b", "m3-ultra", "MTP-6", writing("prose")), 0.3, 0.9},
-		"experts in RAM": {gain("qwen3.6-35b-a3b", "rtx-3060", "MTP-2", func(c *estimate.Case) { c.CPUMoELayers = 36 }), 0.7, 1.25},
+		"experts in RAM": {gain("qwen3.6-35b-a3b", "rx-9070-xt", "MTP-2", func(c *estimate.Case) { c.CPUMoELayers = 36 }), 0.7, 1.25},
 	} {
 		if test.got < test.low || test.got > test.high {
 			t.Errorf("%s gains %.2f, want %v to %v", name, test.got, test.low, test.high)

@@ -140,10 +140,15 @@ func (p *Estimator) choose(c Case) (chosen Case, ok bool) {
 	if options == nil {
 		return c, false
 	}
-	exists := func(o Case) bool { return p.isPublished(o.Model, o.Runtime, o.Quantization) }
+	// A runtime that lacks a narrower file is passed over for the wider ones too, or more bits would look faster.
+	exists := func(o Case) bool {
+		return p.isPublished(o.Model, o.Runtime, o.Quantization) && !slices.ContainsFunc([]int{4, 8}, func(bits int) bool {
+			return bits < o.Bits && !p.isPublished(o.Model, o.Runtime, cmp.Or(p.fileOfWidth(o.Model, o.Runtime, bits), o.Quantization))
+		})
+	}
 	last := options[len(options)-1]
 	for _, o := range options[:len(options)-1] {
-		if (exists(o) || !exists(last)) && p.conversing(o).fits() {
+		if (exists(o) || p.catalog.Publishes(c.Model).Downloads == nil) && p.conversing(o).fits() {
 			return o, true
 		}
 	}

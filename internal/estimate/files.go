@@ -87,17 +87,18 @@ func (p *Estimator) Files(m *catalog.Model, runtime string) []*catalog.Quantizat
 // fileOfWidth returns the usual file of about so many bits: from the best repository that lists one,
 // and else the most common kind. It is nil if the runtime loads none of that width.
 func (p *Estimator) fileOfWidth(m *catalog.Model, runtime string, bits int) *catalog.Quantization {
-	ids := usual.Files[engineOf(p.catalog, runtime)][bits]
-	if bits == 4 && m.ExpertBits > 0 {
-		ids = slices.Concat(usual.Native, ids)
+	var native []string
+	if m.ExpertBits > 0 { // No file of it has wider experts.
+		bits, native = 4, usual.Native
 	}
+	ids := slices.Concat(native, usual.Files[engineOf(p.catalog, runtime)][bits])
 	var files []*catalog.Quantization
 	for _, id := range ids {
 		if q := p.catalog.Quantization(id); q != nil && p.loads(runtime, q) {
 			files = append(files, q)
 		}
 	}
-	if bits == 4 && m.ExpertBits > 0 && files != nil && p.isPublished(m, runtime, files[0]) {
+	if native != nil && files != nil && p.isPublished(m, runtime, files[0]) {
 		return files[0]
 	}
 	for _, d := range p.downloadsFor(m, runtime) {

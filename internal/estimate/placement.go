@@ -91,7 +91,8 @@ func (p *Estimator) place(asked Case) *corrected {
 			return nil
 		}
 		m := p.settled(c, least)
-		if m.holds(q) {
+		// Where one user's conversation needs RAM, so does a team's, however short its requests.
+		if m.holds(q) && (!offersRAM || q.Users == 1 || m.engine != ggml || p.conversing(c).fits()) {
 			return cmp.Or(p.sharded(&asked, c, m, least), m)
 		}
 		if first == nil {
@@ -158,25 +159,21 @@ func (p *Estimator) offloaded(c Case, least float64) *corrected {
 		}
 		return at
 	}
-	// The card's share falls with each step, so halving finds the first that has room, best for every user.
-	firstRoomy := func(steps, pass int) (Case, bool) {
-		for _, slots := range []int{c.Slots, cmp.Or(c.Slots, 1)} {
-			step := 1 + sort.Search(steps, func(i int) bool {
-				s := p.allocated(split(i+1, pass), least)
-				return s.weigh(q).isRoomy() && (slots > 0 || float64(s.Slots) >= math.Min(q.Users, mostSlots))
-			})
-			if step <= steps {
-				return split(step, pass), true
-			}
-		}
-		return c, false
-	}
 	c.fills = false
-	best, found := firstRoomy(expertSteps, cmp.Or(c.UBatch, usual.LargePass))
-	if !found {
-		best, found = firstRoomy(steps, c.UBatch)
+	hasRoom := func(step, pass int, slots float64) bool {
+		s := p.allocated(split(step, pass), least)
+		return s.weigh(q).isRoomy() && float64(s.Slots) >= slots
 	}
-	if m := p.settled(best, least); found && m.fitsRAM(q) {
+	// The card's share falls with each step, so halving finds the first that has room.
+	// Experts make way for every user's slot. Whole layers are too slow in RAM for that, so users queue.
+	pass, step := cmp.Or(c.UBatch, usual.LargePass), 0
+	if expertSteps > 0 && hasRoom(expertSteps, pass, 1) {
+		step = 1 + sort.Search(expertSteps-1, func(i int) bool { return hasRoom(i+1, pass, float64(cmp.Or(c.Slots, min(c.Concurrency, mostSlots)))) })
+	} else {
+		pass = c.UBatch
+		step = max(1+sort.Search(steps, func(i int) bool { return hasRoom(i+1, pass, 1) }), expertSteps)
+	}
+	if m := p.settled(split(min(step, steps), pass), least); step <= steps && m.fitsRAM(q) {
 		return m
 	}
 	return nil

@@ -190,7 +190,7 @@ func (s *setup) decodeBases(q Requests, users, promptSeconds float64) (b Bases) 
 		b[exchangeBytes] = (tokens - 1) * s.activationBytes() * (1 - 1/shares) / r.link
 	}
 	if s.IsOffloaded() {
-		b[readHost] = (w.HostStepBytes(tokens) + w.HostLayers*cache) / r.hostBandwidth
+		b[readHost] = (w.HostStepBytes(math.Pow(tokens, constants.DistinctUsers)) + w.HostLayers*cache) / r.hostBandwidth
 		b[multiplyOnHost] = (tokens*hostFLOPs + 4*w.HostLayers*attention) / r.host
 		b[visitHost] = w.HostExperts * layers * 1e-6
 	}

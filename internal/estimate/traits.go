@@ -61,6 +61,9 @@ func (s *setup) traits(voter string) traits {
 	if d.Kind == catalog.CPU { // a vendor's processors share nothing with its GPUs
 		t["vendor"] = catalog.CPU
 	}
+	if m.ExpertBits > 0 { // Its experts, and so its kernels, are the same in every file.
+		t["quantization"], t["format"] = usual.Native[0], "block"
+	}
 	if isFullWidth(&s.Case) {
 		t["width"] = "full"
 	}

@@ -67,7 +67,7 @@ var beliefs = [estimate.Phases][]belief{
 		// A publisher's text decides how many drafts are accepted.
 		{"all", 1, &moderate, "drafts publisher"},
 		{"drafter", 1.2, &moderate, ""}, {"drafts", 500, &moderate, ""}, // microseconds a pass
-		{"check", 1.2, &moderate, "engine, backend, publisher"}, {"rollback", 40, &wide, "engine, publisher"},
+		{"check", 1.1, &moderate, "backend, publisher"}, {"rollback", 75, &moderate, "engine, publisher"},
 		{"prompts", 0.6, &slight, "engine, format, publisher"}, // users who come in a wave are spared half of the others' prompts
 	},
 	estimate.Wait: {

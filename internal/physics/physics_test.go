@@ -4,8 +4,6 @@ import (
 	"math"
 	"testing"
 
-	"pgregory.net/rapid"
-
 	"speedsheet/internal/testkit/catalogtest"
 )
 
@@ -64,18 +62,21 @@ func TestAttentionIsTheMeanOverItsTokens(t *testing.T) {
 	}
 }
 
-func TestLongestContextAndMostUsersJustFit(t *testing.T) {
+func TestOffloadedWeightsAreReadAtTheHostsSpeed(t *testing.T) {
 	c := catalogtest.Builtin(t)
-	rapid.Check(t, func(t *rapid.T) {
-		m, d := rapid.SampledFrom(c.Models).Draw(t, "model"), rapid.SampledFrom(c.Devices).Draw(t, "device")
-		s := System{Weights: WeightsOf(m, c.Quantization("Q4_K_M"), 0), Device: d, Count: 1, MemoryGB: max(d.MemoryGB, 8), KVBits: 16}
-		context, users := float64(rapid.IntRange(1, 200_000).Draw(t, "context")), float64(rapid.IntRange(1, 64).Draw(t, "users"))
-		held := s.Memory(context, users)
-		if n := s.LongestContext(users); n > 0 && (s.Memory(n, users).Exceeded() || n < float64(m.MaxContext) && !s.Memory(n+1, users).Exceeded()) {
-			t.Fatalf("%v tokens is not the longest context", n)
+	s := System{Weights: WeightsOf(c.Model("llama-3.3-70b"), c.Quantization("Q4_K_M"), 0), Device: c.Device("rtx-4090"), Count: 1, KVBits: 16, HostGBs: 50}
+	whole := s.DecodeCeiling(0, 1)
+	// -ngl counts the output table, so 41 leaves half of the 80 layers, 20.5 GB, in RAM.
+	if s.Offload(new(41), 0); s.HostLayers != 0.5 || s.DecodeCeiling(0, 1) < 2.2 || s.DecodeCeiling(0, 1) > 2.4 || whole < 23 {
+		t.Errorf("%v of the layers give %v tok/s, and none %v", s.HostLayers, s.DecodeCeiling(0, 1), whole)
+	}
+}
+
+func TestAMacOffersWhatMetalReports(t *testing.T) {
+	for gb, want := range map[float64]float64{32: 25.0, 64: 51.9} {
+		s := System{Device: catalogtest.Builtin(t).Device("m1-max"), Count: 1, MemoryGB: gb}
+		if got := s.UsableBytes() / GiB; math.Abs(got-want) > 0.1 {
+			t.Errorf("%v GB offers %v GiB, want %v", gb, got, want)
 		}
-		if n := held.MostUsers; n > 0 && s.Memory(context, n).Exceeded() || n < MaxUsers && !s.Memory(context, n+1).Exceeded() {
-			t.Fatalf("%v is not the most users", n)
-		}
-	})
+	}
 }

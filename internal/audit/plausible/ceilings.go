@@ -22,6 +22,8 @@ const (
 	narrowestKV    = 4.5
 	mostOverVector = 128
 	mostPerByte    = 8000
+	// fastestRAMGBs is supposed of a host whose RAM is not stated: twelve channels of DDR5-6400.
+	fastestRAMGBs = 614
 	// fewestTokens is the shortest output whose timing says anything.
 	fewestTokens = 4
 )
@@ -47,11 +49,16 @@ func (f *findings) atBest() *physics.System {
 			}
 		}
 	}
-	return &physics.System{
+	s := &physics.System{
 		Weights: physics.WeightsOf(c.ModelFacts, &format, size),
 		Device:  c.DeviceFacts, Count: float64(max(c.Count, 1)), MemoryGB: memory,
 		Bits: format.BitsPerWeight, KVBits: cmp.Or(c.Catalog.KVBits(c.KVCache), narrowestKV),
 	}
+	if runtime := &f.run.Runtime; c.Offloaded && s.Device.Kind == catalog.GPU {
+		s.Offload(runtime.GPULayers, *cmp.Or(runtime.CPUMoELayers, new(0)))
+		s.HostGBs = cmp.Or(f.run.Hardware.RAMBandwidthGBs, fastestRAMGBs)
+	}
+	return s
 }
 
 func (f *findings) checkPhysics() {
@@ -98,8 +105,8 @@ func (f *findings) checkBandwidth(s *physics.System, index int, result *run.Resu
 		return
 	}
 	bytes := s.StepBytes(1) + s.KVBytes(float64(result.ContextDepth)+result.PromptTokens)
-	ceiling := s.Bandwidth() / bytes
-	allowed := margin * s.Bandwidth() / math.Max(bytes-onChipBytes, bytes/10)
+	ceiling := 1 / s.ReadSeconds(bytes)
+	allowed := margin * ceiling * bytes / math.Max(bytes-onChipBytes, bytes/10)
 	drafted, allowance := 1.0, ""
 	if f.run.Config.Speculative != "" {
 		drafted, allowance = mostDrafted, ", even at 8 drafted tokens a step"
@@ -126,7 +133,7 @@ func (f *findings) checkBandwidth(s *physics.System, index int, result *run.Resu
 		}
 		f.flag(index, rate.metric, warning(RuleBandwidth,
 			"%s tok/s passes the bandwidth ceiling%s: %s GB/s ÷ %s GB read per token = %s tok/s%s",
-			numfmt.Text(rate.value), allowance, numfmt.Count(s.Bandwidth()/1e9), numfmt.Text(bytes/1e9), numfmt.Text(ceiling), each).
+			numfmt.Text(rate.value), allowance, numfmt.Count(ceiling*bytes/1e9), numfmt.Text(bytes/1e9), numfmt.Text(ceiling), each).
 			Hintf("check that this is not prefill or all users' total; state runtime.speculative, hardware.count or model.size_gib if they explain it"))
 		return
 	}

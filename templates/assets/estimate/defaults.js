@@ -3,7 +3,7 @@ import { mostFilled, mostSqueezed, usual } from "go:estimate";
 import { allocated } from "./allocate.js";
 import { isForServers } from "./backends.js";
 import { isOffloaded, modelLimit, requestsOf } from "./case.js";
-import { fileOfWidth, isPublished, loads } from "./files.js";
+import { fileOfWidth, isPublished, loads, publishes } from "./files.js";
 import { fits, isRoomy, needed, weigh } from "./memory.js";
 import { GIB, Weights } from "./physics.js";
 import { engineOf } from "./setup.js";
@@ -55,7 +55,7 @@ function fileFor(known, c, runtime) {
 }
 
 /** The memory for one usual conversation, whatever is asked. @param {Knowledge} known @param {PredictCase} c */
-function conversing(known, c) {
+export function conversing(known, c) {
   const chat = {
     ...{
       ...c,
@@ -94,8 +94,10 @@ export function choose(known, c) {
   });
   const last = options.pop();
   if (!last) return undefined;
-  const exists = (/** @type {PredictCase} */ o) => isPublished(known, o.model, o.runtime, o.quantization);
-  const better = options.find((o) => (exists(o) || !exists(last)) && fits(conversing(known, o)));
+  const exists = (/** @type {PredictCase} */ { model, runtime, quantization, bits }) =>
+    isPublished(known, model, runtime, quantization) &&
+    [4, 8].every((narrower) => narrower >= bits || isPublished(known, model, runtime, fileOfWidth(known, model, runtime, narrower) ?? quantization));
+  const better = options.find((o) => (exists(o) || !publishes(known, c.model).downloads) && fits(conversing(known, o)));
   const maySqueeze =
     !c.quantization && c.bits <= 4 && !isOffloaded(c) && engineOf(known.names, last.runtime) === "ggml";
   return better ?? (maySqueeze ? { ...last, quantization: squeezed(known, last) } : last);

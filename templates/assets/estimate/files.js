@@ -58,8 +58,9 @@ export const filesOf = (known, m, runtime) =>
  * The usual file of about so many bits.
  * @type {(known: Knowledge, m: CatalogModel, runtime: string, bits: number) => CatalogQuantization | undefined}
  */
-export function fileOfWidth(known, m, runtime, bits) {
-  const isNative = bits === 4 && m.expert_bits > 0;
+export function fileOfWidth(known, m, runtime, asked) {
+  const isNative = m.expert_bits > 0;
+  const bits = isNative ? 4 : asked;
   const files = [...(isNative ? usual.native : []), ...(usual.files[engineOf(known.names, runtime)]?.[bits] ?? [])]
     .flatMap((id) => known.names.quantization(id) ?? [])
     .filter((q) => loads(known, runtime, q));

@@ -3,7 +3,7 @@ import { limits, mostSlots, usual } from "go:estimate";
 import { allocated, search } from "./allocate.js";
 import { context, DECODE, isOffloaded, requestsOf } from "./case.js";
 import { Corrected } from "./correct.js";
-import { choose } from "./defaults.js";
+import { choose, conversing } from "./defaults.js";
 import { fits, isRoomy, slotContext, userBytes, weigh } from "./memory.js";
 import { GIB, isMoE } from "./physics.js";
 import { shown } from "./range.js";
@@ -72,7 +72,8 @@ export function place(known, asked) {
     const c = choose(known, { ...asked, memory_gb });
     if (!c) return undefined;
     const m = settled(known, c, least);
-    if (holds(m, q)) return (!asked.runtime && sharded(c, m, least)) || m;
+    const keepsOffRAM = !offersRAM || q.users === 1 || m.setup.engine !== "ggml" || fits(conversing(known, c));
+    if (keepsOffRAM && holds(m, q)) return (!asked.runtime && sharded(c, m, least)) || m;
     first ??= { m, c };
   }
   const split = first && offersRAM && offloaded(known, first.c, least);
@@ -116,18 +117,17 @@ function offloaded(known, c, least) {
     ...{ ...c, ubatch, fills: false, cpu_moe_layers: Math.min(step, expertSteps) },
     gpu_layers: step > expertSteps ? allSteps + 1 - step : undefined,
   });
-  const firstRoomy = (/** @type {number} */ steps, /** @type {number} */ pass) => {
-    for (const slots of [c.slots, c.slots || 1]) {
-      const at = search(steps, (i) => {
-        const s = allocated(known, split(i + 1, pass), least);
-        return isRoomy(weigh(s, q)) && (slots > 0 || s.case.slots >= Math.min(q.users, mostSlots));
-      });
-      if (at < steps) return split(at + 1, pass);
-    }
-    return undefined;
+  /** @type {(step: number, pass: number, slots: number) => boolean} */
+  const hasRoom = (step, pass, slots) => {
+    const s = allocated(known, split(step, pass), least);
+    return isRoomy(weigh(s, q)) && s.case.slots >= slots;
   };
-  const best = firstRoomy(expertSteps, c.ubatch || usual.largePass) ?? firstRoomy(allSteps, c.ubatch);
-  const m = best && settled(known, best, least);
+  const expertsSuffice = expertSteps > 0 && hasRoom(expertSteps, c.ubatch || usual.largePass, 1);
+  const pass = c.ubatch || (expertsSuffice ? usual.largePass : 0);
+  const step = expertsSuffice
+    ? 1 + search(expertSteps - 1, (i) => hasRoom(i + 1, pass, c.slots || Math.min(q.users, mostSlots)))
+    : Math.max(1 + search(allSteps, (i) => hasRoom(i + 1, pass, 1)), expertSteps);
+  const m = step <= allSteps ? settled(known, split(step, pass), least) : undefined;
   return m && fitsRAM(m.setup, q) ? m : undefined;
 }
 

@@ -90,7 +90,7 @@ export function decodeBases(s, q, users, promptSeconds) {
     token: 1e-6,
     exchange: Math.log2(shares) * m.layers * 1e-6,
     link: ((tokens - 1) * activationBytes(m) * (1 - 1 / shares)) / r.link,
-    ram: (w.hostStepBytes(tokens) + w.hostLayers * cache) / r.hostBandwidth,
+    ram: (w.hostStepBytes(tokens ** constants.distinctUsers) + w.hostLayers * cache) / r.hostBandwidth,
     cpu: (tokens * onHost + 4 * w.hostLayers * attention) / r.host,
     visit: w.hostExperts * m.layers * 1e-6,
     drafter: (draftPasses(s) * (drafterBytes(s, w.expertShare(users)) + w.outputBytes)) / r.bandwidth,

@@ -1,5 +1,5 @@
 /** What a setup is, in the words by which effects choose it, as in internal/estimate/traits.go. No DOM. */
-import { limits, unstatedRAMGBs } from "go:estimate";
+import { limits, unstatedRAMGBs, usual } from "go:estimate";
 import { isForServers } from "./backends.js";
 import { isMoE } from "./physics.js";
 import { isFullWidth } from "./terms.js";
@@ -40,8 +40,8 @@ export function traitsOf(s) {
     hybrid: m.linear_layers > 0 && "yes",
     latent: m.latent_dim > 0 && "yes",
     sliding: m.sliding_layers > 0 && "yes",
-    quantization: c.quantization.id,
-    format: c.quantization.family,
+    quantization: m.expert_bits ? usual.native[0] : c.quantization.id,
+    format: m.expert_bits ? "block" : c.quantization.family,
     width: isFullWidth(c) ? "full" : "quantized",
   };
 }
