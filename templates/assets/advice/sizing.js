@@ -27,7 +27,7 @@ export function readDemand(stated) {
 
 /** @param {Traffic} traffic */
 export function trafficText({ rate, people }) {
-  if (rate) return `${Numfmt.round(60 * rate, 3)} requests a minute`;
+  if (rate) return `${60 * rate < 100 ? Numfmt.round(60 * rate, 2) : Numfmt.count(60 * rate)} requests a minute`;
   return people === 1 ? "1 person" : `${Numfmt.count(people)} people`;
 }
 
@@ -46,13 +46,13 @@ export const resized = (demand, size) => ({
 export function mostLoad(known, question, demand) {
   const { rate, people } = demand.traffic;
   const [least, most] = rate ? [FAINTEST, HEAVIEST] : [1, maxUsers];
-  const bears = (/** @type {number} */ size) => serves(arrange(known, question, resized(demand, size)));
+  const bears = (/** @type {number} */ size) => serves(arrange(known, question, { ...resized(demand, size), isSearch: true }));
   let [borne, beyond] = [least, rate || people];
   if (!bears(least)) return 0;
   while (borne < most && bears(beyond)) [borne, beyond] = [beyond, Math.min(4 * beyond, most)];
   while (beyond > CLOSE_ENOUGH * borne && (rate || beyond - borne > 1)) {
-    const middle = rate ? Math.sqrt(borne * beyond) : Math.ceil(Math.sqrt(borne * beyond) - 0.5);
-    const size = rate ? middle : Math.max(middle, borne + 1);
+    const middle = Math.sqrt(borne * beyond);
+    const size = rate ? middle : Math.max(Math.floor(middle), borne + 1);
     if (bears(size)) borne = size;
     else beyond = size;
   }
@@ -61,6 +61,7 @@ export function mostLoad(known, question, demand) {
 
 /**
  * The cheapest machines that serve, with those that only a measurement could judge. Each device is tried in growing numbers.
+ * One that barely holds the model is not worth getting.
  * @param {Desk} desk
  * @param {Omit<PredictQuestion, "device">} job
  * @param {Demand} demand
@@ -78,8 +79,8 @@ export async function cheapest(desk, job, demand, { sold, billFor, wanted }) {
     const isOutdone = serving.some(({ prediction: p }) => p.case.device === offer.device);
     const isEdited = !bill.items[0].quote.date;
     if (isOutdone || (serving.length >= wanted && !isEdited)) return;
-    const option = arrange(desk.known, { ...job, ...machineOf(offer) }, demand);
-    if (option.verdict !== "fail") found.push({ ...option, bill });
+    const option = arrange(desk.known, { ...job, ...machineOf(offer) }, { ...demand, isSearch: true });
+    if (option.verdict !== "fail" && !option.prediction.memory.tight) found.push({ ...option, bill });
   });
   return found;
 }

@@ -3,7 +3,8 @@ import { usualBackend } from "../estimate/backends.js";
 import { make } from "../lib/dom.js";
 import { withRuns } from "../lib/estimator.js";
 import * as Numfmt from "../lib/numfmt.js";
-import { headroom, usersText } from "../tools/cases.js";
+import { usersText } from "../advice/words.js";
+import { headroom } from "../tools/cases.js";
 import { machineText } from "../tools/fields.js";
 import {
   address,
@@ -67,11 +68,11 @@ function memoryCell(known, { model, device, count, conditions, figures }) {
   const held = (/** @type {Workload} */ w) => w.users * (w.depth + w.prompt + w.output);
   const [largest] = figures.toSorted((a, b) => held(b) - held(a));
   if (conditions.offload?.startsWith("yes")) return unstated("offloaded to the CPU");
-  if (!largest || !conditions.memory || !known.models.has(model) || !known.devices.has(device))
-    return unstated("unknown");
+  const memory_gb = Number(conditions.memory?.replaceAll(",", ""));
+  if (!largest || !memory_gb || !known.models.has(model) || !known.devices.has(device)) return unstated("unknown");
   const { prediction } = known.figures({
     ...{ model, device, count, quantization: conditions.quantization ?? "", runtime: conditions.runtime ?? "" },
-    memory_gb: Number(conditions.memory.replaceAll(",", "")),
+    memory_gb,
     kv_cache: conditions.kv && known.names.kvBits(conditions.kv) > 0 ? conditions.kv : "",
     ...{ prompt_tokens: largest.prompt, output_tokens: largest.output, context_depth: largest.depth },
     concurrency: largest.users,

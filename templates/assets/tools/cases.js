@@ -1,7 +1,9 @@
 /** Asks the one estimate for many cases, and words them. */
+import { hardwareText, setupText, usersText } from "../advice/words.js";
 import { mixedBuilds } from "../lib/age.js";
 import { make } from "../lib/dom.js";
 import { predictLink } from "../lib/figure.js";
+import { devicePage } from "../lib/machine.js";
 import * as Numfmt from "../lib/numfmt.js";
 import { link, small, term, Unanswerable } from "./page.js";
 
@@ -26,52 +28,21 @@ export function estimate(known, question) {
   return prediction;
 }
 
-/** @param {number} users */
-export const usersText = (users) => (users === 1 ? "1 user" : `${Numfmt.count(users)} users`);
-
-/** @param {Pick<PredictQuestion, "prompt_tokens" | "output_tokens" | "context_depth" | "concurrency">} q */
-export function workText({ prompt_tokens = 0, output_tokens = 0, context_depth = 0, concurrency = 1 }) {
-  const depth = context_depth > 0 ? ` after ${Numfmt.count(context_depth)} cached` : "";
-  const users = `${usersText(concurrency)}${concurrency > 1 ? " at once" : ""}`;
-  return `${Numfmt.count(prompt_tokens)} tokens in${depth}, ${Numfmt.count(output_tokens)} out, ${users}`;
-}
-
-/** "2× RTX 3090", with the memory of a device that is sold in several sizes. @param {Prediction} prediction */
-export function hardwareText({ case: { device, count, memory_gb } }) {
-  const sized = device.other_memory_gb?.length || (memory_gb && memory_gb !== device.memory_gb);
-  return `${count > 1 ? `${count}× ` : ""}${device.short_name}${sized ? ` ${memory_gb} GB` : ""}`;
-}
-
-/** "Q4_K_M in llama.cpp", and how it is spread over cards and RAM. @param {Prediction} prediction */
-export function setupText({ case: c, offload, fits }) {
-  const isServer = PredictorData.runtimes.some(({ name, engine }) => name === c.runtime && engine === "server");
-  return [
-    `${c.quantization.id} in ${c.runtime}`,
-    c.speculative && `speculation by ${c.speculative}`,
-    c.tensor_parallel > 1 && `tensor parallel ${c.tensor_parallel}`,
-    isServer && c.tensor_parallel > 0 && c.count > c.tensor_parallel && `${c.count / c.tensor_parallel} copies`,
-    offload && "offloaded to RAM",
-    fits === null && "if it has the memory",
-  ]
-    .filter(Boolean)
-    .join(", ");
-}
-
 /** The setup, as a link to the same case in Predict. @param {Prediction} prediction */
 export const setupLink = (prediction) => small(make("a", { href: predictLink(prediction) }, setupText(prediction)));
 
 /** A row's head: the hardware over its setup. @param {Prediction} prediction */
 export const hardwareHead = (prediction) => [
-  link(`hardware/${prediction.case.device.id}.html`, hardwareText(prediction)),
+  link(devicePage(prediction.case.device), hardwareText(prediction)),
   setupLink(prediction),
 ];
 
 /** What a case leaves free, which is always an estimate. @param {Prediction} prediction */
-export function headroom({ fits, offload, queued, memory: { needed_gib: needed, usable_gib: usable } }) {
+export function headroom({ fits, offload, queued, memory: { needed_gib: needed, usable_gib: usable, tight } }) {
   if (offload) return make("i", {}, `~${Numfmt.round(offload.ram_gib, 2)} GiB in system RAM`);
   if (fits === null) return "unknown";
   if (queued > 0) return make("i", {}, `none: ${usersText(queued)} wait for room`);
-  const text = `~${Numfmt.round(Math.abs(usable - needed), 2)} GiB ${needed > usable ? "short" : "free"}`;
+  const text = `~${Numfmt.round(Math.abs(usable - needed), 2)} GiB ${needed > usable ? "short" : "free"}${tight ? ", tight" : ""}`;
   return [make("i", {}, text), small(`${Numfmt.text(needed)} of ${Numfmt.text(usable)} GiB`)];
 }
 
