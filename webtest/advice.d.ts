@@ -19,7 +19,7 @@ interface MarketPrice {
 interface Market {
   scores: { model: string; index: string; score: number; publisher: string; as_of: string }[];
   prices: MarketPrice[];
-  rents: { device: string; usd_per_hour: number; provider: string; as_of: string }[];
+  rents: { device: string; usd_per_hour: number; provider: string; one_host?: boolean; as_of: string }[];
   apis: (Record<"input" | "cached_input" | "output" | "providers", number> & { model: string; as_of: string })[];
   /** The preferred one first. */
   indexes: string[];

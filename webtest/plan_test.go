@@ -103,7 +103,7 @@ func TestPlanKeepsAnEditedPriceOrScore(t *testing.T) {
 	p := openSite(t, s)
 	ask(p, "plan/index.html?question=buy&model=llama-3.1-8b&host=0&budget=9000")
 	wantVerdict(p, "For $9,000", "is RTX 5090")
-	wantRow(t, p, "RTX 5090", "the card: used, ", "2026-")
+	wantRow(t, p, "RTX 5090", "the card", "used, ", "2026-")
 	p.Type("#rtx-5090-row-1", "dear")
 	p.Press("\r")
 	p.WantText("#answer", "Enter a number")

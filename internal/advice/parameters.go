@@ -72,19 +72,19 @@ func works() (choices []Choice) {
 
 // Parameters lists them in the page's order.
 var Parameters = []Parameter{
-	{Name: "device", Label: "Machine", Place: first, Blank: "any, or such as “2× 3090, 64 GB RAM”", Questions: "machine team cost"},
+	{Name: "device", Label: "Machine", Place: first, Blank: "any, or as “2× 3090”", Questions: "machine team cost"},
 	{Name: "model", Label: "Model", Place: first, Blank: "the cheatsheet’s best", Questions: "buy team cost"},
 	{Name: "budget", Label: "Budget, $", Min: 1, Max: 1e8, Place: first, Blank: "any", Questions: "buy=4000"},
 	{Name: "requests", Label: "Requests a day", Min: 1, Max: 1e10, Place: first, Blank: "10,000", Questions: "cost"},
 	{Name: "users", Label: "People", Min: 1, Max: 1e5, Whole: true, Place: first, Term: "concurrency", Blank: "none", Questions: "machine=1 buy=1 team=8 cost"},
 	{Name: "think", Label: "Pause each, s", Max: 1e5, Place: first, Blank: "none", Questions: "team=30 cost=30"},
-	{Name: "rate", Label: "Or requests a minute", Min: 0.01, Max: 1e6, Place: first, Blank: "by people", Questions: "team cost"},
+	{Name: "rate", Label: "Or requests/minute", Min: 0.01, Max: 1e6, Place: first, Blank: "by people", Questions: "team cost"},
 	{Name: "work", Label: "Work", Choices: works(), Place: first, Questions: "machine=chat buy=chat team=team cost=team"},
 	{Name: "min_speed", Label: "At least, tok/s", Min: 0.1, Max: 1e5, Place: first, Blank: "30, or else 10", Questions: "machine buy=10"},
-	{Name: "context", Label: "Longest chat, tokens", Min: 1, Max: 1e7, Whole: true, Place: first, Term: "context-depth", Blank: "as the work", Questions: everyQuestion},
+	{Name: "context", Label: "Context, tokens", Min: 1, Max: 1e7, Whole: true, Place: first, Term: "context-depth", Blank: "as the work", Questions: everyQuestion},
 	{Name: "speed", Label: "Speed each, tok/s", Min: 0.1, Max: 1e5, Place: first, Term: "per-user-throughput", Blank: "any", Questions: "team=30 cost=10"},
 	{Name: "wait", Label: "First token, s", Min: 0.001, Max: 1e5, Place: first, Term: "ttft", Blank: "any", Questions: "team=2 cost=30"},
-	{Name: "host", Label: "PC for cards, $", Max: 1e8, Place: first, Blank: "0 if you have one", Questions: "buy team cost"},
+	{Name: "host", Label: "PC, $ (0: have one)", Max: 1e8, Place: first, Blank: "street price", Questions: "buy team cost"},
 
 	{Name: "quantization", Label: "Quantization", Place: folded, Term: "quantization", Blank: "usual", Questions: everyQuestion},
 	{Name: "runtime", Label: "Runtime", Place: folded, Term: "runtime", Blank: "usual", Questions: everyQuestion},

@@ -20,7 +20,7 @@ const maxFileBytes = 4 << 20
 var (
 	ScoreColumns = []string{"model", "index", "score", "publisher", "listed_as", "source", "as_of"}
 	PriceColumns = []string{"device", "covers", "condition", "price_usd", "source", "as_of"}
-	RentColumns  = []string{"device", "usd_per_hour", "provider", "source", "as_of"}
+	RentColumns  = []string{"device", "usd_per_hour", "provider", "one_host", "source", "as_of"}
 	APIColumns   = []string{"model", "input", "cached_input", "output", "providers", "source", "as_of"}
 )
 
@@ -39,7 +39,7 @@ func Load(site fs.FS, cat *catalog.Catalog) (*Market, error) {
 		}
 	})
 	m.Rents, errs[2] = readFile(site, RentsFile, RentColumns, func(c *cells) Rent {
-		return Rent{c.device(cat), c.amount("usd_per_hour"), c.text("provider"), c.fact()}
+		return Rent{c.device(cat), c.amount("usd_per_hour"), c.text("provider"), c.choice("one_host", "yes", "no", "") == "yes", c.fact()}
 	})
 	m.APIs, errs[3] = readFile(site, APIsFile, APIColumns, func(c *cells) API {
 		return API{c.model(cat), c.amount("input"), c.number("cached_input"), c.amount("output"), c.amount("providers"), c.fact()}
@@ -93,7 +93,7 @@ func (c *cells) text(column string) string {
 func (c *cells) choice(column string, choices ...string) string {
 	text := strings.ToLower(c.Text(column))
 	if !slices.Contains(choices, text) {
-		c.refuse(column, "must be one of "+strings.Join(choices, ", "))
+		c.refuse(column, "must be one of "+strings.TrimSuffix(strings.Join(choices, ", "), ", "))
 	}
 	return text
 }

@@ -47,6 +47,7 @@ type Rent struct {
 	Device     string  `json:"device"`
 	USDPerHour float64 `json:"usd_per_hour"`
 	Provider   string  `json:"provider"`
+	OneHost    bool    `json:"one_host,omitempty"` // a marketplace's lowest offer, which may be gone
 	Fact
 }
 

@@ -48,7 +48,7 @@ func TestCurrentModelsFollowFromScoreDateAndDownloads(t *testing.T) {
 }
 
 func TestABadRowIsNamed(t *testing.T) {
-	rents := "device,usd_per_hour,provider,source,as_of\nrtx-3090,cheap,Someone,a list,November\n"
+	rents := "device,usd_per_hour,provider,one_host,source,as_of\nrtx-3090,cheap,Someone,,a list,November\n"
 	_, err := market.Load(fstest.MapFS{market.RentsFile: {Data: []byte(rents)}}, catalogtest.Builtin(t))
 	for _, want := range []string{"content/market/rents.csv:2", "usd_per_hour", "as_of", "write a day as"} {
 		if err == nil || !strings.Contains(err.Error(), want) {

@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-// steadyProvider lists fixed prices for most cards, where a marketplace's lowest is one host's.
-const steadyProvider = "runpod"
+// The steady provider lists fixed prices for most cards, where the marketplace's lowest is one host's.
+const steadyProvider, marketplace = "runpod", "vastai"
 
 // readRents takes each provider's lowest on-demand price for a whole device of its usual size.
 // A device's rent is the steady provider's, or else the middle one.
@@ -51,7 +51,8 @@ func readRents(data []byte, r Refresh) (rows [][]string, replaced int, err error
 			byPrice := slices.SortedFunc(maps.Keys(prices), func(a, b string) int { return cmp.Or(cmp.Compare(prices[a], prices[b]), cmp.Compare(a, b)) })
 			provider = byPrice[len(byPrice)/2]
 		}
-		rows = append(rows, []string{device, priceText(prices[provider]), provider, r.source, feed.CollectedAt.Format(time.DateOnly)})
+		oneHost := map[bool]string{true: "yes"}[provider == marketplace]
+		rows = append(rows, []string{device, priceText(prices[provider]), provider, oneHost, r.source, feed.CollectedAt.Format(time.DateOnly)})
 	}
 	return rows, len(r.Old.Rents), nil
 }

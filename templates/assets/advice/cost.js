@@ -161,7 +161,8 @@ export async function planCost(desk, stated) {
 }
 
 /** @param {Way} way */
-function breakEvenText({ name, break_even: from = Number.NaN, capacity = 0 }) {
+function breakEvenText({ way, break_even: from = Number.NaN, capacity = 0 }) {
+  const name = way === "owned" ? "owning" : "renting";
   if (from === Infinity)
     return `${name} never breaks even with the API, as one serves only about ${rough(capacity)} requests a day`;
   return from >= 0 ? `${name} breaks even with the API at about ${rough(from)} requests a day` : "";

@@ -138,7 +138,9 @@ export async function planMachine(desk, stated) {
   const optionOf = (/** @type {Prediction} */ p) => ({ prediction: p, score: quotes.score(p.case.model, index) });
   const keyOf = (/** @type {Option} */ o) => (order ? order.key(o.prediction) : -(o.score?.value || 0));
   const sorted = (/** @type {Prediction[]} */ list) =>
-    list.map(optionOf).sort((a, b) => keyOf(a) - keyOf(b) || speedOf(b.prediction) - speedOf(a.prediction));
+    list
+      .map(optionOf)
+      .sort((a, b) => keyOf(a) - keyOf(b) || ORDERS.size.key(a.prediction) - ORDERS.size.key(b.prediction));
   const options = sorted(fast).map((option) => ({ ...option, verdict: speedVerdict(option.prediction, least) }));
   const ranked = options.filter(({ score }) => order || score.value > 0);
   const slow = sorted(tried.filter((p) => starts(p) && !isFast(p)));
@@ -151,7 +153,7 @@ export async function planMachine(desk, stated) {
   ].flatMap(([count, why]) => (count ? `${count} ${why}` : []));
   const [pick = options[0]] = ranked;
   return {
-    ...wordsOf(yours, least, ranked[0] ? (order?.best ?? "best-scored") : "fastest", pick, ranked, slow),
+    ...wordsOf(yours, least, ranked[0] ? (order?.best ?? "best-scored") : "largest", pick, ranked, slow),
     pick,
     tips: pick && (await tipsFor(desk, job, pick.prediction)),
     assumed: [

@@ -127,7 +127,11 @@ export class Quotes {
   /** An hour of the machine. @param {Pick<Offer, "device" | "count">} offer */
   rent({ device, count }) {
     const row = this.market.rents.find((r) => r.device === device.id);
-    const found = { value: row?.usd_per_hour, source: row?.provider, date: row?.as_of };
+    const found = {
+      value: row?.usd_per_hour,
+      source: row?.one_host ? `one host at ${row.provider}` : row?.provider,
+      date: row?.as_of,
+    };
     return billOf([{ count, quote: this.quote(`rent_${device.id}`, "an hour", found) }]);
   }
 
@@ -163,10 +167,11 @@ export class Quotes {
       .map((device) => ({ device, memory_gb: plainSize(device) }));
   }
 
-  /** The devices that can be rented, and are recent enough for today's servers. */
+  /** The devices that a provider lists, or the reader has a rent for, and that are recent enough for today's servers. */
   forRent() {
+    const listed = new Set(this.market.rents.filter((r) => !r.one_host).map((r) => r.device));
     return this.known.tables.devices
-      .filter((device) => device.matrix_units && this.rent({ device, count: 1 }).total > 0)
+      .filter(({ id, matrix_units }) => matrix_units && (listed.has(id) || this.edits.has(`rent_${id}`)))
       .map((device) => ({ device, memory_gb: device.memory_gb }));
   }
 
@@ -174,7 +179,7 @@ export class Quotes {
     let host = "you have a PC for any cards";
     if (this.ownHost > 0) host = `${dollars(this.ownHost)} for a PC around any cards`;
     else if (this.ownHost !== 0 && this.host)
-      host = `a tower PC for every two bare cards, at ${dollars(this.host.price_usd)} (${this.host.as_of}; set host to 0 if you have one)`;
+      host = `a tower PC for every two bare cards, at ${dollars(this.host.price_usd)} (${this.host.as_of}; make it 0 if you have one)`;
     return `US street prices before tax; ${host}`;
   }
 }

@@ -66,9 +66,10 @@ export function mostLoad(known, question, demand) {
  * @param {Desk} desk
  * @param {Omit<PredictQuestion, "device">} job
  * @param {Demand} demand
- * @param {{sold: Omit<Offer, "count">[], billFor: (offer: Offer) => Bill, wanted: number}} search It stops at so many that serve.
+ * @param {{sold: Omit<Offer, "count">[], billFor: (offer: Offer) => Bill, wanted: number, untilPass?: boolean}} search
+ *   It stops at so many that serve, and with untilPass only once one of them passes outright.
  */
-export async function cheapest(desk, job, demand, { sold, billFor, wanted }) {
+export async function cheapest(desk, job, demand, { sold, billFor, wanted, untilPass }) {
   const offers = sold
     .flatMap((each) => countsOf(each.device).map((count) => ({ ...each, count })))
     .map((offer) => ({ offer, bill: billFor(offer) }))
@@ -78,10 +79,12 @@ export async function cheapest(desk, job, demand, { sold, billFor, wanted }) {
   await desk.each(offers, ({ offer, bill }) => {
     const serving = found.filter(serves);
     const isOutdone = serving.some(({ prediction: p }) => p.case.device === offer.device);
-    const isEdited = !bill.items[0].quote.date;
-    if (isOutdone || (serving.length >= wanted && !isEdited)) return;
+    const isWanted = !isOutdone && (serving.length < wanted || !bill.items[0].quote.date);
+    const lacksPass = untilPass && !found.some(({ verdict }) => verdict === "pass");
+    if (!isWanted && !lacksPass) return;
     const option = arrange(desk.known, { ...job, ...machineOf(offer) }, { ...demand, isSearch: true });
-    if (option.verdict !== "fail" && !option.prediction.memory.tight) found.push({ ...option, bill });
+    const isKept = isWanted ? option.verdict !== "fail" : option.verdict === "pass";
+    if (isKept && !option.prediction.memory.tight) found.push({ ...option, bill });
   });
   return found;
 }

@@ -85,7 +85,12 @@ export async function planTeam(desk, stated) {
   for (const step of steps) step.bill = quotes.bill(step.prediction.case);
   const needsOthers = !steps.some(serves) || stated.all === "1";
   const toBuy = needsOthers
-    ? await cheapest(desk, job, demand, { sold: quotes.onSale(), billFor: (o) => quotes.bill(o), wanted })
+    ? await cheapest(desk, job, demand, {
+        sold: quotes.onSale(),
+        billFor: (o) => quotes.bill(o),
+        wanted,
+        untilPass: !named,
+      })
     : [];
   const toRent =
     stated.all === "1" || (needsOthers && !toBuy.some(serves))

@@ -3,6 +3,7 @@ import { check } from "../advice/check.js";
 import { questionOf, withCommand } from "../advice/statement.js";
 import { problemText, wordsOf } from "../advice/verdict.js";
 import * as Amount from "../lib/amount.js";
+import { copyButton } from "../lib/copy-button.js";
 import { get, make } from "../lib/dom.js";
 import { withRuns } from "../lib/estimator.js";
 import { predictLink } from "../lib/figure.js";
@@ -90,7 +91,10 @@ async function reply(known, typed, state) {
     tone: checked.lead ? TONES[checked.verdict] : "",
     more: [details.join(" "), make("small", {}, `Assumed: ${assumed.join("; ")}.`)],
     body: [
-      ...tips.flatMap(({ text, command }) => [make("p", {}, text), make("pre", {}, make("code", {}, command))]),
+      ...tips.flatMap(({ text, command }) => [
+        make("p", {}, text),
+        copyButton(make("pre", {}, make("code", {}, command))),
+      ]),
       ...causeList(causes),
       ...Answer.nearestRun(a),
       ...aboutTheClaim(stated, findings.find((f) => f.metric === "decode")?.value ?? 0),

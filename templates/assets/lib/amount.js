@@ -1,4 +1,5 @@
 /** Reads a number as people type it, and says what is wrong with a bad one. No DOM. */
+import * as Numfmt from "./numfmt.js";
 
 /** @typedef {{min?: number, max?: number, whole?: boolean, label?: string}} Limits */
 
@@ -54,7 +55,7 @@ export function unambiguous(text) {
 
 /** @param {Limits} limits */
 function wanted({ min, max, whole }) {
-  const show = (/** @type {number} */ value) => value.toLocaleString("en-US", { maximumFractionDigits: 9 });
+  const show = (/** @type {number} */ value) => (Number.isInteger(value) ? Numfmt.count(value) : String(value));
   const kind = whole ? "a whole number" : "a number";
   if (min !== undefined && max !== undefined) return `Enter ${kind} from ${show(min)} to ${show(max)}.`;
   if (min !== undefined) return `Enter ${kind} of at least ${show(min)}.`;

@@ -4,6 +4,25 @@ import { lazyChart } from "../tools/lazy-chart.js";
 
 /** @typedef {{name: string, value: [number, number]}} Point */
 
+/** The share of the chart's height that a name takes. */
+const NAME_HEIGHT = 0.09;
+
+/**
+ * The points whose names have room, each on a line of its own. The highest is always among them.
+ * @param {Point[]} rising
+ * @param {number} gap
+ */
+function apart(rising, gap) {
+  const highest = rising[rising.length - 1];
+  /** @type {Point[]} */
+  const kept = [];
+  for (const point of rising) {
+    const height = point.value[1];
+    if (highest.value[1] - height >= gap && height - (kept.at(-1)?.value[1] ?? -Infinity) >= gap) kept.push(point);
+  }
+  return [...kept, highest];
+}
+
 /**
  * @param {string} title
  * @param {string} xName
@@ -15,12 +34,16 @@ export function frontierChart(title, xName, points, toward) {
   /** @type {(a: Point, b: Point) => boolean} */
   const beats = ({ value: a }, { value: b }) =>
     toward * a[0] >= toward * b[0] && a[1] >= b[1] && String(a) !== String(b);
+  const heights = points.map(({ value }) => value[1]);
   const frontier = points.filter((point) => !points.some((other) => beats(other, point)));
+  frontier.sort((a, b) => toward * (b.value[0] - a.value[0]));
+  const named = apart(frontier, NAME_HEIGHT * (Math.max(...heights) - (toward > 0 ? Math.min(...heights) : 0)));
   // Beyond the frontier there are no points, so the names stand there.
   const label = {
     show: true,
     formatter: "{b}",
     position: toward > 0 ? "right" : "left",
+    offset: [0, -6],
     color: "inherit",
     fontSize: 11,
   };
@@ -28,8 +51,7 @@ export function frontierChart(title, xName, points, toward) {
     {
       type: "line",
       name: "Nothing beats these both ways",
-      labelLayout: { moveOverlap: "shiftY", hideOverlap: true },
-      data: frontier.sort((a, b) => a.value[0] - b.value[0]).map((point) => ({ ...point, label })),
+      data: frontier.map((p) => (named.includes(p) ? { ...p, label } : p)),
     },
     {
       type: "scatter",
@@ -38,8 +60,14 @@ export function frontierChart(title, xName, points, toward) {
       data: points.filter((p) => !frontier.includes(p)),
     },
   ];
-  const room = innerWidth < 600 ? "70%" : "18%";
-  const xAxis = [{ type: "value", name: xName, scale: true, boundaryGap: toward > 0 ? ["2%", room] : [room, "2%"] }];
+  const room = innerWidth < 600 ? "60%" : "15%";
+  const xAxis = [
+    {
+      type: "value",
+      name: xName,
+      ...(toward > 0 ? { boundaryGap: [0, room] } : { scale: true, boundaryGap: [room, 0] }),
+    },
+  ];
   const option = { xAxis, yAxis: [{ type: "value", scale: toward > 0 }], series };
   return [make("div", { class: "plot-body" }, lazyChart(title, option, "decode"))];
 }

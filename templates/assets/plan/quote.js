@@ -32,7 +32,10 @@ export function quoteBox(state, quote, row, name, unit) {
     id: `${quote.key}-${row}`,
     inputmode: "decimal",
     "aria-label": name,
-    value: quote.value >= 0 ? Amount.unambiguous(EXACT.format(quote.value)) : "",
+    value:
+      quote.value >= 0
+        ? Amount.unambiguous(EXACT.format(quote.value < 200 ? quote.value : Math.round(quote.value)))
+        : "",
   });
   const message = make("small", { class: "field-error", role: "alert", hidden: "" });
   box.addEventListener("change", () => {
@@ -57,13 +60,16 @@ export function billCell(state, { bill, way }, row, name) {
   if (!bill) return [];
   const isSum = way !== "api" && bill.total >= 0 && (bill.items.length > 1 || bill.items[0].count > 1);
   const items = bill.items.filter(({ quote }) => quote.key !== "host");
-  const boxes = items.map(({ count, quote }) =>
+  const boxes = items.map(({ count, quote }, place) =>
     make(
       "div",
       {},
       ...quoteBox(state, quote, row, `${name}: dollars for ${quote.label}`, count > 1 ? `${count} × $` : "$"),
       " ",
-      small(`${quote.label}: ${originOf(quote)}`),
+      small(quote.label),
+      ...(items[place + 1] && originOf(items[place + 1].quote) === originOf(quote)
+        ? []
+        : [make("div", {}, small(originOf(quote)))]),
     ),
   );
   const host = items.length < bill.items.length ? " with a PC" : "";

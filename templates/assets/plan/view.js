@@ -4,6 +4,7 @@ import { figuresOf } from "../advice/plan.js";
 import { speedOf } from "../advice/question.js";
 import { originOf } from "../advice/quotes.js";
 import { dollars, hardwareText, rough } from "../advice/words.js";
+import { copyButton } from "../lib/copy-button.js";
 import { make } from "../lib/dom.js";
 import { figure } from "../lib/figure.js";
 import { HEADS, headroom, legend, setupLink } from "../tools/cases.js";
@@ -11,8 +12,8 @@ import { assumed, button, link, links, note, small, strong, table, tag } from ".
 import { frontierChart } from "./frontier.js";
 import { billCell, quoteBox } from "./quote.js";
 
-/** The rows of a band, until the reader asks for all. */
-const LISTED = 8;
+/** The rows of the first band that has any, and of each other, until the reader asks for all. */
+const [LISTED, ALSO_LISTED] = [8, 5];
 const TAGS = { pass: ["pass", "good"], likely: ["likely", "warn"], unsure: ["measure", "warn"], fail: ["fail", "bad"] };
 
 /** @typedef {Option | Way} Row */
@@ -98,7 +99,7 @@ function chartOf(question, options) {
 }
 
 /** @param {string} [line] */
-const commandBox = (line) => (line ? [make("pre", { class: "command" }, make("code", {}, line))] : []);
+const commandBox = (line) => (line ? [copyButton(make("pre", { class: "command" }, make("code", {}, line)))] : []);
 
 /**
  * @param {string} question
@@ -115,15 +116,17 @@ export function view(
 ) {
   const [all, columns] = [state.checked("all"), columnsOf(question, state)];
   const isEdited = (/** @type {Row} */ o) => (o.score ?? o.bill?.items[0].quote)?.source === "your figure";
-  const rows = bands.flatMap(({ title, options }) => {
-    const shown = options.filter((o, place) => all || place < LISTED || o === pick || isEdited(o));
-    const cells = shown.map((o) =>
-      columns.map(([, cell]) => cell(o, `${o.way ?? "row"}-${o.prediction?.case.count ?? 1}`)),
-    );
-    return cells.length > 0
-      ? [[shown.length < options.length ? `${title}: ${shown.length} of ${options.length}` : title], ...cells]
-      : [];
-  });
+  const rows = bands
+    .filter(({ options }) => options.length > 0)
+    .flatMap(({ title, options }, band) => {
+      const shown = options.filter(
+        (o, place) => all || place < (band === 0 ? LISTED : ALSO_LISTED) || o === pick || isEdited(o),
+      );
+      const cells = shown.map((o) =>
+        columns.map(([, cell]) => cell(o, `${o.way ?? "row"}-${o.prediction?.case.count ?? 1}`)),
+      );
+      return [[shown.length < options.length ? `${title}: ${shown.length} of ${options.length}` : title], ...cells];
+    });
   const options = bands.flatMap((band) => band.options);
   const every = question === "machine" ? "model" : "machine";
   const toggle = button(all ? "Show only the best" : `Show every ${every}`, () => state.set({ all: !all }));
