@@ -96,7 +96,7 @@ func (m *corrected) listed(all []*Series) []Evidence {
 }
 
 // evidence returns the setup's own runs, parted into those that are current and borne out, and the others that differ
-// from the estimate. A setup with none of the first gets the nearest runs of its model or its device.
+// from the estimate. A setup with none of the first gets the nearest runs of its model, or if that has none, of its device.
 func (p *Estimator) evidence(m *corrected) (own, differing, nearest []Evidence) {
 	var current, apart, others []*Series
 	for _, s := range m.ownRuns() {
@@ -109,8 +109,10 @@ func (p *Estimator) evidence(m *corrected) (own, differing, nearest []Evidence) 
 		}
 	}
 	if current == nil {
-		others = slices.DeleteFunc(slices.Clone(p.byFamily[FamilyOf(m.Device)]), func(s *Series) bool { return s.Case.Model.ID == m.Model.ID || s.Case.Device.ID != m.Device.ID })
-		others = slices.DeleteFunc(append(others, p.byModel[m.Model.ID]...), func(s *Series) bool { return slices.Contains(apart, s) })
+		others = slices.DeleteFunc(slices.Clone(p.byModel[m.Model.ID]), func(s *Series) bool { return slices.Contains(apart, s) })
+	}
+	if p.byModel[m.Model.ID] == nil {
+		others = slices.DeleteFunc(slices.Clone(p.byFamily[FamilyOf(m.Device)]), func(s *Series) bool { return s.Case.Device.ID != m.Device.ID })
 	}
 	return m.listed(current), m.listed(apart), m.listed(others)
 }

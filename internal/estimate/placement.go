@@ -79,7 +79,7 @@ func (p *Estimator) place(asked Case) *corrected {
 	offersRAM, q := (asked.RAMGB > 0 || asked.RAMBandwidthGBs > 0) && !asked.pinned && !asked.IsOffloaded(), asked.requests()
 	least := usual.Context
 	if q.Users > 1 {
-		least = usual.TeamContext * penalty(asked.Quantization == nil)
+		least = usual.TeamContext * penalty(!q.Batch) // A batch is a benchmark, and no conversation.
 	}
 	var first *corrected
 	var firstChosen Case

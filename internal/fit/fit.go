@@ -43,7 +43,7 @@ func New(cat *catalog.Catalog, configs []*pool.Config) *Fit {
 	t.tables.Seen = estimate.SeenIn(all)
 	strangers, own := t.leavePublishersOut(cat, established, isSample), t.leaveWorkloadsOut(cat, established)
 
-	f := &Fit{tables: t.tables, series: withDepartures(&t.tables, all)}
+	f := &Fit{tables: t.tables, series: withoutRepeats(withDepartures(&t.tables, all))}
 	f.tables.Reach = calibrate(scoresByClass(slices.Concat(strangers.trials, own)), noFold)
 	for _, form := range f.tables.Forms {
 		maps.DeleteFunc(form.Coefficients, func(key string, _ [2]float64) bool { return strings.Contains(key, "publisher=") })
@@ -80,6 +80,29 @@ func withDepartures(tables *estimate.Tables, series []*estimate.Series) []*estim
 		}
 	}
 	return all
+}
+
+// withoutRepeats keeps a few figures of each setup, version and workload, so that what a page loads does not
+// grow with the number of people who ran the same thing. The tables' own figure stays, and then the established ones.
+func withoutRepeats(all []*estimate.Series) []*estimate.Series {
+	type measured struct {
+		title, version string
+		phase          estimate.Phase
+		estimate.Requests
+	}
+	kept := map[measured]int{}
+	for _, s := range all {
+		most := limits.mostRepeats
+		if s.Newcomer {
+			most = limits.mostWithNewcomers
+		}
+		s.Figures = slices.DeleteFunc(s.Figures, func(f estimate.Figure) bool {
+			key := measured{s.Title, s.Case.RuntimeVersion, f.Phase, f.Requests}
+			kept[key]++
+			return kept[key] > most && !f.Leads
+		})
+	}
+	return slices.DeleteFunc(all, func(s *estimate.Series) bool { return len(s.Figures) == 0 })
 }
 
 // departure is how far a series lies from the formula in one phase, by its median figure.

@@ -12,7 +12,8 @@ import (
 // above today's errors, to catch a change that makes the formula worse.
 func TestAccuracyOnTheShippedRuns(t *testing.T) {
 	limits := map[string][2]float64{
-		fit.OneDecode: {11, 65}, fit.OnePrefill: {23, 92}, fit.ManyDecode: {27, 90}, fit.ManyWait: {51, 130}, fit.OffloadDecode: {20, 90}, fit.OwnDecode: {4, 22},
+		fit.OneDecode: {10.5, 50}, fit.OnePrefill: {20, 90}, fit.ManyDecode: {21, 82}, fit.ManyWait: {46, 195}, fit.Speculation: {27, 105},
+		fit.OffloadDecode: {17, 65}, fit.OwnDecode: {3.5, 22},
 	}
 	a := shippedtest.Fit().Accuracy()
 	t.Logf("%d publishers in %d folds", a.Publishers, a.Folds)

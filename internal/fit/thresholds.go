@@ -16,6 +16,8 @@ var limits = struct {
 	maxFolds, fewFolds int
 	// mostLeftOut bounds a series' trials against itself in each phase, since each looks at all its figures.
 	mostLeftOut int
+	// mostRepeats is how many figures of one workload correct an estimate. A newcomer's joins only while there are fewer than mostWithNewcomers.
+	mostRepeats, mostWithNewcomers int
 
 	// A series is far from the formula if it departs by farDeviations, about twice the 80% range, and by the phase's
 	// farDeparture. Those are factors of 2, 1.6 and 4: twice what two honest publishers of one setup may differ by.
@@ -28,7 +30,7 @@ var limits = struct {
 	priorVoters, leastReach float64
 }{
 	voterWeight: 12, rowsOfSeries: 6, mostFitted: 3000, maxCoefficients: 900,
-	maxFolds: 150, fewFolds: 3, mostLeftOut: 12,
+	maxFolds: 150, fewFolds: 3, mostLeftOut: 12, mostRepeats: 4, mostWithNewcomers: 2,
 	farDeviations: 3, farDeparture: [...]float64{estimate.Prefill: 0.7, estimate.Decode: 0.47, estimate.Wait: 1.4}, agreeingShare: 0.5,
 	priorVoters: 2, leastReach: 0.15,
 }

@@ -46,7 +46,8 @@ export const resized = (demand, size) => ({
 export function mostLoad(known, question, demand) {
   const { rate, people } = demand.traffic;
   const [least, most] = rate ? [FAINTEST, HEAVIEST] : [1, maxUsers];
-  const bears = (/** @type {number} */ size) => serves(arrange(known, question, { ...resized(demand, size), isSearch: true }));
+  const bears = (/** @type {number} */ size) =>
+    serves(arrange(known, question, { ...resized(demand, size), isSearch: true }));
   let [borne, beyond] = [least, rate || people];
   if (!bears(least)) return 0;
   while (borne < most && bears(beyond)) [borne, beyond] = [beyond, Math.min(4 * beyond, most)];

@@ -1,9 +1,10 @@
 /** Compare's answer for machines side by side, at the reader's lengths. */
+
+import { hardwareText, setupText, workText } from "../advice/words.js";
 import { ask } from "../lib/estimator.js";
 import { figure } from "../lib/figure.js";
 import * as Numfmt from "../lib/numfmt.js";
 import { wholeMachine } from "../lib/whole-machine.js";
-import { hardwareText, setupText, workText } from "../advice/words.js";
 import { HEADS, hardwareHead, headroom, legend, whyNot } from "../tools/cases.js";
 import { readMachine, readModel } from "../tools/fields.js";
 import {

@@ -1,8 +1,8 @@
 /** What is typical, alike and within noise among a record's figures. No DOM. */
 
 import { metrics } from "go:fields";
-import * as Numfmt from "../lib/numfmt.js";
 import { usersText } from "../advice/words.js";
+import * as Numfmt from "../lib/numfmt.js";
 import { METRICS } from "../tools/records.js";
 
 /** Lengths this close belong to one sweep. */

@@ -1,9 +1,10 @@
 /** Compare's answer for measured runs and configurations. */
+
+import { usersText } from "../advice/words.js";
 import { usualBackend } from "../estimate/backends.js";
 import { make } from "../lib/dom.js";
 import { withRuns } from "../lib/estimator.js";
 import * as Numfmt from "../lib/numfmt.js";
-import { usersText } from "../advice/words.js";
 import { headroom } from "../tools/cases.js";
 import { machineText } from "../tools/fields.js";
 import {

@@ -96,7 +96,11 @@ export function choose(known, c) {
   if (!last) return undefined;
   const exists = (/** @type {PredictCase} */ { model, runtime, quantization, bits }) =>
     isPublished(known, model, runtime, quantization) &&
-    [4, 8].every((narrower) => narrower >= bits || isPublished(known, model, runtime, fileOfWidth(known, model, runtime, narrower) ?? quantization));
+    [4, 8].every(
+      (narrower) =>
+        narrower >= bits ||
+        isPublished(known, model, runtime, fileOfWidth(known, model, runtime, narrower) ?? quantization),
+    );
   const better = options.find((o) => (exists(o) || !publishes(known, c.model).downloads) && fits(conversing(known, o)));
   const maySqueeze =
     !c.quantization && c.bits <= 4 && !isOffloaded(c) && engineOf(known.names, last.runtime) === "ggml";

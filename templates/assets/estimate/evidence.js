@@ -117,14 +117,11 @@ export function evidence(m) {
     if ((version && s.case.runtime_version === version) || (isRecent && !figure?.aside)) current.push(s);
     else if (figure) apart.push(s);
   }
-  const isApart = (/** @type {Series} */ s) => apart.some(({ figures }) => figures[0].run === s.figures[0].run);
+  const ofModel = m.known.seriesOf("model", model.id);
   const others = () =>
-    [
-      ...m.known
-        .seriesOf("family", familyOf(device))
-        .filter((s) => s.case.model.id !== model.id && s.case.device.id === device.id),
-      ...m.known.seriesOf("model", model.id),
-    ].filter((s) => !isApart(s));
+    ofModel.length > 0
+      ? ofModel.filter((s) => !apart.some(({ figures }) => figures[0].run === s.figures[0].run))
+      : m.known.seriesOf("family", familyOf(device)).filter((s) => s.case.device.id === device.id);
   return {
     measured: listed(m, current),
     older: listed(m, apart),

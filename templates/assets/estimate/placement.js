@@ -66,7 +66,7 @@ function sizesFor(c, offersRAM) {
 export function place(known, asked) {
   const q = requestsOf(asked);
   const offersRAM = (asked.ram_gb > 0 || asked.ram_bandwidth_gb_s > 0) && !asked.pinned && !isOffloaded(asked);
-  const least = q.users === 1 ? usual.context : asked.quantization ? 0 : usual.teamContext;
+  const least = q.users === 1 ? usual.context : q.batch ? 0 : usual.teamContext;
   let first;
   for (const memory_gb of sizesFor(asked, offersRAM)) {
     const c = choose(known, { ...asked, memory_gb });

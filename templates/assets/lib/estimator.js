@@ -36,7 +36,12 @@ export async function withRuns({ models = [], devices = [] }) {
  * @returns {Promise<PredictAnswer>}
  */
 export async function ask(question) {
-  const { open, problems } = (await ready()).read(question);
+  const known = await ready();
+  const { open, problems } = known.read(question);
   if (!open) return { prediction: null, problems };
-  return (await withRuns({ models: [open.model.id], devices: [open.device.id] })).explain(question);
+  // The device's runs are listed only for a model that has none.
+  await withRuns(
+    known.tables.seen[`model=${open.model.id}`] ? { models: [open.model.id] } : { devices: [open.device.id] },
+  );
+  return known.explain(question);
 }

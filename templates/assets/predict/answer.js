@@ -1,5 +1,7 @@
 /** Words a prediction for the predictor's page: the sentence first, then the evidence. */
 import * as Answer from "../check/answer.js";
+import { queueing } from "../estimate/words.js";
+import { copyButton } from "../lib/copy-button.js";
 import { make } from "../lib/dom.js";
 import { figure } from "../lib/figure.js";
 import * as Numfmt from "../lib/numfmt.js";
@@ -19,25 +21,27 @@ const LIMITS = {
 function sentence(a) {
   const title = Answer.titleOf(a.case);
   const words = (/** @type {PredictRange} */ range) => range.text.replace("~", "about ");
-  if (a.kind === "none") return `${title} ${a.limit === "capacity" ? "does not fit" : "can't be predicted"}.`;
+  if (a.kind === "none")
+    return `${title} ${a.limit === "capacity" ? "does not fit" : a.changes.length > 0 ? "won't start as stated" : "can't be predicted"}.`;
   const speeds = [
     ...(a.decode_tps ? [`writes ${words(a.decode_tps)}${a.case.concurrency > 1 ? " for each user" : ""}`] : []),
     ...(a.ttft_ms ? [`starts after ${words(a.ttft_ms)}`] : []),
   ];
-  return `${title} ${speeds.join(", and ")}.`;
+  return `${queueing(a)} ${title} ${speeds.join(", and ")}.`.trim();
 }
 
 /** @param {Prediction} a */
 function grounds(a) {
-  if (a.limit === "capacity") return `It would fit with ${a.remedies.join(", or ")}.`;
-  if (a.kind === "none") return a.basis;
+  if (a.kind === "none")
+    return a.basis
+      .replace(/^It does not fit: ./, (start) => start.slice(-1).toUpperCase())
+      .split(/ Assumed: | The nearest that starts: /)[0];
   const lead = a.decode_tps ?? a.prefill_tps;
   return [
     lead?.basis === "measured"
       ? "That speed is measured."
       : `That is an estimate: ${lead?.range_text} tok/s, four times in five.`,
     a.offload && `It needs ${Numfmt.text(a.offload.ram_gib)} GiB in system RAM, with ${a.offload.flag}.`,
-    a.queued > 0 && `${Numfmt.count(a.queued)} of the users wait for room.`,
   ]
     .filter(Boolean)
     .join(" ");
@@ -75,7 +79,7 @@ function feelLink({ case: c, decode_tps: decode, ttft_ms: wait }) {
 }
 
 /** @param {Prediction} a */
-function memory({ memory: m, fits, offload, case: c }) {
+function memory({ memory: m, fits, offload, limit, case: c }) {
   const gib = (/** @type {string} */ name, /** @type {number} */ size) => ({
     label: `${name} ${Numfmt.text(size)} GiB`,
     size,
@@ -83,10 +87,11 @@ function memory({ memory: m, fits, offload, case: c }) {
   const [needed, usable] = [m.needed_gib, m.usable_gib].map(Numfmt.text);
   let fit = `Does not fit: needs ${needed === usable ? "just over " : ""}${needed} GiB, and ${usable} is usable`;
   if (fits === null) fit = `Needs ${needed} GiB`;
-  else if (fits || offload) fit = `${fits ? "Fits" : "On the card"}: ${needed} of ${usable} usable GiB`;
+  else if (limit !== "capacity" && (fits || offload))
+    fit = `${fits ? "Fits" : "On the card"}${m.tight ? ", tight" : ""}: ${needed} of ${usable} usable GiB`;
   else if (m.needed_gib < m.usable_gib) fit = "Does not fit";
-  const limit = m.longest_context === c.model.max_context ? " (the model’s limit)" : "";
-  const room = `Longest context: ${Numfmt.count(m.longest_context)} tokens${limit}. Most users at this context: ${Numfmt.count(m.most_users)}.`;
+  const reason = m.longest_context === c.model.max_context ? " (the model’s limit)" : "";
+  const room = `Longest context: ${Numfmt.count(m.longest_context)} tokens${reason}. Most users at this context: ${Numfmt.count(m.most_users)}.`;
   return [
     make("h2", { id: "fit" }, fit),
     ...Pictures.bar(
@@ -94,7 +99,7 @@ function memory({ memory: m, fits, offload, case: c }) {
       "neutral",
       m.usable_gib,
     ),
-    ...(fits ? [make("p", { id: "room", class: "muted" }, room)] : []),
+    ...(m.longest_context > 0 ? [make("p", { id: "room", class: "muted" }, room)] : []),
   ];
 }
 
@@ -145,17 +150,16 @@ function limits(a, s) {
  */
 export function reply(a, system) {
   const runs = a.kind !== "none";
-  const command = a.case.model.id ? a.command : "";
   return {
     headline: sentence(a),
     tone: runs ? "" : "bad",
     more: [grounds(a), Answer.conditions(a)],
     body: [
       ...(runs ? [speeds(a), ...feelLink(a)] : []),
+      ...(a.command ? [copyButton(make("pre", { id: "command", class: "copy" }, make("code", {}, a.command)))] : []),
       ...(a.caveats.length > 0
         ? [make("ul", { id: "caveats", class: "notice warn" }, ...a.caveats.map((text) => make("li", {}, text)))]
         : []),
-      ...(command ? [make("pre", { id: "command" }, make("code", {}, command))] : []),
       ...memory(a),
       ...Answer.runList("measured", "Measured on this setup", a.measured),
       ...Answer.runList("older", "Old or lone runs, which don't stand as the figure", a.older),
