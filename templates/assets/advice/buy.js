@@ -18,7 +18,7 @@ import { dollars, hardwareText, setupText, workText } from "./words.js";
 
 /** A second card must improve on one by this share to be ranked. */
 const WORTHWHILE = 0.1;
-/** How many of the machines past the budget are shown. */
+/** How many of the better machines past the budget are shown. */
 const JUST_OVER = 3;
 /** A machine is bought for years, so it must hold a long conversation: so many tokens, where the reader names no length. */
 const ROOM = 32768;
@@ -118,9 +118,11 @@ export async function planBuy(desk, stated) {
     priced.filter(({ bill }) => bill.total <= budget),
   );
   // A price that the reader edited stays in sight, wherever it now ranks.
-  const over = byPrice(priced.filter(({ bill }) => bill.total > budget)).filter(
-    ({ bill }, place) => stated.all === "1" || place < JUST_OVER || quotes.edits.has(bill.items[0].quote.key),
-  );
+  const isShown = (/** @type {Priced} */ o) => stated.all === "1" || quotes.edits.has(o.bill.items[0].quote.key);
+  const isBetter = (/** @type {Priced} */ o) => !within[0] || order.key(o.prediction) < order.key(within[0].prediction);
+  const dearer = byPrice(priced.filter(({ bill }) => bill.total > budget));
+  const nearest = dearer.filter(isBetter).slice(0, JUST_OVER);
+  const over = dearer.filter((option) => nearest.includes(option) || isShown(option));
   const unpriced = stated.all === "1" || priced.length === 0 ? ranked(need, await search(quotes.unpriced())) : [];
 
   const wanted = `${model.name}${least ? ` at ${least} tok/s or more` : ""}`;

@@ -64,7 +64,7 @@ export async function planCost(desk, stated) {
   const [asked, work, quotes] = [readDemand(stated), readWork(stated), new Quotes(desk, stated)];
   if (number("idle_watts") > number("watts"))
     throw new Unclear({ field: "idle_watts", message: "can't be above the power while busy" });
-  const named = stated.device ? readMachine(known, stated) : undefined;
+  const named = stated.device ? readMachine(desk, stated) : undefined;
   const { model, job, notes } = await readJob(desk, stated, work);
   const yours = named && { ...job, ...named.machine, tensor_parallel: number("tensor_parallel") || 0 };
 
@@ -118,7 +118,7 @@ export async function planCost(desk, stated) {
   const c = owned?.option.prediction.case;
   const watts = number("watts") || (c ? c.count * c.device.power_limit_w : 0);
   if (owned && c) {
-    const bill = given("price", "the machine") ?? quotes.bill(c);
+    const bill = given("price", "the machine") ?? quotes.billFor(owned.option.prediction);
     const power = { watts, idleWatts: number("idle_watts") || 0, electricity: number("electricity") };
     add("owned", owned, bill, owning({ ...power, price: bill.total, years: number("years") }, owned.filling));
   }
@@ -150,6 +150,7 @@ export async function planCost(desk, stated) {
       watts
         ? `${Numfmt.count(watts)} W while busy, at ${dollars(number("electricity"))} a kWh`
         : "no electricity, as the power is unknown",
+      owned?.option.prediction.offload ? (named?.assumption ?? "") : "",
       quotes.assumption,
     ],
     bands: [

@@ -103,12 +103,9 @@ async function tipsFor({ known, withRuns }, job, { case: c }) {
 /** @type {Planner} */
 export async function planMachine(desk, stated) {
   const { known, market } = desk;
-  const { open, machine } = readMachine(known, stated);
+  const { open, machine, assumption } = readMachine(desk, stated);
   const [work, quotes, order] = [readDeepestWork(stated), new Quotes(desk, stated), ORDERS[stated.order]];
-  const takesRAM = open.device.kind === "gpu" && open.device.form !== "server" && !open.ram_gb;
   const job = { ...machine, ...work, quantization: stated.quantization, runtime: stated.runtime };
-  if (takesRAM) job.ram_gb = market.ram_gb;
-  if (!open.memory_gb && !open.device.memory_gb) job.memory_gb = market.ram_gb;
   await desk.withRuns({ devices: (open.device.members ?? [open.device]).map(({ id }) => id) });
 
   const all = stated.all === "1" || market.current.length === 0;
@@ -145,7 +142,7 @@ export async function planMachine(desk, stated) {
   const ranked = options.filter(({ score }) => order || score.value > 0);
   const slow = sorted(tried.filter((p) => starts(p) && !isFast(p)));
 
-  const ram = takesRAM ? market.ram_gb : open.device.kind === "gpu" && open.ram_gb;
+  const ram = open.device.kind === "gpu" && (machine.ram_gb ?? open.ram_gb);
   const yours = hardwareText(tried[0] ?? { case: open }) + (ram ? ` with ${ram} GB of RAM` : "");
   const leftOut = [
     [tried.filter((p) => !starts(p)).length, "that do not fit, or have no known file"],
@@ -159,7 +156,7 @@ export async function planMachine(desk, stated) {
     assumed: [
       workText(work),
       pick ? roomText(roomFor(stated, pick.prediction.case.model, ROOM)) : "",
-      takesRAM ? "that much RAM (add yours to the machine, as in “32 GB RAM”)" : "",
+      assumption,
       pick?.prediction.offload && !open.ram_bandwidth_gb_s
         ? `RAM of ${pick.prediction.case.ram_bandwidth_gb_s} GB/s`
         : "",

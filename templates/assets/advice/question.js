@@ -108,15 +108,24 @@ function lookUp(known, names) {
 }
 
 /**
- * The named machine, and the part of a question that describes it.
- * @param {Estimates} known
+ * The named machine, and the part of a question that describes it. A desktop's card has the usual RAM beside it.
+ * @param {Desk} desk
  * @param {Stated} stated
  */
-export function readMachine(known, stated) {
+export function readMachine({ known, market }, stated) {
   const [count, memory_gb, ram_gb] = ["count", "memory", "ram"].map((name) => numberOf(stated, name) || undefined);
-  const given = { count, memory_gb, ram_gb };
-  const open = lookUp(known, { device: stated.device ?? "", ...given });
-  return { open, machine: { device: stated.device, ...given } };
+  const machine = { device: stated.device ?? "", count, memory_gb, ram_gb };
+  const open = lookUp(known, machine);
+  const { kind, form, other_memory_gb, memory_gb: usualSize } = open.device;
+  let assumption = "";
+  if (kind === "gpu" && form !== "server" && !open.ram_gb) {
+    machine.ram_gb = market.ram_gb;
+    assumption = `${market.ram_gb} GB of RAM (add yours to the machine, as in “32 GB RAM”)`;
+  } else if (kind !== "gpu" && !open.memory_gb && !open.ram_gb && (other_memory_gb?.length || !usualSize)) {
+    machine.memory_gb = usualSize || market.ram_gb;
+    assumption = `${machine.memory_gb} GB of memory (add yours to the machine, as in “16 GB”)`;
+  }
+  return { open, machine, assumption };
 }
 
 /**

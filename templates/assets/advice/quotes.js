@@ -124,6 +124,11 @@ export class Quotes {
     return billOf(items);
   }
 
+  /** The same for an answered case, with the RAM that its offload takes. @param {Prediction} prediction */
+  billFor({ case: c, offload }) {
+    return this.bill(c, (offload && this.kits.find((kit) => kit.memory_gb >= c.ram_gb)?.memory_gb) || 0);
+  }
+
   /** An hour of the machine. @param {Pick<Offer, "device" | "count">} offer */
   rent({ device, count }) {
     const row = this.market.rents.find((r) => r.device === device.id);

@@ -76,13 +76,13 @@ export async function planTeam(desk, stated) {
   const [demand, work, quotes] = [readDemand(stated), readWork(stated), new Quotes(desk, stated)];
   const aims = objectiveTexts(demand.objectives);
   if (aims.length === 0) throw new Unclear({ field: "speed", message: "is needed, or else the wait, as an objective" });
-  const named = stated.device ? readMachine(known, stated) : undefined;
+  const named = stated.device ? readMachine(desk, stated) : undefined;
   const { model, job, notes } = await readJob(desk, stated, work);
   const team = `${trafficText(demand.traffic)} on ${model.name} with ${listText(aims)}`;
 
   const wanted = stated.all === "1" ? Infinity : WANTED;
   const steps = named ? await climb(desk, { ...job, ...named.machine }, named.open, demand) : [];
-  for (const step of steps) step.bill = quotes.bill(step.prediction.case);
+  for (const step of steps) step.bill = quotes.billFor(step.prediction);
   const needsOthers = !steps.some(serves) || stated.all === "1";
   const toBuy = needsOthers
     ? await cheapest(desk, job, demand, {
@@ -115,6 +115,7 @@ export async function planTeam(desk, stated) {
         ? `each person pauses ${think} s between requests`
         : "nobody pauses between requests",
     work.context_depth > 0 ? "cached tokens stay in the cache" : "",
+    steps.some(({ prediction }) => prediction.offload) ? (named?.assumption ?? "") : "",
     quotes.assumption,
   ];
   if (!shown) {

@@ -93,7 +93,7 @@ async function reply(known, typed, state) {
     body: [
       ...tips.flatMap(({ text, command }) => [
         make("p", {}, text),
-        copyButton(make("pre", {}, make("code", {}, command))),
+        copyButton(make("pre", { class: "copy" }, make("code", {}, command))),
       ]),
       ...causeList(causes),
       ...Answer.nearestRun(a),

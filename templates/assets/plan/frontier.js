@@ -6,6 +6,8 @@ import { lazyChart } from "../tools/lazy-chart.js";
 
 /** The share of the chart's height that a name takes. */
 const NAME_HEIGHT = 0.09;
+/** The widths of a long name, and of the widest chart. */
+const [NAME_PIXELS, WIDEST_PIXELS] = [180, 1100];
 
 /**
  * The points whose names have room, each on a line of its own. The highest is always among them.
@@ -38,21 +40,17 @@ export function frontierChart(title, xName, points, toward) {
   const frontier = points.filter((point) => !points.some((other) => beats(other, point)));
   frontier.sort((a, b) => toward * (b.value[0] - a.value[0]));
   const named = apart(frontier, NAME_HEIGHT * (Math.max(...heights) - (toward > 0 ? Math.min(...heights) : 0)));
-  // Beyond the frontier there are no points, so the names stand there.
-  const label = {
-    show: true,
-    formatter: "{b}",
-    position: toward > 0 ? "right" : "left",
-    offset: [0, -6],
-    color: "inherit",
-    fontSize: 11,
-  };
+  // Beyond the frontier there are no points, so a name stands there unless the chart's edge is too near.
+  const nameWidth = NAME_PIXELS / Math.min(innerWidth, WIDEST_PIXELS);
+  const widest = Math.max(...points.map(({ value }) => value[0]));
+  /** @param {Point} point */
+  function withName(point) {
+    const position = toward < 0 && point.value[0] > nameWidth * widest ? "left" : "right";
+    const label = { show: true, formatter: "{b}", position, offset: [0, -6], color: "inherit", fontSize: 11 };
+    return named.includes(point) ? { ...point, label } : point;
+  }
   const series = [
-    {
-      type: "line",
-      name: "Nothing beats these both ways",
-      data: frontier.map((p) => (named.includes(p) ? { ...p, label } : p)),
-    },
+    { type: "line", name: "Nothing beats these both ways", data: frontier.map(withName) },
     {
       type: "scatter",
       name: "The others",
@@ -60,14 +58,7 @@ export function frontierChart(title, xName, points, toward) {
       data: points.filter((p) => !frontier.includes(p)),
     },
   ];
-  const room = innerWidth < 600 ? "60%" : "15%";
-  const xAxis = [
-    {
-      type: "value",
-      name: xName,
-      ...(toward > 0 ? { boundaryGap: [0, room] } : { scale: true, boundaryGap: [room, 0] }),
-    },
-  ];
+  const xAxis = [{ type: "value", name: xName, min: 0, boundaryGap: [0, toward > 0 ? nameWidth : 0] }];
   const option = { xAxis, yAxis: [{ type: "value", scale: toward > 0 }], series };
   return [make("div", { class: "plot-body" }, lazyChart(title, option, "decode"))];
 }

@@ -99,7 +99,7 @@ function chartOf(question, options) {
 }
 
 /** @param {string} [line] */
-const commandBox = (line) => (line ? [copyButton(make("pre", { class: "command" }, make("code", {}, line)))] : []);
+const commandBox = (line) => (line ? [copyButton(make("pre", { class: "command copy" }, make("code", {}, line)))] : []);
 
 /**
  * @param {string} question
