@@ -115,7 +115,7 @@ func TestCompareMachines(t *testing.T) {
 	wantRow(t, p, "Speed per user", "~", "!measured")
 
 	ask(p, "compare/index.html?model=llama-3.3-70b&device=rtx-3090&count=2&device2=4090,+8+GB+RAM")
-	wantVerdict(p, "Only 2× RTX 3090 has the memory for this.", "RTX 4090: As Q4_K_M it is about", "Assumed: Q4_K_M in llama.cpp;")
+	wantVerdict(p, "Only 2× RTX 3090 has the memory for this.", "RTX 4090: As Q4_K_M it is about", "Assumed: Q4_K_M in llama.cpp")
 	p.Type("#device", "3090, 8 GB RAM")
 	wantVerdict(p, "None has the memory")
 	p.Type("#device", "2x rtx 40, 32 GB RAM")
