@@ -218,7 +218,7 @@ subject = "https://github.com/sigstore-conformance/extremely-dangerous-public-oi
 		t.Fatal(err)
 	}
 	p := browsertest.New(t, browsertest.Disk(out))
-	for _, state := range []string{sweptTeam, "compare/index.html?with=" + id, "compare/index.html?model=llama-3.1-8b&prompt=1024",
+	for _, state := range []string{sweptTeam + "think=0", "compare/index.html?with=" + id, "compare/index.html?model=llama-3.1-8b&prompt=1024",
 		"predict/index.html", "diagnose/index.html?device=rtx-3090", "claim/index.html?claim=Llama+3.1+8B+on+a+3090,+99+tok/s",
 	} {
 		ask(p, state)

@@ -7,6 +7,7 @@ import {
   lengthOf,
   numberOf,
   ORDERS,
+  once,
   readDeepestWork,
   readMachine,
   roomFor,
@@ -60,8 +61,7 @@ function widestFile(known, question, least) {
   const [above, below] = isFast(usual) ? [four.bits_per_weight, WIDEST] : [NARROWEST, four.bits_per_weight];
   if (!isFast(usual) && model.total_params_b < LARGE) return usual;
   // The old block formats are outdone at every width but 8 bits.
-  const files = known
-    .files(model, runtime)
+  const files = once(["files", model.id, runtime], () => known.files(model, runtime))
     .filter(
       (q) => q.bits_per_weight > above && q.bits_per_weight < below && (q.family !== "block" || q.bits_per_weight > 8),
     )
@@ -97,7 +97,10 @@ async function tipsFor({ known, withRuns }, job, { case: c }) {
   await withRuns({ models: [c.model.id] });
   const { runtime, tensor_parallel, server_context } = c;
   const same = { ...job, model: c.model.id, quantization: c.quantization.id, runtime, tensor_parallel, server_context };
-  return known.predict(same).prediction?.changes.map(({ text, command }) => ({ text, command }));
+  return once(["tips", same], () => known.predict(same)).prediction?.changes.map(({ text, command }) => ({
+    text,
+    command,
+  }));
 }
 
 /** @type {Planner} */

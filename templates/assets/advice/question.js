@@ -17,22 +17,30 @@ export class Unclear extends Error {
 /** NaN where it is blank. @param {Stated} stated @param {string} name */
 export const numberOf = (stated, name) => Amount.parse(stated[name] ?? "");
 
-/** @type {Map<string, Prediction>} */
+/** @type {Map<string, unknown>} */
 const remembered = new Map();
 
 /**
- * A case's figures. They are remembered, so that editing a budget or an objective only ranks them again.
+ * Works something out once, so that editing a budget or an objective only ranks the same answers again.
+ * @template T
+ * @param {unknown} key
+ * @param {() => T} work
+ */
+export function once(key, work) {
+  const text = JSON.stringify(key);
+  if (remembered.size >= MOST_REMEMBERED) remembered.clear();
+  if (!remembered.has(text)) remembered.set(text, work());
+  return /** @type {T} */ (remembered.get(text));
+}
+
+/**
+ * A case's figures.
  * @param {Estimates} known With the runs of the question's model or device.
  * @param {PredictQuestion} question
  */
 export function estimate(known, question) {
-  const key = JSON.stringify(question);
-  const earlier = remembered.get(key);
-  if (earlier) return earlier;
-  const { prediction, problems } = known.figures(question);
+  const { prediction, problems } = once(question, () => known.figures(question));
   if (!prediction) throw new Unclear(problems[0]);
-  if (remembered.size >= MOST_REMEMBERED) remembered.clear();
-  remembered.set(key, prediction);
   return prediction;
 }
 

@@ -128,7 +128,8 @@ function plainlyShort(known, question, { traffic, objectives: [speed, wait] }) {
   const output = Number(question.output_tokens);
   const writing = output / speed.target;
   const rate = offered(traffic, writing + wait.target / 1000);
-  const concurrency = Math.min(Math.ceil(rate * (writing + wait.target / 1000)), maxUsers);
+  // Rounded up, so that a slightly different objective asks the same question.
+  const concurrency = Math.min(2 ** Math.ceil(Math.log2(rate * (writing + wait.target / 1000))), maxUsers);
   if (!(concurrency > 1)) return undefined;
   const full = estimate(known, { ...question, concurrency });
   return (full.aggregate_tps?.value ?? 0) < NEARLY * rate * output ? full : undefined;

@@ -66,10 +66,9 @@ export function mostLoad(known, question, demand) {
  * @param {Desk} desk
  * @param {Omit<PredictQuestion, "device">} job
  * @param {Demand} demand
- * @param {{sold: Omit<Offer, "count">[], billFor: (offer: Offer) => Bill, wanted: number, untilPass?: boolean}} search
- *   It stops at so many that serve, and with untilPass only once one of them passes outright.
+ * @param {{sold: Omit<Offer, "count">[], billFor: (offer: Offer) => Bill, wanted: number}} search It stops at so many that serve.
  */
-export async function cheapest(desk, job, demand, { sold, billFor, wanted, untilPass }) {
+export async function cheapest(desk, job, demand, { sold, billFor, wanted }) {
   const offers = sold
     .flatMap((each) => countsOf(each.device).map((count) => ({ ...each, count })))
     .map((offer) => ({ offer, bill: billFor(offer) }))
@@ -79,12 +78,10 @@ export async function cheapest(desk, job, demand, { sold, billFor, wanted, until
   await desk.each(offers, ({ offer, bill }) => {
     const serving = found.filter(serves);
     const isOutdone = serving.some(({ prediction: p }) => p.case.device === offer.device);
-    const isWanted = !isOutdone && (serving.length < wanted || !bill.items[0].quote.date);
-    const lacksPass = untilPass && !found.some(({ verdict }) => verdict === "pass");
-    if (!isWanted && !lacksPass) return;
+    const isEdited = !bill.items[0].quote.date;
+    if (isOutdone || (serving.length >= wanted && !isEdited)) return;
     const option = arrange(desk.known, { ...job, ...machineOf(offer) }, { ...demand, isSearch: true });
-    const isKept = isWanted ? option.verdict !== "fail" : option.verdict === "pass";
-    if (isKept && !option.prediction.memory.tight) found.push({ ...option, bill });
+    if (option.verdict !== "fail" && !option.prediction.memory.tight) found.push({ ...option, bill });
   });
   return found;
 }

@@ -1,13 +1,13 @@
 /** "What serves my team?": how many of a named card, or else the cheapest machine. No DOM. */
 import { objectiveTexts, serves } from "./objectives.js";
 import { readJob, readMachine, readWork, Unclear, whyNot } from "./question.js";
-import { billText, countsOf, Quotes } from "./quotes.js";
+import { billText, countsOf, machineOf, Quotes } from "./quotes.js";
 import { arrange } from "./serving.js";
 import { benchCommand, cheapest, mostLoad, readDemand, resized, trafficText } from "./sizing.js";
-import { dollars, hardwareText, listText, setupText, workText } from "./words.js";
+import { hardwareText, listText, setupText, workText } from "./words.js";
 
 /** How many machines that serve are looked for, unless the reader asks for all. */
-const WANTED = 6;
+const WANTED = 5;
 /** The numbers of a named card to try, past what one machine holds. */
 const COUNTS = [2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64];
 
@@ -31,6 +31,21 @@ async function climb(desk, question, named, demand) {
       );
   });
   return steps.filter((step, place) => place === 0 || step.why !== "does not start");
+}
+
+/** @param {Option} option */
+const passes = ({ verdict }) => verdict === "pass";
+
+/**
+ * The fewest more of a close call's cards that pass outright, in one machine.
+ * @param {Estimates} known
+ * @param {Omit<PredictQuestion, "device">} job
+ * @param {Option} close
+ * @param {Demand} demand
+ */
+function withMore(known, job, { prediction: { case: c } }, demand) {
+  const counts = c.device.members ? [] : countsOf(c.device).filter((count) => count > c.count);
+  return counts.map((count) => arrange(known, { ...job, ...machineOf({ ...c, count }) }, demand)).find(passes);
 }
 
 /**
@@ -89,7 +104,6 @@ export async function planTeam(desk, stated) {
         sold: quotes.onSale(),
         billFor: (o) => quotes.bill(o),
         wanted,
-        untilPass: !named,
       })
     : [];
   const toRent =
@@ -132,7 +146,7 @@ export async function planTeam(desk, stated) {
   const bill =
     shown.bill && shown.bill.total > 0 ? `It ${shown.way ? "rents for" : "costs"} ${billText(shown.bill)}.` : "";
   const instead = serves(shown) ? undefined : others.find(serves);
-  const sure = shown.verdict === "likely" ? toBuy.find(({ verdict }) => verdict === "pass") : undefined;
+  const sure = shown.verdict === "likely" ? (toBuy.find(passes) ?? withMore(known, job, shown, demand)) : undefined;
   const toMeasure = shown.verdict === "likely" || shown.verdict === "unsure";
   const bestFirst = (/** @type {Option[]} */ options) => [
     ...options.filter(serves),
@@ -146,9 +160,7 @@ export async function planTeam(desk, stated) {
       shown.verdict === "fail" && steps.length > 1 ? `Nor do ${steps.at(-1)?.prediction.case.count} of them.` : "",
       instead ? `Try ${hardwareText(instead.prediction)} instead.` : "",
       shown.verdict === "fail" ? "" : bill,
-      sure
-        ? `The cheapest that passes outright is ${hardwareText(sure.prediction)}, for ${dollars(sure.bill.total)}.`
-        : "",
+      sure ? `For a margin, ${hardwareText(sure.prediction)} would pass outright.` : "",
       toMeasure
         ? "The estimate's range reaches past an objective, so start this server, rented if need be, and measure it."
         : "",
