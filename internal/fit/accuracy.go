@@ -55,10 +55,10 @@ var kinds = []string{OneDecode, OnePrefill, OneWait, ManyDecode, ManyWait, Specu
 func (t *trial) kind() string {
 	f, c := t.figure, &t.series.Case
 	switch {
-	case t.fold == noFold:
+	case t.fold == noFold && c.Speculative == "":
 		return [...]string{estimate.Prefill: OwnPrefill, estimate.Decode: OwnDecode, estimate.Wait: ""}[f.Phase]
 	case c.Speculative != "":
-		return [...]string{estimate.Decode: Speculation, estimate.Wait: ""}[f.Phase]
+		return map[bool]string{true: Speculation}[f.Phase == estimate.Decode && t.fold != noFold]
 	case c.IsOffloaded() && c.RAMBandwidthGBs > 0 && f.Phase == estimate.Decode:
 		return OffloadDecode
 	case c.IsOffloaded():

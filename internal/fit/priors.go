@@ -57,25 +57,25 @@ var beliefs = [estimate.Phases][]belief{
 		{"narrow", 0.4, &wide, "engine, backend, matrix, format"},
 		{"layers", 40, &moderate, "engine, runtime, engine backend, family, vendor, kind, publisher, moe, moe engine, hybrid, hybrid engine, model, " + // microseconds a layer
 			"engine *age, moe *age, dies, flash, *hidden, *bandwidth, matrix, latent engine, moe vendor, engine publisher"},
-		{"users", 10, &wide, "engine, hybrid engine, moe, backend, publisher"},
+		{"users", 10, &moderate, "engine, hybrid engine, moe, backend, publisher"},
 		{"token", 200, &wide, "runtime, publisher"},
 		{"exchange", 20, &wide, "engine, link, publisher, link *shares"},
-		{"link", 1, &wide, "link, publisher"},
+		{"link", 1, &moderate, "link, publisher"},
 		{"ram", 1.35, &slight, "ram, ram publisher, *ram"},
-		{"cpu", 1, &wide, "format, publisher"},
+		{"cpu", 1, &moderate, "format, publisher"},
 		{"visit", 60, &wide, "publisher"},
 		// A publisher's text decides how many drafts are accepted.
 		{"all", 1, &moderate, "drafts publisher"},
 		{"drafter", 1.2, &moderate, ""}, {"drafts", 500, &moderate, ""}, // microseconds a pass
 		{"check", 1.1, &moderate, "backend, publisher"}, {"rollback", 75, &moderate, "engine, publisher"},
-		{"prompts", 0.6, &slight, "engine, format, publisher"}, // users who come in a wave are spared half of the others' prompts
+		{"prompts", 0.45, &slight, "engine, format, publisher"}, // users who come in a wave are spared half of the others' prompts
 	},
 	estimate.Wait: {
 		{"all", 1, &slight, "publisher, model"},
-		{"own", 1, &slight, ""}, {"batch", 1, &slight, ""}, {"room", 1, &slight, ""}, {"step", 1, &wide, ""},
+		{"own", 1, &slight, ""}, {"batch", 1, &slight, ""}, {"room", 0.7, &slight, ""}, {"step", 1, &wide, ""},
 		{"start", 15, &wide, "publisher"}, {"admit", 0.5, &wide, "publisher"}, // milliseconds
 		// Much is left to the publisher, whose client decides how requests bunch.
-		{"few", 1.2, &wide, bunching}, {"wave", 0.1, &wide, bunching},
+		{"few", 1.2, &wide, bunching}, {"wave", 0.2, &wide, bunching},
 		{"few-mean", 0.3, &wide, bunching}, {"wave-mean", 0.03, &wide, bunching},
 		{"few-tail", 1, &wide, bunching}, {"wave-tail", 0.4, &wide, bunching},
 	},
@@ -90,7 +90,7 @@ var specialFactors = [estimate.Phases]map[string]float64{
 	// Published gains on Metal are about 1.03, where CUDA's are 1.9: its kernels take nearly as long for each further token.
 	estimate.Decode: {"check backend=Metal": 10},
 	// llama.cpp's slots finish together, so its requests stay in waves.
-	estimate.Wait: {"wave engine=ggml": 6},
+	estimate.Wait: {"wave engine=ggml": 3},
 }
 
 // noise is the scatter of log time that nothing explains, about what two publishers of one setup show.
