@@ -103,12 +103,9 @@ async function tipsFor({ known, withRuns }, job, { case: c }) {
 /** @type {Planner} */
 export async function planMachine(desk, stated) {
   const { known, market } = desk;
-  const { open, machine } = readMachine(known, stated);
+  const { open, machine, assumption } = readMachine(desk, stated);
   const [work, quotes, order] = [readDeepestWork(stated), new Quotes(desk, stated), ORDERS[stated.order]];
-  const takesRAM = open.device.kind === "gpu" && open.device.form !== "server" && !open.ram_gb;
   const job = { ...machine, ...work, quantization: stated.quantization, runtime: stated.runtime };
-  if (takesRAM) job.ram_gb = market.ram_gb;
-  if (!open.memory_gb && !open.device.memory_gb) job.memory_gb = market.ram_gb;
   await desk.withRuns({ devices: (open.device.members ?? [open.device]).map(({ id }) => id) });
 
   const all = stated.all === "1" || market.current.length === 0;
@@ -138,12 +135,14 @@ export async function planMachine(desk, stated) {
   const optionOf = (/** @type {Prediction} */ p) => ({ prediction: p, score: quotes.score(p.case.model, index) });
   const keyOf = (/** @type {Option} */ o) => (order ? order.key(o.prediction) : -(o.score?.value || 0));
   const sorted = (/** @type {Prediction[]} */ list) =>
-    list.map(optionOf).sort((a, b) => keyOf(a) - keyOf(b) || speedOf(b.prediction) - speedOf(a.prediction));
+    list
+      .map(optionOf)
+      .sort((a, b) => keyOf(a) - keyOf(b) || ORDERS.size.key(a.prediction) - ORDERS.size.key(b.prediction));
   const options = sorted(fast).map((option) => ({ ...option, verdict: speedVerdict(option.prediction, least) }));
   const ranked = options.filter(({ score }) => order || score.value > 0);
   const slow = sorted(tried.filter((p) => starts(p) && !isFast(p)));
 
-  const ram = takesRAM ? market.ram_gb : open.device.kind === "gpu" && open.ram_gb;
+  const ram = open.device.kind === "gpu" && (machine.ram_gb ?? open.ram_gb);
   const yours = hardwareText(tried[0] ?? { case: open }) + (ram ? ` with ${ram} GB of RAM` : "");
   const leftOut = [
     [tried.filter((p) => !starts(p)).length, "that do not fit, or have no known file"],
@@ -151,13 +150,13 @@ export async function planMachine(desk, stated) {
   ].flatMap(([count, why]) => (count ? `${count} ${why}` : []));
   const [pick = options[0]] = ranked;
   return {
-    ...wordsOf(yours, least, ranked[0] ? (order?.best ?? "best-scored") : "fastest", pick, ranked, slow),
+    ...wordsOf(yours, least, ranked[0] ? (order?.best ?? "best-scored") : "largest", pick, ranked, slow),
     pick,
     tips: pick && (await tipsFor(desk, job, pick.prediction)),
     assumed: [
       workText(work),
       pick ? roomText(roomFor(stated, pick.prediction.case.model, ROOM)) : "",
-      takesRAM ? "that much RAM (add yours to the machine, as in “32 GB RAM”)" : "",
+      assumption,
       pick?.prediction.offload && !open.ram_bandwidth_gb_s
         ? `RAM of ${pick.prediction.case.ram_bandwidth_gb_s} GB/s`
         : "",
