@@ -23,7 +23,7 @@ func TestVerdictsAndTheirLikeliestCauses(t *testing.T) {
 		{llama + "124 tok/s with a 128k context window, batch size 512. Would MTP help?", "", "normal", "", ""},
 		{llama + "124 tok/s at 64k context", "", "normal", "", ""},
 		{"Llama 3.1 8B unquantized on a 3090, 48 tok/s", "", "normal", "", ""},
-		{llama + "1,000 tok/s", "", "faster", "It is a total over many users", ""},
+		{llama + "550 tok/s", "", "faster", "It is a total over many users", ""},
 		{llama + "400 tok/s for one user, without speculation", "", "impossible", "", ""},
 		{llama + "90,000 tok/s", "", "impossible", "", ""},
 		{"Llama 3.3 70B Q4_K_M on an RTX 3060, 500 tok/s", "", "impossible", "", ""},

@@ -47,7 +47,7 @@ const SLOW_SETTINGS = [
     advice: ({ a, asSet }) =>
       asSet?.offload?.flag === a.offload?.flag && (asSet?.case.cpu_moe_layers || asSet?.case.gpu_layers)
         ? "The split is right, so check that every memory channel is filled, and runs at its rated speed."
-        : `With llama.cpp, try ${a.offload?.flag}, and check that every memory channel is filled.`,
+        : `Check that every memory channel is filled, and try ${a.command || a.offload?.flag}`,
   },
   {
     title: "Part of the model is running on the CPU",
@@ -225,7 +225,7 @@ const SLOW_MACHINE = [
       slow &&
       backend === "ROCm" &&
       runtime?.engine === "ggml" &&
-      (stated.depth || stated.window ? LIKELY - 2 : POSSIBLE + 2),
+      (stated.depth || stated.window ? LIKELY + 2 : POSSIBLE + 2),
     why: () => "Some ROCm builds with rocWMMA fall to a quarter in a long context.",
     test: "A short chat is normal, and a Vulkan build is much faster at the same depth.",
     advice: "Update, or build with -DGGML_HIP_ROCWMMA_FATTN=OFF.",

@@ -2,7 +2,7 @@
 import { usual } from "go:estimate";
 import { causesOf } from "./causes.js";
 import { numberOf } from "./question.js";
-import { questionOf, settingsOf, withCommand } from "./statement.js";
+import { lineOf, questionOf, settingsOf, withCommand } from "./statement.js";
 
 /** @typedef {"decode" | "prefill" | "aggregate" | "ttft"} Metric */
 /** @typedef {"normal" | "slower" | "unknown" | "faster" | "impossible"} Verdict */
@@ -186,9 +186,13 @@ export function check(known, typed) {
   const best = favour(known, stated);
   const { prediction, findings } = problem ? { prediction: null, findings: [] } : best;
   const [lead] = NEWS.flatMap((verdict) => findings.filter((f) => f.verdict === verdict));
+  const asTyped =
+    prediction && typed.command ? known.predict({ ...best.question, command: lineOf(typed) }).prediction : null;
   const causes = prediction ? causesOf({ ...best, prediction, known, stated, flags, unknown, lead }) : [];
   return {
     ...{ ...best, prediction, findings, stated, unknown, causes, problems: problem ? [problem] : best.problems },
+    /** Why the command would not start. */
+    obstacle: asTyped?.kind === "none" ? asTyped.basis : "",
     verdict: lead?.verdict ?? "unknown",
     lead: /** @type {Finding | undefined} */ (lead),
   };

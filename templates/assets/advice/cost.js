@@ -1,11 +1,11 @@
 /** "Own, rent or API?": a month of the same requests, each way. A way that misses the objectives can't win. No DOM. */
 import * as Numfmt from "../lib/numfmt.js";
 import { breakEven, costOfDay, DAYS_A_MONTH, owning, renting, SECONDS_A_DAY } from "./ledger.js";
-import { objectiveTexts, serves } from "./objectives.js";
+import { mayServe, objectiveTexts, serves } from "./objectives.js";
 import { estimate, numberOf, readJob, readMachine, readWork, Unclear } from "./question.js";
 import { billOf, machineOf, Quotes } from "./quotes.js";
 import { arrange } from "./serving.js";
-import { cheapest, mostLoad, readDemand, resized, trafficText } from "./sizing.js";
+import { benchCommand, cheapest, mostLoad, readDemand, resized, trafficText } from "./sizing.js";
 import { dollars, hardwareText, listText, rough, workText } from "./words.js";
 
 /** Requests a day, where the reader gives neither them nor a rate. */
@@ -27,7 +27,7 @@ function roomOf(known, stated, question, demand) {
   if (own) return { capacity: own, filling: own };
   const alone = estimate(known, { ...question, concurrency: 1 }).total_ms?.value ?? Infinity;
   const atRate = { ...demand, traffic: { rate: 1000 / alone || 1, people: 0, think: 0 } };
-  return { capacity: useful * mostLoad(known, question, atRate), filling: (1000 * useful) / alone };
+  return { capacity: useful * mostLoad(known, question, atRate, mayServe), filling: (1000 * useful) / alone };
 }
 
 /**
@@ -48,14 +48,14 @@ function fleetOf(known, stated, question, demand, requests) {
   const lone = { ...demand, traffic: { rate: 0, people: 1, think: 1 } };
   const share = () =>
     arrange(known, question, stated.throughput || !room.capacity ? lone : resized(demand, (rate || people) / machines));
-  while (room.capacity > 0 && machines < people && !serves(share())) machines += Math.ceil(machines / 4);
+  while (room.capacity > 0 && machines < people && !mayServe(share())) machines += Math.ceil(machines / 4);
   const option = share();
   return { ...room, machines, option: room.capacity > 0 ? option : { ...option, verdict: "fail" } };
 }
 
 /** @param {Fleet} fleet */
 const fleetText = ({ machines, option }) =>
-  `${machines > 1 ? `${Numfmt.count(machines)} machines of ` : ""}${hardwareText(option.prediction)}`;
+  (machines > 1 ? `${Numfmt.count(machines)} machines with ` : "") + hardwareText(option.prediction);
 
 /** @type {Planner} */
 export async function planCost(desk, stated) {
@@ -123,14 +123,14 @@ export async function planCost(desk, stated) {
     add("owned", owned, bill, owning({ ...power, price: bill.total, years: number("years") }, owned.filling));
   }
   const sameRent = yours && c && (given("hourly", "an hour") ?? quotes.rent(c));
-  const rentsSame = owned && sameRent && sameRent.total >= 0 && (serves(owned.option) || stated.hourly);
+  const rentsSame = owned && sameRent && sameRent.total >= 0 && (mayServe(owned.option) || stated.hourly);
   const rented = rentsSame ? owned : await cheapestFleet(quotes.forRent(), (offer) => quotes.rent(offer));
   if (rented) {
     const bill = rentsSame ? sameRent : quotes.rent(rented.option.prediction.case);
     add("rented", rented, bill, renting(bill.total));
   }
 
-  const canWin = (/** @type {Way} */ way) => serves(way) && way.usd_per_month >= 0;
+  const canWin = (/** @type {Way} */ way) => mayServe(way) && way.usd_per_month >= 0;
   const ranked = ways.filter(canWin).sort((a, b) => a.usd_per_month - b.usd_per_month);
   const aims = listText(objectiveTexts(demand.objectives));
   return {
@@ -141,6 +141,10 @@ export async function planCost(desk, stated) {
       aims,
     ),
     pick: ranked[0],
+    measure:
+      ranked[0]?.verdict === "unsure" && ranked[0].prediction
+        ? benchCommand({ ...ranked[0], prediction: ranked[0].prediction }, demand.traffic)
+        : "",
     assumed: [
       ...notes,
       workText(work),
@@ -183,7 +187,7 @@ function paybackText(ranked) {
 function wordsOf([best, ...dearer], ways, volume, aims) {
   const sentence = (/** @type {string} */ text) => text && `${text[0].toUpperCase()}${text.slice(1)}.`;
   const losers = ways.flatMap((way) => {
-    if (!serves(way))
+    if (!mayServe(way))
       return `${way.name} can't win, as it ${way.why?.startsWith("does") ? way.why : `misses ${aims || "the load"}`}`;
     return way.usd_per_month >= 0 ? [] : `${way.name} has no known price, so give one`;
   });
@@ -196,6 +200,10 @@ function wordsOf([best, ...dearer], ways, volume, aims) {
       : "";
   return {
     answer: `For ${volume}, ${best.name} is cheapest, at about ${dollars(best.usd_per_month)} a month${against}${first && `; ${first}`}.`,
-    more: [...evens, ...losers].map(sentence),
+    more: [
+      ...evens,
+      ...losers,
+      best.verdict === "unsure" ? "the estimate of its wait is wide, so measure it first" : "",
+    ].map(sentence),
   };
 }

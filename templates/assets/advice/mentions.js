@@ -75,6 +75,14 @@ export function from({ names, tables }) {
       return name ? { start: m.index, end: m.index + m[0].length, text: name } : [];
     });
 
+  /** A size with a kind, as "30B coder", may suit just one model. @param {string} text */
+  function onlyHit(text) {
+    const hits = /^\d+b [a-z]+$/i.test(text)
+      ? names.search(text).flatMap((hit) => (hit.kind === "model" ? hit.entry : []))
+      : [];
+    return hits.length === 1 ? hits[0] : undefined;
+  }
+
   /** Each under the catalog's name, or else as written. @param {string} text */
   function models(text) {
     const begins = (/** @type {Span} */ w) =>
@@ -92,7 +100,7 @@ export function from({ names, tables }) {
       );
     };
     return runsOf(text, begins, goesOn).flatMap((run) => {
-      const { model, fineTune, candidates, quantization } = names.findModel(run.text);
+      const { model = onlyHit(run.text), fineTune, candidates, quantization } = names.findModel(run.text);
       if (!model && !MODEL_SIZE.test(run.text) && !(candidates.length > 0 && hasDigit(run.text))) return [];
       return {
         ...run,

@@ -60,3 +60,6 @@ export function judge(figures, objectives, best) {
 
 /** @param {{verdict?: OptionVerdict}} option */
 export const serves = ({ verdict }) => verdict === "pass" || verdict === "likely";
+
+/** Whether it meets the objectives by the estimate itself, however wide its range. @param {{verdict?: OptionVerdict}} option */
+export const mayServe = ({ verdict }) => verdict !== "fail";

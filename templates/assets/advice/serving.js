@@ -3,7 +3,7 @@ import { allocation, templateTokens, usual } from "go:estimate";
 import { maxUsers } from "go:physics";
 import { percentile } from "../estimate/case.js";
 import { rateRange, timeRange } from "../estimate/range.js";
-import { judge, serves } from "./objectives.js";
+import { judge, mayServe, serves } from "./objectives.js";
 import { estimate, lengthOf, runs, speedOf } from "./question.js";
 import { settle } from "./queue.js";
 
@@ -202,23 +202,27 @@ export function serve(known, question, demand) {
 const GROUPS = [8, 4, 2, 1];
 
 /**
- * Where splitting each layer over all the cards won't serve, several copies on fewer cards each may.
+ * Where the usual setup won't serve, copies of the model on fewer cards each may, or a runtime with smaller files.
  * @param {Estimates} known
  * @param {PredictQuestion} question
  * @param {Demand} demand
  */
 export function arrange(known, question, demand) {
-  const widest = serve(known, question, demand);
-  const { count, tensor_parallel } = widest.prediction.case;
-  if (serves(widest) || question.tensor_parallel || !widest.prediction.decode_tps) return widest;
-  for (const size of GROUPS.filter((size) => size < tensor_parallel && count % size === 0)) {
-    const copies = serve(
-      known,
-      { ...question, runtime: widest.prediction.case.runtime, tensor_parallel: size },
-      demand,
-    );
-    if (serves(copies)) return copies;
-    if (!copies.prediction.decode_tps) break;
+  const first = serve(known, question, demand);
+  const { count, tensor_parallel, runtime, device } = first.prediction.case;
+  if (serves(first)) return first;
+  const isSplitOpen = !question.tensor_parallel && first.prediction.decode_tps;
+  const sizes = isSplitOpen ? GROUPS.filter((size) => size < tensor_parallel && count % size === 0) : [];
+  /** @type {Partial<PredictQuestion>[]} */
+  const others = sizes.map((size) => ({ runtime, tensor_parallel: size }));
+  if (!question.runtime && runtime !== usual.local && count === 1 && device.form !== "server")
+    others.push({ runtime: usual.local });
+  const tried = [first];
+  for (const change of others) {
+    const other = serve(known, { ...question, ...change }, demand);
+    if (serves(other)) return other;
+    if (!other.prediction.decode_tps) break;
+    tried.push(other);
   }
-  return widest;
+  return tried.find(mayServe) ?? first;
 }

@@ -27,7 +27,8 @@ export function readDemand(stated) {
 
 /** @param {Traffic} traffic */
 export function trafficText({ rate, people }) {
-  if (rate) return `${60 * rate < 100 ? Numfmt.round(60 * rate, 2) : Numfmt.count(60 * rate)} requests a minute`;
+  const aMinute = 60 * rate < 100 ? Numfmt.round(60 * rate, 2) : Numfmt.count(60 * rate);
+  if (rate) return `${aMinute} ${aMinute === 1 ? "request" : "requests"} a minute`;
   return people === 1 ? "1 person" : `${Numfmt.count(people)} people`;
 }
 
@@ -43,11 +44,11 @@ export const resized = (demand, size) => ({
  * @param {PredictQuestion} question
  * @param {Demand} demand
  */
-export function mostLoad(known, question, demand) {
+export function mostLoad(known, question, demand, isEnough = serves) {
   const { rate, people } = demand.traffic;
   const [least, most] = rate ? [FAINTEST, HEAVIEST] : [1, maxUsers];
   const bears = (/** @type {number} */ size) =>
-    serves(arrange(known, question, { ...resized(demand, size), isSearch: true }));
+    isEnough(arrange(known, question, { ...resized(demand, size), isSearch: true }));
   let [borne, beyond] = [least, rate || people];
   if (!bears(least)) return 0;
   while (borne < most && bears(beyond)) [borne, beyond] = [beyond, Math.min(4 * beyond, most)];

@@ -51,7 +51,7 @@ export function settingsOf(stated) {
 }
 
 /** The command, with any flags that the sentence held. Flags alone are taken as those of the named runtime. @param {Stated} stated */
-function lineOf({ command = "", flags = "", runtime = "" }) {
+export function lineOf({ command = "", flags = "", runtime = "" }) {
   const program = Flags.programOf(runtime) ?? Flags.programOf(usual.local);
   const start = /^\s*-/.test(command) || !command ? program?.start.replace(" {model}", "") : "";
   return command || flags ? `${start} ${command} ${flags}`.trim() : "";

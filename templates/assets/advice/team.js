@@ -147,16 +147,18 @@ export async function planTeam(desk, stated) {
     shown.bill && shown.bill.total > 0 ? `It ${shown.way ? "rents for" : "costs"} ${billText(shown.bill)}.` : "";
   const instead = serves(shown) ? undefined : others.find(serves);
   const sure = shown.verdict === "likely" ? (toBuy.find(passes) ?? withMore(known, job, shown, demand)) : undefined;
+  const mayDo = serves(shown) ? steps.find(({ verdict }) => verdict === "unsure") : undefined;
   const toMeasure = shown.verdict === "likely" || shown.verdict === "unsure";
   const bestFirst = (/** @type {Option[]} */ options) => [
     ...options.filter(serves),
     ...options.filter((o) => !serves(o)),
   ];
   return {
-    answer: headline(shown, named?.open.count, team),
+    answer: headline(shown, named && (mayDo ? count : named.open.count), team),
     more: [
       shown.prediction.decode_tps ? figuresText(shown, demand) : whyNot(known, question),
       loads?.most ?? "",
+      mayDo ? `${hardwareText(mayDo.prediction)} may do, but only a measurement can tell.` : "",
       shown.verdict === "fail" && steps.length > 1 ? `Nor do ${steps.at(-1)?.prediction.case.count} of them.` : "",
       instead ? `Try ${hardwareText(instead.prediction)} instead.` : "",
       shown.verdict === "fail" ? "" : bill,

@@ -59,7 +59,7 @@ function expected(a, findings) {
  * @param {boolean} isOwn The figure is the reader's, and no claim.
  */
 export function wordsOf(checked, a, isOwn) {
-  const { causes, verdict, findings, asSet, unknown, stated } = checked;
+  const { causes, verdict, findings, asSet, unknown, stated, obstacle } = checked;
   const likeliest = causes[0]?.cause.replace(/^.(?=[a-z ])(?!llama|esizable)/, (letter) => letter.toLowerCase());
   const isFilled = a.case.context_depth > 0;
   return {
@@ -67,6 +67,7 @@ export function wordsOf(checked, a, isOwn) {
     details: [
       expected(a, findings),
       likeliest && verdict !== "normal" ? `The likeliest cause: ${likeliest}.` : "",
+      obstacle && a.kind !== "none" ? `The command as typed should not start here. ${obstacle}` : "",
       unknown.length > 0 ? `The estimate does not count ${listText(unknown.slice(0, 8))}.` : "",
     ].filter(Boolean),
     assumed: [
