@@ -112,6 +112,12 @@ func TestAServerQueuesOnceItsCacheIsFull(t *testing.T) {
 	if crowd.Queued == 0 || crowd.TTFT.Value < 20*team.TTFT.Value || !strings.HasPrefix(crowd.Basis, "Only ") {
 		t.Errorf("%+v", crowd)
 	}
+	for _, a := range []*estimate.Prediction{team, crowd} {
+		users, streamed := float64(a.Case.Concurrency), 1000*(a.Case.OutputTokens-1)/a.Decode.Value
+		if math.Abs(a.Aggregate.Value*a.Total.Value/1000/(users*a.Case.OutputTokens)-1) > 0.01 || a.Total.Value < 0.99*(a.TTFT.Value+streamed) || a.TTFT.Value < 1000*a.Case.PromptTokens/a.Prefill.Value {
+			t.Errorf("speed, wait and aggregate disagree: %+v, %+v, %+v", a.Decode, a.TTFT, a.Aggregate)
+		}
+	}
 	copies := func(count int) float64 {
 		return answer(t, shipped(), ask("qwen3-14b", "FP8", "l40s", users(8*count), func(c *estimate.Case) { c.Count, c.TensorParallel = count, 1 })).Aggregate.Value
 	}

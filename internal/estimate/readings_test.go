@@ -151,7 +151,7 @@ func TestSpeculationOnFiguresOutsideTheFit(t *testing.T) {
 	}
 	median, p90 := percentiles(misses)
 	t.Logf("%d of %d answered; %d publishers are missed by %.1f%% and %.1f%%", answered, all, len(misses), median, p90)
-	if median > 17 || p90 > 80 || 10*answered < 9*all {
-		t.Error("want at most 17% and 80%, with nine in ten answered")
+	if median > 16 || p90 > 80 || 10*answered < 9*all {
+		t.Error("want at most 16% and 80%, with nine in ten answered")
 	}
 }

@@ -53,8 +53,9 @@ var beliefs = [estimate.Phases][]belief{
 		{"cache", 1.1, &wide, "engine backend, flash, kv engine, hybrid engine"},
 		{"unpack", 0.5, &wide, "format, quantization, backend, vendor, engine, matrix"},
 		{"attention", 2, &wide, "engine, engine backend, flash, latent, model, kv engine, *age, publisher, latent engine, matrix"},
-		{"batch", 1, &wide, "engine, backend, moe, format"},
-		{"narrow", 0.4, &wide, "engine, backend, matrix, format"},
+		// The terms of several users don't depend on the file's format, which would let a wider file pass a narrower one.
+		{"batch", 1, &wide, "engine, backend, moe"},
+		{"narrow", 0.4, &wide, "engine, backend, matrix"},
 		{"layers", 40, &moderate, "engine, runtime, engine backend, family, vendor, kind, publisher, moe, moe engine, hybrid, hybrid engine, model, " + // microseconds a layer
 			"engine *age, moe *age, dies, flash, *hidden, *bandwidth, matrix, latent engine, moe vendor, engine publisher"},
 		{"users", 10, &moderate, "engine, hybrid engine, moe, backend, publisher"},
@@ -62,13 +63,13 @@ var beliefs = [estimate.Phases][]belief{
 		{"exchange", 20, &wide, "engine, link, publisher, link *shares"},
 		{"link", 1, &moderate, "link, publisher"},
 		{"ram", 1.35, &slight, "ram, ram publisher, *ram"},
-		{"cpu", 1, &moderate, "format, publisher"},
+		{"cpu", 1, &wide, "format, publisher"},
 		{"visit", 60, &wide, "publisher"},
 		// A publisher's text decides how many drafts are accepted.
 		{"all", 1, &moderate, "drafts publisher"},
 		{"drafter", 1.2, &moderate, ""}, {"drafts", 500, &moderate, ""}, // microseconds a pass
 		{"check", 1.1, &moderate, "backend, publisher"}, {"rollback", 75, &moderate, "engine, publisher"},
-		{"prompts", 0.45, &slight, "engine, format, publisher"}, // users who come in a wave are spared half of the others' prompts
+		{"prompts", 0.45, &slight, "engine, publisher"}, // users who come in a wave are spared half of the others' prompts
 	},
 	estimate.Wait: {
 		{"all", 1, &slight, "publisher, model"},

@@ -178,3 +178,41 @@ func TestAnInventedModelTakesNoPlace(t *testing.T) {
 	}
 	wantInNoRanking(t, b, ids[0])
 }
+
+func TestALoneRunFarFromTheEstimateStandsBesideItUntilASecondVoiceAgrees(t *testing.T) {
+	const model, device = "Qwen3 14B", "RTX 4070 Ti Super"
+	s, usual := audittest.Shipped(t), before(t).ask(t, model, "Q4_K_M", device).Decode
+	slow := func(signer string) *run.Run {
+		r := audittest.Sample(signer, 0.4*usual.Value)
+		r.Model.Name, r.Hardware.Device, r.Runtime.Version, r.Date = model, device, "b11658", "2026-10-20"
+		return r
+	}
+	id := addAll(s, slow("maintainers"))[0]
+	b := build(t, s)
+	if a := b.ask(t, model, "Q4_K_M", device); math.Abs(a.Decode.Value/usual.Value-1) > 0.1 || a.Decode.Basis != "estimated" || len(a.Older) != 1 || a.Older[0].Decode.Run != id {
+		t.Errorf("%+v, beside %+v", a.Decode, a.Older)
+	}
+	if own, _ := b.predictor().Result(&b.Entry(id).Resolved, 0); own.Decode.Basis != "measured" || own.Decode.Run != id {
+		t.Errorf("asked with its version, it gives %+v", own.Decode)
+	}
+	addAll(s, slow("second"))
+	if a := build(t, s).ask(t, model, "Q4_K_M", device); a.Decode.Value > 0.5*usual.Value {
+		t.Errorf("with a second voice, %+v", a.Decode)
+	}
+}
+
+func TestNoRunLiftsAFigurePastTheCeiling(t *testing.T) {
+	s := audittest.Shipped(t)
+	many := audittest.Sample("stranger", 14)
+	many.Model.Name, many.Hardware.Device, many.Results[0].Concurrency, many.Results[0].PrefillTPS = "Qwen3 32B", "m4-pro-20c", 16, 0
+	offloaded := audittest.Sample("stranger", 15)
+	offloaded.Model.Name, offloaded.Hardware.RAMBandwidthGBs, offloaded.Runtime.GPULayers, offloaded.Results[0].PrefillTPS = "Llama 3.3 70B", 51.2, new(41), 0
+	ids := addAll(s, many, offloaded)
+	b := build(t, s)
+	if a, was := b.ask(t, "Qwen3 32B", "Q4_K_M", "m4-pro-20c"), before(t).ask(t, "Qwen3 32B", "Q4_K_M", "m4-pro-20c"); a.Decode.High > a.DecodeSplit.Ceiling || a.Decode.Value > 1.1*was.Decode.Value {
+		t.Errorf("one user gets %+v, for %+v", a.Decode, was.Decode)
+	}
+	if e := b.Entry(ids[1]); e.Counts(0) || e.Found("plausibility.bandwidth") == nil {
+		t.Errorf("a run faster than its RAM allows has %v", e.Problems)
+	}
+}
