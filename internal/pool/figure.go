@@ -141,6 +141,10 @@ func (f *Figure) vote(runs []sample) {
 	}
 	established, newcomers := standing.Votes(ballots)
 	f.Value, f.Voices, f.Newcomers = standing.Median(standing.Joined(established, newcomers)), len(established)+len(newcomers), established == nil
+	if established != nil { // The gate marks a newcomer's run that is far from its peers, but those may be other runs than these.
+		own := standing.Median(established)
+		f.Value = min(max(f.Value, own/standing.Sway), own*standing.Sway)
+	}
 
 	at, exact := slices.BinarySearchFunc(runs, f.Value, func(s sample, value float64) int { return cmp.Compare(s.value, value) })
 	if !exact && f.Metric.IsRate() {

@@ -183,13 +183,16 @@ func TestALoneRunFarFromTheEstimateStandsBesideItUntilASecondVoiceAgrees(t *test
 	const model, device = "Qwen3 14B", "RTX 4070 Ti Super"
 	s, usual := audittest.Shipped(t), before(t).ask(t, model, "Q4_K_M", device).Decode
 	slow := func(signer string) *run.Run {
-		r := audittest.Sample(signer, 0.4*usual.Value)
+		r := audittest.Sample(signer, 0.4*usual.Value+0.01*float64(len(signer)))
 		r.Model.Name, r.Hardware.Device, r.Runtime.Version, r.Date = model, device, "b11658", "2026-10-20"
 		return r
 	}
-	id := addAll(s, slow("maintainers"))[0]
+	s.Establish("first")
+	s.Establish("second")
+	id := addAll(s, slow("first"))[0]
 	b := build(t, s)
-	if a := b.ask(t, model, "Q4_K_M", device); math.Abs(a.Decode.Value/usual.Value-1) > 0.1 || a.Decode.Basis != "estimated" || len(a.Older) != 1 || a.Older[0].Decode.Run != id {
+	asked := b.ask(t, model, "Q4_K_M", device).Case
+	if a, _ := b.predictor().Predict(asked); math.Abs(a.Decode.Value/usual.Value-1) > 0.1 || a.Decode.Basis != "estimated" || len(a.Older) != 1 || a.Older[0].Decode.Run != id {
 		t.Errorf("%+v, beside %+v", a.Decode, a.Older)
 	}
 	if own, _ := b.predictor().Result(&b.Entry(id).Resolved, 0); own.Decode.Basis != "measured" || own.Decode.Run != id {
