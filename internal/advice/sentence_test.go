@@ -74,7 +74,7 @@ func TestASentenceIsReadOnlyForWhatItPlainlyStates(t *testing.T) {
 		"prefill took 300 ms, decode 45 tok/s, generation of 200 tokens":   "decode=45",
 		"my 3060 does 12t/s":                                               "device=RTX 3060|speed=12",
 		"M4 Max (40-core), 60 tok/s":                                       "device=M4 Max (40-core)|speed=60",
-		"the 30B coder": "model=Qwen3-Coder-30B-A3B",
+		"the 30B coder":                                                    "model=Qwen3-Coder-30B-A3B",
 		"five RTX 4090s":                                                   "count=5|device=RTX 4090",
 		"3.300 tok/s prefill, 41.237 tok/s decode":                         "prefill=3300|decode=41.237",
 		"qwen3 30B coder":                                                  "model=Qwen3-Coder-30B-A3B",
