@@ -129,7 +129,7 @@ func (s *session) runSuite(ctx context.Context, suite Suite, contextLimit int) (
 			return mixed
 		}
 		s.finished += plan.Repetitions
-		if failure, ok := errors.AsType[*Failure](err); ok && failure.Fault == timing.TooLong && suite.adapts() && len(w.Requests) == 0 {
+		if isTooLong(err) && suite.adapts() && len(w.Requests) == 0 {
 			s.notify("Skipping %s: it does not fit the server's context.", plan)
 			continue
 		}
@@ -155,6 +155,11 @@ func (s *session) runSuite(ctx context.Context, suite Suite, contextLimit int) (
 		return errors.New("no workload of the suite fits the server's context; give --prompt-tokens and --output-tokens")
 	}
 	return errors.Join(failures...)
+}
+
+func isTooLong(err error) bool {
+	failure, ok := errors.AsType[*Failure](err)
+	return ok && failure.Fault == timing.TooLong
 }
 
 // advise names what the server kept to itself, and the way to learn it.
