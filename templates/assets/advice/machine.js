@@ -7,6 +7,7 @@ import {
   lengthOf,
   numberOf,
   ORDERS,
+  once,
   readDeepestWork,
   readMachine,
   roomFor,
@@ -60,8 +61,7 @@ function widestFile(known, question, least) {
   const [above, below] = isFast(usual) ? [four.bits_per_weight, WIDEST] : [NARROWEST, four.bits_per_weight];
   if (!isFast(usual) && model.total_params_b < LARGE) return usual;
   // The old block formats are outdone at every width but 8 bits.
-  const files = known
-    .files(model, runtime)
+  const files = once(["files", model.id, runtime], () => known.files(model, runtime))
     .filter(
       (q) => q.bits_per_weight > above && q.bits_per_weight < below && (q.family !== "block" || q.bits_per_weight > 8),
     )
@@ -97,18 +97,18 @@ async function tipsFor({ known, withRuns }, job, { case: c }) {
   await withRuns({ models: [c.model.id] });
   const { runtime, tensor_parallel, server_context } = c;
   const same = { ...job, model: c.model.id, quantization: c.quantization.id, runtime, tensor_parallel, server_context };
-  return known.predict(same).prediction?.changes.map(({ text, command }) => ({ text, command }));
+  return once(["tips", same], () => known.predict(same)).prediction?.changes.map(({ text, command }) => ({
+    text,
+    command,
+  }));
 }
 
 /** @type {Planner} */
 export async function planMachine(desk, stated) {
   const { known, market } = desk;
-  const { open, machine } = readMachine(known, stated);
+  const { open, machine, assumption } = readMachine(desk, stated);
   const [work, quotes, order] = [readDeepestWork(stated), new Quotes(desk, stated), ORDERS[stated.order]];
-  const takesRAM = open.device.kind === "gpu" && open.device.form !== "server" && !open.ram_gb;
   const job = { ...machine, ...work, quantization: stated.quantization, runtime: stated.runtime };
-  if (takesRAM) job.ram_gb = market.ram_gb;
-  if (!open.memory_gb && !open.device.memory_gb) job.memory_gb = market.ram_gb;
   await desk.withRuns({ devices: (open.device.members ?? [open.device]).map(({ id }) => id) });
 
   const all = stated.all === "1" || market.current.length === 0;
@@ -145,7 +145,7 @@ export async function planMachine(desk, stated) {
   const ranked = options.filter(({ score }) => order || score.value > 0);
   const slow = sorted(tried.filter((p) => starts(p) && !isFast(p)));
 
-  const ram = takesRAM ? market.ram_gb : open.device.kind === "gpu" && open.ram_gb;
+  const ram = open.device.kind === "gpu" && (machine.ram_gb ?? open.ram_gb);
   const yours = hardwareText(tried[0] ?? { case: open }) + (ram ? ` with ${ram} GB of RAM` : "");
   const leftOut = [
     [tried.filter((p) => !starts(p)).length, "that do not fit, or have no known file"],
@@ -159,7 +159,7 @@ export async function planMachine(desk, stated) {
     assumed: [
       workText(work),
       pick ? roomText(roomFor(stated, pick.prediction.case.model, ROOM)) : "",
-      takesRAM ? "that much RAM (add yours to the machine, as in “32 GB RAM”)" : "",
+      assumption,
       pick?.prediction.offload && !open.ram_bandwidth_gb_s
         ? `RAM of ${pick.prediction.case.ram_bandwidth_gb_s} GB/s`
         : "",

@@ -17,22 +17,30 @@ export class Unclear extends Error {
 /** NaN where it is blank. @param {Stated} stated @param {string} name */
 export const numberOf = (stated, name) => Amount.parse(stated[name] ?? "");
 
-/** @type {Map<string, Prediction>} */
+/** @type {Map<string, unknown>} */
 const remembered = new Map();
 
 /**
- * A case's figures. They are remembered, so that editing a budget or an objective only ranks them again.
+ * Works something out once, so that editing a budget or an objective only ranks the same answers again.
+ * @template T
+ * @param {unknown} key
+ * @param {() => T} work
+ */
+export function once(key, work) {
+  const text = JSON.stringify(key);
+  if (remembered.size >= MOST_REMEMBERED) remembered.clear();
+  if (!remembered.has(text)) remembered.set(text, work());
+  return /** @type {T} */ (remembered.get(text));
+}
+
+/**
+ * A case's figures.
  * @param {Estimates} known With the runs of the question's model or device.
  * @param {PredictQuestion} question
  */
 export function estimate(known, question) {
-  const key = JSON.stringify(question);
-  const earlier = remembered.get(key);
-  if (earlier) return earlier;
-  const { prediction, problems } = known.figures(question);
+  const { prediction, problems } = once(question, () => known.figures(question));
   if (!prediction) throw new Unclear(problems[0]);
-  if (remembered.size >= MOST_REMEMBERED) remembered.clear();
-  remembered.set(key, prediction);
   return prediction;
 }
 
@@ -108,15 +116,24 @@ function lookUp(known, names) {
 }
 
 /**
- * The named machine, and the part of a question that describes it.
- * @param {Estimates} known
+ * The named machine, and the part of a question that describes it. A desktop's card has the usual RAM beside it.
+ * @param {Desk} desk
  * @param {Stated} stated
  */
-export function readMachine(known, stated) {
+export function readMachine({ known, market }, stated) {
   const [count, memory_gb, ram_gb] = ["count", "memory", "ram"].map((name) => numberOf(stated, name) || undefined);
-  const given = { count, memory_gb, ram_gb };
-  const open = lookUp(known, { device: stated.device ?? "", ...given });
-  return { open, machine: { device: stated.device, ...given } };
+  const machine = { device: stated.device ?? "", count, memory_gb, ram_gb };
+  const open = lookUp(known, machine);
+  const { kind, form, other_memory_gb, memory_gb: usualSize } = open.device;
+  let assumption = "";
+  if (kind === "gpu" && form !== "server" && !open.ram_gb) {
+    machine.ram_gb = market.ram_gb;
+    assumption = `${market.ram_gb} GB of RAM (add yours to the machine, as in “32 GB RAM”)`;
+  } else if (kind !== "gpu" && !open.memory_gb && !open.ram_gb && (other_memory_gb?.length || !usualSize)) {
+    machine.memory_gb = usualSize || market.ram_gb;
+    assumption = `${machine.memory_gb} GB of memory (add yours to the machine, as in “16 GB”)`;
+  }
+  return { open, machine, assumption };
 }
 
 /**

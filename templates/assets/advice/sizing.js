@@ -27,7 +27,8 @@ export function readDemand(stated) {
 
 /** @param {Traffic} traffic */
 export function trafficText({ rate, people }) {
-  if (rate) return `${60 * rate < 100 ? Numfmt.round(60 * rate, 2) : Numfmt.count(60 * rate)} requests a minute`;
+  const aMinute = 60 * rate < 100 ? Numfmt.round(60 * rate, 2) : Numfmt.count(60 * rate);
+  if (rate) return `${aMinute} ${aMinute === 1 ? "request" : "requests"} a minute`;
   return people === 1 ? "1 person" : `${Numfmt.count(people)} people`;
 }
 
@@ -43,11 +44,11 @@ export const resized = (demand, size) => ({
  * @param {PredictQuestion} question
  * @param {Demand} demand
  */
-export function mostLoad(known, question, demand) {
+export function mostLoad(known, question, demand, isEnough = serves) {
   const { rate, people } = demand.traffic;
   const [least, most] = rate ? [FAINTEST, HEAVIEST] : [1, maxUsers];
   const bears = (/** @type {number} */ size) =>
-    serves(arrange(known, question, { ...resized(demand, size), isSearch: true }));
+    isEnough(arrange(known, question, { ...resized(demand, size), isSearch: true }));
   let [borne, beyond] = [least, rate || people];
   if (!bears(least)) return 0;
   while (borne < most && bears(beyond)) [borne, beyond] = [beyond, Math.min(4 * beyond, most)];
@@ -66,10 +67,9 @@ export function mostLoad(known, question, demand) {
  * @param {Desk} desk
  * @param {Omit<PredictQuestion, "device">} job
  * @param {Demand} demand
- * @param {{sold: Omit<Offer, "count">[], billFor: (offer: Offer) => Bill, wanted: number, untilPass?: boolean}} search
- *   It stops at so many that serve, and with untilPass only once one of them passes outright.
+ * @param {{sold: Omit<Offer, "count">[], billFor: (offer: Offer) => Bill, wanted: number}} search It stops at so many that serve.
  */
-export async function cheapest(desk, job, demand, { sold, billFor, wanted, untilPass }) {
+export async function cheapest(desk, job, demand, { sold, billFor, wanted }) {
   const offers = sold
     .flatMap((each) => countsOf(each.device).map((count) => ({ ...each, count })))
     .map((offer) => ({ offer, bill: billFor(offer) }))
@@ -79,12 +79,10 @@ export async function cheapest(desk, job, demand, { sold, billFor, wanted, until
   await desk.each(offers, ({ offer, bill }) => {
     const serving = found.filter(serves);
     const isOutdone = serving.some(({ prediction: p }) => p.case.device === offer.device);
-    const isWanted = !isOutdone && (serving.length < wanted || !bill.items[0].quote.date);
-    const lacksPass = untilPass && !found.some(({ verdict }) => verdict === "pass");
-    if (!isWanted && !lacksPass) return;
+    const isEdited = !bill.items[0].quote.date;
+    if (isOutdone || (serving.length >= wanted && !isEdited)) return;
     const option = arrange(desk.known, { ...job, ...machineOf(offer) }, { ...demand, isSearch: true });
-    const isKept = isWanted ? option.verdict !== "fail" : option.verdict === "pass";
-    if (isKept && !option.prediction.memory.tight) found.push({ ...option, bill });
+    if (option.verdict !== "fail" && !option.prediction.memory.tight) found.push({ ...option, bill });
   });
   return found;
 }
