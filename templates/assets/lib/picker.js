@@ -65,6 +65,13 @@ export function noteOf(box) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
 }
 
+/** The first unfinished name builds the indexes, so that is done before the reader types. @param {Knowledge} known @param {HTMLInputElement} box */
+function prepareOnEntry(known, box) {
+  const prepare = () => setTimeout(() => [readMachine, readModel].map((read) => read(known, "rtx 4")));
+  if (box === document.activeElement) prepare();
+  else box.addEventListener("focus", prepare, { once: true });
+}
+
 /**
  * Brings the line under a box up to date with its text.
  * @param {Knowledge} known
@@ -74,6 +81,7 @@ export function noteOf(box) {
 export function pick(known, box, kind) {
   const text = box.value.trim();
   const note = noteOf(box);
+  if (note.dataset.text === undefined) prepareOnEntry(known, box);
   if (note.dataset.text === text) return;
   note.dataset.text = text;
   const { reading = "", offers } = text ? (kind === "model" ? readModel : readMachine)(known, text) : {};
