@@ -84,7 +84,7 @@ func TestAPastedCommandIsAnsweredAndItsAdviceHolds(t *testing.T) {
 	wantVerdict(p, verdict)
 
 	promised := regexp.MustCompile(`writes ~?([\d.]+ tok/s)`).FindStringSubmatch(p.Text("#changes li"))
-	p.Type("#command-box", p.Text("#changes pre"))
+	p.Type("#command-box", p.Text("#changes code"))
 	wantVerdict(p, promised[1])
 
 	p.Type("#model", "Llama 3.1 8B")
