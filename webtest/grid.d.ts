@@ -33,7 +33,6 @@ interface GridMetric {
 }
 
 declare module "go:grid" {
-  export const filesAddress: string;
   export const works: GridWork[], metrics: GridMetric[];
 }
 

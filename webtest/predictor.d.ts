@@ -246,6 +246,7 @@ declare module "go:estimate" {
       files: Record<string, Record<number, string[]>>;
       widths: Record<number, [number, number]>;
       pass: Record<string, number>;
+      ownFiles: Record<string, string>;
     };
   export const allocation: Record<"driverContext" | "margin" | "cellStep" | "convolution" | "sampler" | "links" | "expertPadding" | "fusedHead", number> & { activations: Record<string, number>; logitsUntil: string };
   export const unstated: Record<"ggmlSlots" | "ggmlBatch" | "serverShare", number> & Record<"managedContexts" | "serverSlots", [number, number][]>;

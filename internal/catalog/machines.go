@@ -37,7 +37,16 @@ func (d *Device) soldNear(gb float64) float64 {
 
 // FindMachine reads a machine as people and drivers write it, such as "4x3090"
 // or "3060 12GB with 64 GB DDR5-6000".
+// In "RTX 3060, 32 GB", a size larger than the card was ever sold with is the computer's.
 func (c *Catalog) FindMachine(text string) MachineMatch {
+	m := c.readMachine(text)
+	if d := m.Device; d != nil && d.Kind == GPU && d.MemoryGB > 0 && m.RAMGB == 0 && m.MemoryGB > 1.1*slices.Max(d.Sizes()) {
+		m.MemoryGB, m.RAMGB = 0, m.MemoryGB
+	}
+	return m
+}
+
+func (c *Catalog) readMachine(text string) MachineMatch {
 	if len(text) > longestName {
 		return MachineMatch{Count: 1}
 	}
@@ -49,7 +58,8 @@ func (c *Catalog) FindMachine(text string) MachineMatch {
 		return m
 	}
 	m := MachineMatch{}
-	rest := c.takeRAM(&m, tidyMachine(text))
+	tidied := tidyMachine(text)
+	rest := c.takeRAM(&m, tidied)
 	if cards := c.cardsIn(rest); len(distinct(cards)) > 1 {
 		m.Device, m.Count = mixOf(cards), 1
 		return m
@@ -61,7 +71,7 @@ func (c *Catalog) FindMachine(text string) MachineMatch {
 	if m.Device == nil && sizedCard.MatchString(rest) {
 		m.Candidates = c.cardsOfSize(rest)
 	}
-	if m.Device == nil && m.Candidates == nil && !slices.ContainsFunc(typed, isModelNumber) {
+	if m.Device == nil && m.Candidates == nil && ramType.MatchString(tidied) && !slices.ContainsFunc(typed, isModelNumber) {
 		m.Device = m.RAM
 	}
 	if m.Device == nil && m.Candidates == nil {
@@ -186,7 +196,7 @@ func (c *Catalog) DeviceWithMemory(name string) (device *Device, memoryGB float6
 // MachineOfRun is FindMachine, but leaves unknown what may be another device: a
 // size that was never sold, unlike cards, or a processor that is named with its graphics.
 func (c *Catalog) MachineOfRun(name string) MachineMatch {
-	m := c.FindMachine(name)
+	m := c.readMachine(name)
 	d := m.Device
 	if d == nil || d == c.devices.find(deviceKey(name)) {
 		return m

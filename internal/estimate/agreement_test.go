@@ -3,6 +3,7 @@ package estimate_test
 import (
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -15,7 +16,8 @@ import (
 func TestEveryFieldOfACaseIsAnInput(t *testing.T) {
 	for field := range reflect.TypeFor[estimate.Case]().Fields() {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if in := estimate.InputNamed(name); name != "-" && name != "" && (in == nil || in.Run != "" && run.FieldOf(in.Run) == nil) {
+		isRow := func(in *estimate.Input) bool { return in.Name == name && (in.Run == "" || run.FieldOf(in.Run) != nil) }
+		if name != "-" && name != "" && !slices.ContainsFunc(estimate.Inputs, isRow) {
 			t.Errorf("%s needs a row in Inputs, whose Run is a key of the run format", name)
 		}
 	}

@@ -27,6 +27,8 @@ var usual = struct {
 	Formats map[string][]string `json:"formats"`
 	// Files gives each engine's quantizations at 4, 8 and 16 bits, the most common first.
 	Files map[string]map[int][]string `json:"files"`
+	// OwnFiles gives the vendor whose devices alone are advised a file.
+	OwnFiles map[string]string `json:"ownFiles"`
 	// Native are the files of a model whose experts were released at 4 bits.
 	Native []string `json:"native"`
 	// Widths gives the bits per weight that count as 4, 8 and 16 bits.
@@ -54,7 +56,8 @@ var usual = struct {
 		server: {4: {"AWQ", "GPTQ-Int4", "NVFP4"}, 8: {"FP8"}, 16: {"BF16"}},
 		mlx:    {4: {"MLX-4bit"}, 8: {"MLX-8bit"}, 16: {"BF16"}},
 	},
-	Native: []string{"MXFP4", "MLX-MXFP4-Q8", "MLX-MXFP4"}, Widths: map[int][2]float64{4: {4, 5.3}, 8: {7.5, 9.5}, 16: {16, 16}},
+	OwnFiles: map[string]string{"NVFP4": "nvidia"},
+	Native:   []string{"MXFP4", "MLX-MXFP4-Q8", "MLX-MXFP4"}, Widths: map[int][2]float64{4: {4, 5.3}, 8: {7.5, 9.5}, 16: {16, 16}},
 	Context: 8192, TeamContext: 4096, Pass: map[string]int{ggml: 512, mlx: 2048, server: 4096}, LargePass: 2048,
 	Shares: []float64{0.9, 0.95}, SharedShare: 0.8, RAMGBs: 70, RAMRange: [2]float64{51.2, 96}, SharedSizes: []float64{32, 64, 96},
 }
@@ -98,6 +101,10 @@ func (p *Estimator) runsOn(name string, d *catalog.Device) bool {
 	return runtime == nil || len(runtime.Vendors) == 0 || d.Vendor == "" || slices.Contains(runtime.Vendors, strings.ToLower(d.Vendor))
 }
 
+func suits(q *catalog.Quantization, d *catalog.Device) bool {
+	return usual.OwnFiles[q.ID] == "" || strings.EqualFold(usual.OwnFiles[q.ID], d.Vendor)
+}
+
 // mostFilled is the share of a server's card that 8-bit weights may take. The rest is for the users' caches.
 const mostFilled = 0.75
 
@@ -113,7 +120,7 @@ func (p *Estimator) fileFor(c *Case, runtime string) *catalog.Quantization {
 	if c.Bits != 0 || common == nil || engineOf(p.catalog, runtime) != server || c.Model.ExpertBits > 0 {
 		return common
 	}
-	hasCommon := p.isPublished(c.Model, runtime, common)
+	hasCommon := p.isPublished(c.Model, runtime, common) && suits(common, c.Device)
 	for _, bits := range []int{8, 16} {
 		wider := p.fileOfWidth(c.Model, runtime, bits)
 		if wider == nil || !p.isPublished(c.Model, runtime, wider) {
@@ -142,7 +149,7 @@ func (p *Estimator) choose(c Case) (chosen Case, ok bool) {
 	}
 	// A runtime that lacks a narrower file is passed over for the wider ones too, or more bits would look faster.
 	exists := func(o Case) bool {
-		return p.isPublished(o.Model, o.Runtime, o.Quantization) && !slices.ContainsFunc([]int{4, 8}, func(bits int) bool {
+		return p.isPublished(o.Model, o.Runtime, o.Quantization) && suits(o.Quantization, o.Device) && !slices.ContainsFunc([]int{4, 8}, func(bits int) bool {
 			return bits < o.Bits && !p.isPublished(o.Model, o.Runtime, cmp.Or(p.fileOfWidth(o.Model, o.Runtime, bits), o.Quantization))
 		})
 	}

@@ -181,14 +181,6 @@ func bind(rows []*Input) []*Input {
 	return rows
 }
 
-// InputNamed returns the row with that name, or nil.
-func InputNamed(name string) *Input {
-	if at := slices.IndexFunc(Inputs, func(in *Input) bool { return in.Name == name }); at >= 0 {
-		return Inputs[at]
-	}
-	return nil
-}
-
 // NewCase returns a case with the inputs' defaults.
 func NewCase() (c Case) {
 	for _, in := range Inputs {
@@ -273,6 +265,9 @@ func SameSetup(a, b *run.Run) bool {
 // Whole returns a case for a script: with every input, where its JSON leaves out those that are open.
 func (c *Case) Whole() map[string]any {
 	all := map[string]any{"model": c.Model.ID, "device": c.Device.ID}
+	if c.notes != nil {
+		all["notes"] = c.notes
+	}
 	if c.Quantization != nil {
 		all["quantization"] = c.Quantization.ID
 	}

@@ -72,7 +72,16 @@ func (s *setup) cacheBytes(context, sequences float64) float64 {
 		window = context
 	}
 	values := physics.CachedValues(s.Model, context, math.Min(context, window))
-	return (values*s.system.KVBits/8*s.system.CacheCopies + sequences*s.stateBytes()) * (1 - s.system.HostLayers)
+	return values*s.system.KVBits/8*s.system.CacheCopies + sequences*s.stateBytes()
+}
+
+// slotsBytes is the cache that is set aside for all the slots, wherever their layers lie.
+func (s *setup) slotsBytes(q Requests) float64 {
+	slots := float64(max(s.Slots, 1))
+	if s.engine == ggml && !s.dividesContext() {
+		return s.cacheBytes(s.slotContext(q), slots)
+	}
+	return slots * s.cacheBytes(s.slotContext(q), 1)
 }
 
 func (s *setup) stateBytes() float64 { return allocation.Convolution * physics.StateBytes(s.Model) }
@@ -95,7 +104,7 @@ func (s *setup) weightBytes() float64 {
 func (s *setup) weigh(q Requests) held {
 	m, cards := s.Model, s.system.Count
 	context, slots, pass := s.slotContext(q), float64(max(s.Slots, 1)), s.passTokens(physics.MaxContext)
-	h := held{weights: s.weightBytes(), cache: slots * s.cacheBytes(context, 1), usable: s.system.UsableBytes(), margin: cards * allocation.Margin}
+	h := held{weights: s.weightBytes(), cache: (1 - s.system.HostLayers) * s.slotsBytes(q), usable: s.system.UsableBytes(), margin: cards * allocation.Margin}
 	activations := pass * float64(cmp.Or(m.HiddenSize, 4096)) * cmp.Or(allocation.Activations[s.engine], allocation.Activations[ggml])
 	scores, oneLayer := pass*context*float64(m.AttentionHeads), 2*physics.LayerValues(m)*context
 	driver := penalty(s.Device.Kind != catalog.CPU) * allocation.DriverContext
@@ -112,9 +121,6 @@ func (s *setup) weigh(q Requests) held {
 		h.cache += math.Max(h.spare, 0)
 		return h
 	case ggml:
-		if !s.dividesContext() {
-			h.cache = s.cacheBytes(context, slots)
-		}
 		// Each card has a mask and, for a quantized cache, one layer of it unpacked.
 		each := activations + 2*pass*context + penalty(s.system.KVBits < 16)*oneLayer + penalty(s.FlashAttention == "off")*4*scores
 		// Older builds also hold a whole pass's logits on one card. The margin leaves room for those.

@@ -184,7 +184,7 @@ func (s *setup) fitsRAM(q Requests) bool {
 }
 
 func (s *setup) hostBytes(q Requests) float64 {
-	return s.system.HostBytes() + s.system.LookupBytes + s.system.HostLayers*float64(max(s.Slots, 1))*s.userBytes(s.slotContext(q))
+	return s.system.HostBytes() + s.system.LookupBytes + s.system.HostLayers*s.slotsBytes(q)
 }
 
 func (s *setup) offload(q Requests) *Offload {

@@ -85,7 +85,7 @@ func compareTwins(t *testing.T, p *estimate.Estimator, questions []question) {
 	for _, q := range questions {
 		got := scripttest.Eval[map[string]any](script, `(question) => {
 			const {prediction: a} = known.explain(question);
-			return a && {...a, case: {...a.case, notes: undefined, unknownFlags: undefined, pinned: undefined, fills: undefined, refusal: undefined, model: a.case.model.id, device: a.case.device.id, quantization: a.case.quantization.id}};
+			return a && {...a, case: {...a.case, notes: a.case.notes.length ? a.case.notes : undefined, unknownFlags: undefined, pinned: undefined, fills: undefined, refusal: undefined, model: a.case.model.id, device: a.case.device.id, quantization: a.case.quantization.id}};
 		}`, q)
 		var want map[string]any
 		if c, problems, _ := estimate.ReadQuestion(p.Catalog(), scripttest.AsJSON[json.RawMessage](t, q)); problems == nil {

@@ -180,9 +180,3 @@ func runsOf[T any](items []T, same func(a, b T) bool) func(yield func([]T) bool)
 		}
 	}
 }
-
-// ByWorkload yields the figures of each workload in turn. They must be in a
-// configuration's order.
-func ByWorkload(figures []*Figure) func(yield func([]*Figure) bool) {
-	return runsOf(figures, func(a, b *Figure) bool { return a.Workload == b.Workload })
-}

@@ -40,6 +40,11 @@ func (f *findings) atBest() *physics.System {
 	if c.QuantizationFacts != nil {
 		format.BitsPerWeight = c.QuantizationFacts.BitsPerWeight
 	}
+	// A real file may be far smaller than its name says, where experts were released narrow.
+	named := physics.WeightsOf(c.ModelFacts, &format, 0)
+	if real := c.Catalog.FileSize(c.ModelFacts, c.QuantizationFacts); size == 0 && real*physics.GiB < named.FileBytes() {
+		size = real
+	}
 	memory := f.run.Hardware.MemoryGB
 	if memory == 0 {
 		memory = c.MemoryGB

@@ -143,16 +143,14 @@ func (rs *Resolver) resolve(s stated) *Config {
 // mixedSet gives unlike cards, as in "2x 3090 + 3060", one name whatever their order and
 // spelling, and counts them. The count is 0 for anything else, such as a card and its host.
 func (rs *Resolver) mixedSet(device string) (name string, cards int) {
-	counts := map[string]int{}
-	for part := range strings.SplitSeq(device, strings.TrimSpace(run.DeviceJoint)) {
-		machine := rs.catalog.MachineOfRun(strings.TrimSpace(part))
-		if machine.Device != nil && machine.Device.Kind == catalog.GPU {
-			counts[machine.Device.ShortName] += machine.Count
-			cards += machine.Count
-		}
-	}
-	if len(counts) < 2 {
+	machine := rs.catalog.FindMachine(device)
+	if machine.Device == nil || machine.Device.Members == nil {
 		return "", 0
+	}
+	counts := map[string]int{}
+	for _, card := range machine.Device.Members {
+		counts[card.ShortName]++
+		cards++
 	}
 	var parts []string
 	for _, card := range slices.Sorted(maps.Keys(counts)) {

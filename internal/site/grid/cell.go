@@ -1,8 +1,6 @@
 package grid
 
 import (
-	"net/url"
-
 	"speedsheet/internal/catalog"
 	"speedsheet/internal/estimate"
 )
@@ -58,15 +56,4 @@ func (c Cell) Setup() string {
 		return ""
 	}
 	return c.Case.Quantization.ID + ", " + c.Case.Runtime
-}
-
-// filesAddress lists the quantized copies of the repository that follows it.
-const filesAddress = "https://huggingface.co/models?other=base_model:quantized:"
-
-// Files leads to the model's published files.
-func (c Cell) Files() string {
-	if c.Model.HFRepo == "" {
-		return ""
-	}
-	return filesAddress + url.QueryEscape(c.Model.HFRepo)
 }

@@ -171,5 +171,5 @@ func (g *Grid) Machines() (all []Machine) {
 
 // ScriptRules is the module go:grid.
 func ScriptRules() map[string]any {
-	return map[string]any{"filesAddress": filesAddress, "works": Works, "metrics": Metrics}
+	return map[string]any{"works": Works, "metrics": Metrics}
 }

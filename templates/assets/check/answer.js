@@ -1,4 +1,5 @@
 /** The frame of an answer, and the parts that Predict, Diagnose and Claim word alike. */
+import * as Words from "../estimate/words.js";
 import { get, make } from "../lib/dom.js";
 import { ready } from "../lib/estimator.js";
 import { runLink } from "../lib/figure.js";
@@ -108,9 +109,8 @@ export function whichOne(known, { field, candidates = [] }, typed, choose) {
 
 /** @param {PredictCase} c */
 export function titleOf(c) {
-  const count = c.count > 1 ? `${c.count}× ` : "";
-  const size = c.memory_gb && c.memory_gb !== c.device.memory_gb && c.device.id ? ` with ${c.memory_gb} GB` : "";
-  return `${c.model.name || "Your model"} ${c.quantization.id} on ${count}${c.device.short_name || "your device"}${size}`;
+  const hasOwnSize = c.memory_gb && c.memory_gb !== c.device.memory_gb && c.device.id && !c.device.members;
+  return Words.titleOf(c) + (hasOwnSize ? ` with ${c.memory_gb} GB` : "");
 }
 
 /** The lengths and the defaults behind a prediction. @param {Prediction} a */

@@ -39,17 +39,20 @@ export function runtimesFor(known, c) {
   return [here.find(hasFile) ?? here[0] ?? able[0] ?? usual.local];
 }
 
+/** @type {(q: CatalogQuantization, d: CatalogDevice) => boolean} */
+const suits = (q, d) => !usual.ownFiles[q.id] || usual.ownFiles[q.id] === d.vendor.toLowerCase();
+
 /** Chooses the file by the model and one device. @type {(known: Knowledge, c: OpenCase, runtime: string) => CatalogQuantization | undefined} */
 function fileFor(known, c, runtime) {
   if (c.quantization) return c.quantization;
   const common = fileOfWidth(known, c.model, runtime, c.bits || 4);
   if (c.bits || !common || engineOf(known.names, runtime) !== "server" || c.model.expert_bits > 0) return common;
+  const hasCommon = isPublished(known, c.model, runtime, common) && suits(common, c.device);
   for (const bits of [8, 16]) {
     const wider = fileOfWidth(known, c.model, runtime, bits);
     if (!wider || !isPublished(known, c.model, runtime, wider)) continue;
     const hasRoom = new Weights(c.model, wider, 0).fileBytes() <= mostFilled * c.memory_gb * GIB;
-    if (!isPublished(known, c.model, runtime, common) || (bits === 8 && isForServers(c.device) && hasRoom))
-      return wider;
+    if (!hasCommon || (bits === 8 && isForServers(c.device) && hasRoom)) return wider;
   }
   return common;
 }
@@ -96,6 +99,7 @@ export function choose(known, c) {
   if (!last) return undefined;
   const exists = (/** @type {PredictCase} */ { model, runtime, quantization, bits }) =>
     isPublished(known, model, runtime, quantization) &&
+    suits(quantization, c.device) &&
     [4, 8].every(
       (narrower) =>
         narrower >= bits ||

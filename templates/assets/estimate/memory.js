@@ -38,7 +38,13 @@ function cacheBytes(s, tokens, sequences) {
   const window =
     c.runtime === usual.wholeWindows ? tokens : sequences * c.model.sliding_window + passTokens(s, maxContext);
   const values = cachedValues(c.model, cells(tokens), cells(Math.min(tokens, window)));
-  return (((values * w.kvBits) / 8) * w.cacheCopies + sequences * keptState(s)) * (1 - w.hostLayers);
+  return ((values * w.kvBits) / 8) * w.cacheCopies + sequences * keptState(s);
+}
+
+/** The cache that is set aside for all the slots, wherever their layers lie. @param {Setup} s @param {Requests} q */
+export function slotsBytes(s, q) {
+  const [tokens, slots] = [slotContext(s, q), Math.max(s.case.slots, 1)];
+  return s.engine === "ggml" && !s.dividesContext ? cacheBytes(s, tokens, slots) : slots * cacheBytes(s, tokens, 1);
 }
 
 /** What a server hands one request as it goes. @param {Setup} s @param {number} tokens */
@@ -66,7 +72,7 @@ export function weigh(s, q) {
   const [m, cards] = [c.model, w.count];
   const [tokens, slots, pass] = [slotContext(s, q), Math.max(c.slots, 1), passTokens(s, maxContext)];
   const h = {
-    ...{ weights: weightBytes(s), cache: slots * cacheBytes(s, tokens, 1), overhead: 0, eachCard: 0 },
+    ...{ weights: weightBytes(s), cache: (1 - w.hostLayers) * slotsBytes(s, q), overhead: 0, eachCard: 0 },
     ...{ usable: w.usableBytes(), spare: 0, margin: cards * allocation.margin },
   };
   const activations = pass * (m.hidden_size || 4096) * (allocation.activations[engine] ?? allocation.activations.ggml);
@@ -87,7 +93,6 @@ export function weigh(s, q) {
     return { ...h, spare, cache: h.cache + Math.max(spare, 0) };
   }
   if (engine === "ggml") {
-    if (!s.dividesContext) h.cache = cacheBytes(s, tokens, slots);
     const each =
       activations + 2 * pass * tokens + (w.kvBits < 16 ? oneLayer : 0) + (c.flash_attention === "off" ? 4 * scores : 0);
     const logits = Math.max(4 * pass * m.vocab_size - each, 0);

@@ -4,7 +4,7 @@ import { allocated, search } from "./allocate.js";
 import { context, DECODE, isOffloaded, requestsOf } from "./case.js";
 import { Corrected } from "./correct.js";
 import { choose, conversing } from "./defaults.js";
-import { fits, isRoomy, slotContext, userBytes, weigh } from "./memory.js";
+import { fits, isRoomy, slotContext, slotsBytes, weigh } from "./memory.js";
 import { GIB, isMoE } from "./physics.js";
 import { shown } from "./range.js";
 import { engineOf, shards } from "./setup.js";
@@ -132,10 +132,7 @@ function offloaded(known, c, least) {
 }
 
 /** @type {(s: Setup, q: Requests) => number} */
-const hostBytes = (s, q) =>
-  s.system.hostBytes() +
-  s.system.lookupBytes +
-  s.system.hostLayers * Math.max(s.case.slots, 1) * userBytes(s, slotContext(s, q));
+const hostBytes = (s, q) => s.system.hostBytes() + s.system.lookupBytes + s.system.hostLayers * slotsBytes(s, q);
 
 /** @type {(s: Setup, q: Requests) => boolean} */
 export const fitsRAM = (s, q) =>

@@ -38,19 +38,12 @@ export function rememberMachine(text) {
 export function machineQuestion(names, text) {
   const { device, count, memoryGB, ramGB, ram } = names.findMachine(text);
   if (!device) return undefined;
-  const isCard = device.kind === "gpu";
-  // In "RTX 3060, 32 GB", a size larger than the card was ever sold with is the computer's.
-  const isRAM =
-    isCard &&
-    !ramGB &&
-    device.memory_gb > 0 &&
-    memoryGB > 1.1 * Math.max(device.memory_gb, ...(device.other_memory_gb ?? []));
   return {
     device: device.id,
     count: Math.max(count, 1),
-    memory_gb: isRAM ? 0 : memoryGB,
-    ram_gb: isRAM ? memoryGB : ramGB,
-    ram_bandwidth_gb_s: isCard ? (ram?.bandwidth_gb_s ?? 0) : 0,
+    memory_gb: memoryGB,
+    ram_gb: ramGB,
+    ram_bandwidth_gb_s: device.kind === "gpu" ? (ram?.bandwidth_gb_s ?? 0) : 0,
   };
 }
 

@@ -101,13 +101,14 @@ export function from(devices, processors) {
    * @param {string} text
    * @returns {MachineMatch}
    */
-  function find(text) {
+  function read(text) {
     const m = nothing();
     if (text.length > longestName || !text.trim()) return m;
     const device = exact().get(deviceKey(text));
     if (device && madeBy(device, words(text)))
       return { ...m, device, memoryGB: soldNear(device, leadingNumber(is.namedSize.exec(text.toLowerCase())?.[1])) };
-    const withoutRAM = takeRAM(m, tidyMachine(text));
+    const tidied = tidyMachine(text);
+    const withoutRAM = takeRAM(m, tidied);
     const cards = cardsIn(withoutRAM);
     if (distinct(cards).length > 1) return { ...m, device: mixOf(cards) };
     const { count, rest } = takeCount(withoutRAM);
@@ -116,10 +117,18 @@ export function from(devices, processors) {
     readList(m, rest);
     const [, size] = is.sizedCard.exec(rest) ?? [];
     if (!m.device && size) m.candidates = cardsOfSize(devices, Number(size));
-    if (!m.device && m.candidates.length === 0 && !typed.some(isModelNumber)) m.device = m.ram;
+    if (!m.device && m.candidates.length === 0 && is.ramType.test(tidied) && !typed.some(isModelNumber))
+      m.device = m.ram;
     if (!m.device && m.candidates.length === 0) m.candidates = slips(deviceKey(rest));
     readSizes(m, typed);
     return m;
+  }
+
+  /** In "RTX 3060, 32 GB", a size larger than the card was ever sold with is the computer's. @param {string} text */
+  function find(text) {
+    const m = read(text);
+    const largest = m.device?.kind === "gpu" ? Math.max(m.device.memory_gb, ...(m.device.other_memory_gb ?? [])) : 0;
+    return largest > 0 && !m.ramGB && m.memoryGB > 1.1 * largest ? { ...m, memoryGB: 0, ramGB: m.memoryGB } : m;
   }
 
   /**
@@ -128,7 +137,7 @@ export function from(devices, processors) {
    * @returns {MachineMatch}
    */
   function ofRun(name) {
-    const m = find(name);
+    const m = read(name);
     const d = m.device;
     if (!d || d === exact().get(deviceKey(name))) return m;
     if (d.members) return { ...nothing(), candidates: distinct(d.members) };
