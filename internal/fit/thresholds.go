@@ -12,7 +12,7 @@ var limits = struct {
 	mostFitted int
 	// maxCoefficients bounds a phase's fitted factors, since the work grows with their cube. The least supported stay at their priors.
 	maxCoefficients int
-	// On a site with more than mostFitted series or maxFolds publishers, publishers are left out in fewFolds groups.
+	// Publishers are left out in maxFolds groups at most, and in fewFolds on a site with more than mostFitted series.
 	maxFolds, fewFolds int
 	// mostLeftOut bounds a series' trials against itself in each phase, since each looks at all its figures.
 	mostLeftOut int
@@ -30,7 +30,7 @@ var limits = struct {
 	priorVoters, leastReach float64
 }{
 	voterWeight: 12, rowsOfSeries: 6, mostFitted: 3000, maxCoefficients: 900,
-	maxFolds: 150, fewFolds: 3, mostLeftOut: 12, mostRepeats: 4, mostWithNewcomers: 2,
+	maxFolds: 15, fewFolds: 3, mostLeftOut: 12, mostRepeats: 4, mostWithNewcomers: 2,
 	farDeviations: 3, farDeparture: [...]float64{estimate.Prefill: 0.7, estimate.Decode: 0.47, estimate.Wait: 1.4}, agreeingShare: 0.5,
 	priorVoters: 2, leastReach: 0.15,
 }

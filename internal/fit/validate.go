@@ -35,7 +35,7 @@ type validation struct {
 // isScored keeps the typical figures.
 func isScored(f *estimate.Figure) bool { return isFitted(f) && !estimate.IsTail(f.Statistic) }
 
-// leavePublishersOut refits without each publisher in turn, and estimates their figures from the others' runs.
+// leavePublishersOut refits without a few publishers at a time, and estimates their figures from the others' runs.
 func (t *training) leavePublishersOut(cat *catalog.Catalog, all []*estimate.Series, isSample bool) *validation {
 	places := map[string]int{}
 	for _, s := range all {
@@ -43,9 +43,9 @@ func (t *training) leavePublishersOut(cat *catalog.Catalog, all []*estimate.Seri
 			places[s.Voter] = len(places)
 		}
 	}
-	v := &validation{groups: len(places), folds: len(places)}
-	if v.groups > limits.maxFolds || v.groups > limits.fewFolds && isSample {
-		v.folds = limits.fewFolds
+	v := &validation{groups: len(places), folds: min(len(places), limits.maxFolds)}
+	if isSample {
+		v.folds = min(v.folds, limits.fewFolds)
 	}
 	trials, index := make([][]trial, v.folds), estimate.New(cat, t.tables, all)
 	parallel.Times(v.folds, func(fold int) {

@@ -3,6 +3,7 @@ package site
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"speedsheet/internal/catalog"
 	"speedsheet/internal/estimate"
@@ -73,9 +74,11 @@ func (b *builder) deviceAnswers(d *catalog.Device) (*answers, error) {
 		return nil, nil
 	}
 	a := &answers{Machine: b.grid.MachineOf(d), Index: b.scoreIndex(), Work: grid.Works[0], Agent: grid.Works[1]}
-	for _, model := range b.grid.AllModels() {
+	for _, model := range once(b, "leading models", b.grid.Leading) {
 		row := b.answerRow(model, a.Machine)
-		about, err := b.about(model)
+		about, err := once(b, "about "+model.ID, func() func() (string, error) {
+			return sync.OnceValues(func() (string, error) { return b.about(model) })
+		})()
 		if err != nil {
 			return nil, err
 		}

@@ -85,10 +85,10 @@ type Solution struct {
 }
 
 const (
-	freedom    = 4 // of Student's t
-	rounds     = 9 // each takes a new curvature; with fewer, the shipped fit has not settled
-	roundSteps = 5 // quasi-Newton steps in a round
-	refitSteps = 4 // and in a Refit
+	freedom    = 4  // of Student's t
+	rounds     = 9  // each takes a new curvature; with fewer, the shipped fit has not settled
+	roundSteps = 5  // quasi-Newton steps in a round
+	refitSteps = 20 // and in a Refit; with 6, what was left out still flatters it by up to a tenth
 	fewRows    = 80
 )
 

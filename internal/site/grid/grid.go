@@ -32,6 +32,8 @@ type Grid struct {
 	RAMGB   float64
 	Market  *market.Market
 	Unknown []string // the names in the site's own file that its catalog lacks
+
+	named []*catalog.Model // the further models that the file adds
 }
 
 // Group is neighbouring columns.
@@ -83,11 +85,14 @@ func Load(site fs.FS, cat *catalog.Catalog) (*Grid, error) {
 	if g.Market, err = market.Load(site, cat); err != nil {
 		return nil, err
 	}
-	for _, m := range g.Market.Current(cat) {
-		c.More = append(c.More, m.ID)
-	}
 	g.Models = g.findModels(cat, c.Models, nil)
-	g.More = g.findModels(cat, c.More, g.Models)
+	g.named = g.findModels(cat, c.More, g.Models)
+	g.More = slices.Clone(g.named)
+	for _, m := range g.Market.Current(cat) {
+		if !slices.Contains(g.Models, m) && !slices.Contains(g.named, m) {
+			g.More = append(g.More, m)
+		}
+	}
 	for _, listed := range c.Groups {
 		group := Group{Name: listed.Name}
 		for _, name := range listed.Machines {
@@ -134,6 +139,19 @@ func (g *Grid) fillFrom(cat *catalog.Catalog) {
 
 func bySize(models []*catalog.Model) []*catalog.Model {
 	return slices.SortedStableFunc(slices.Values(models), func(a, b *catalog.Model) int { return cmp.Compare(a.TotalParamsB, b.TotalParamsB) })
+}
+
+// Leading returns the rows, and the further models that none outscores with as few parameters, from small to large.
+// The best model for any machine is among them.
+func (g *Grid) Leading() []*catalog.Model {
+	all := g.AllModels()
+	return slices.DeleteFunc(slices.Clone(all), func(m *catalog.Model) bool {
+		own := g.Score(m)
+		return !slices.Contains(g.Models, m) && !slices.Contains(g.named, m) && (own == nil || slices.ContainsFunc(all, func(rival *catalog.Model) bool {
+			theirs := g.Score(rival)
+			return theirs != nil && theirs.Value > own.Value && rival.TotalParamsB <= m.TotalParamsB && rival.ActiveParamsB <= m.ActiveParamsB
+		}))
+	})
 }
 
 // AllModels returns the rows and the further models, from small to large.

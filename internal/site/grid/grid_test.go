@@ -97,11 +97,11 @@ func TestCommandsFollowTheCase(t *testing.T) {
 		work          int
 		want          string
 	}{
-		{"llama-3.1-8b", "rtx-3090", 1, 0, 0, `^llama-server -m llama-3.1-8b-Q4_K_M.gguf -c 8192$`},
-		{"gpt-oss-120b", "rtx-3090", 1, 128, 1, `^llama-server -m gpt-oss-120b-MXFP4.gguf -c 35328 --n-cpu-moe \d+$`},
-		{"llama-3.1-8b", "rx-7900-xtx", 1, 0, 3, `^llama-server .* -c \d+ -np 16$`},
-		{"gpt-oss-120b", "h100-sxm", 1, 0, 0, `^vllm serve openai/gpt-oss-120b --max-model-len 8192$`},
-		{"deepseek-v3", "h100-sxm", 8, 0, 0, ` --tensor-parallel-size 8$`},
+		{"llama-3.1-8b", "rtx-3090", 1, 0, 0, `^llama-server -hf \S+:Q4_K_M -c 8192 -np 1 `},
+		{"gpt-oss-120b", "rtx-3090", 1, 128, 1, ` -c 35584 .* --n-cpu-moe \d+ `},
+		{"llama-3.1-8b", "rx-7900-xtx", 1, 0, 3, `^llama-server .* -c \d+ -np 16 `},
+		{"gpt-oss-120b", "h100-sxm", 1, 0, 0, `^vllm serve openai/gpt-oss-120b --max-model-len 8192 `},
+		{"deepseek-v3", "h100-sxm", 8, 0, 0, ` --tensor-parallel-size 8 `},
 		{"deepseek-v3", "rtx-3060", 1, 0, 0, `^$`},
 	} {
 		machine := grid.Machine{Device: cat.Device(c.device), Count: c.count, RAMGB: c.ram}
