@@ -45,14 +45,7 @@ func (p *Estimator) allocated(c Case, least float64) *setup {
 	contextOf := func(tokens float64) float64 {
 		return math.Max(math.Min(math.Max(tokens, work), modelLimit(s.Model)), math.Ceil(q.context()))
 	}
-	slots := int(s.usersEach(q))
-	if s.engine == ggml {
-		slots = min(slots, mostSlots)
-	}
-	if c.ServerContext > 0 && s.dividesContext() {
-		slots = max(min(slots, int(float64(c.ServerContext)/q.context())), 1)
-	}
-	context, slots := contextOf(usual.Context), cmp.Or(c.Slots, slots)
+	context, slots := contextOf(usual.Context), cmp.Or(c.Slots, s.wantedSlots(q))
 	sized := func(context float64, slots int) held {
 		// MLX has no setting for the context, and allocates as it goes.
 		if s.resize(context, slots); c.ServerContext > 0 || s.engine == mlx {
@@ -84,12 +77,33 @@ func (p *Estimator) allocated(c Case, least float64) *setup {
 	if sized(context, slots); c.fills {
 		sized(math.Max(s.longestContext(q, held.isRoomy), context), slots)
 	}
-	if s.engine == ggml && s.Count > 1 && c.TensorSplit == "" {
-		if s.TensorParallel == 1 {
-			s.TensorSplit = splitText(s.layersByCard(s.weigh(q)))
-		} else if s.Device.Members != nil {
-			s.TensorSplit = splitText(s.cardSizes())
-		}
+	if c.TensorSplit == "" {
+		s.TensorSplit = s.splitAmongCards(q)
 	}
 	return s
+}
+
+// wantedSlots is one for each user, as far as the runtime and a stated context allow.
+func (s *setup) wantedSlots(q Requests) int {
+	slots := int(s.usersEach(q))
+	if s.engine == ggml {
+		slots = min(slots, mostSlots)
+	}
+	if s.ServerContext > 0 && s.dividesContext() {
+		slots = max(min(slots, int(float64(s.ServerContext)/q.context())), 1)
+	}
+	return slots
+}
+
+// splitAmongCards is llama.cpp's -ts, or empty where it needs none.
+func (s *setup) splitAmongCards(q Requests) string {
+	switch {
+	case s.engine != ggml || s.Count == 1:
+		return ""
+	case s.TensorParallel == 1:
+		return splitText(s.layersByCard(s.weigh(q)))
+	case s.Device.Members != nil:
+		return splitText(s.cardSizes())
+	}
+	return ""
 }

@@ -154,10 +154,10 @@ func (f *Formula) Time(phase Phase, q Requests) Sum {
 
 // ceiling is the rate that physics allows. Prefill must also read the weights once for each pass.
 func (s *setup) ceiling(phase Phase, q Requests) float64 {
-	switch w := &s.system; {
-	case phase == Decode:
+	switch w := &s.system; phase {
+	case Decode:
 		return (1 + s.drafted) * w.DecodeCeiling(q.decodeContext(), s.admitted(q))
-	case phase == Prefill:
+	case Prefill:
 		tokens := s.passTokens(q.Prompt)
 		return math.Min(w.PrefillCeiling(), w.Bandwidth()*tokens/w.StepBytes(tokens))
 	}

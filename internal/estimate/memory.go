@@ -57,7 +57,7 @@ func (s *setup) slotContext(q Requests) float64 {
 	case s.ServerContext == 0:
 		return q.context()
 	case s.dividesContext():
-		return roundUp(math.Floor(float64(s.ServerContext/max(s.Slots, 1))), allocation.CellStep)
+		return roundUp(float64(s.ServerContext/max(s.Slots, 1)), allocation.CellStep)
 	}
 	return float64(s.ServerContext)
 }

@@ -13,7 +13,6 @@ import (
 // comes what to leave open so that it can. A run of the very setup shows that its software works.
 func (p *Estimator) obstacle(m *corrected) (reason string, reopen func(*Case)) {
 	q, limit := m.requests(), modelLimit(m.Model)
-	software := func(c *Case) { c.Runtime, c.Backend = "", "" }
 	context := func(c *Case) { c.ServerContext, c.Slots = 0, 0 }
 	switch {
 	case m.refusal != "":
@@ -30,6 +29,17 @@ func (p *Estimator) obstacle(m *corrected) (reason string, reopen func(*Case)) {
 	case m.engine == ggml && m.Slots > mostSlots:
 		return fmt.Sprintf("%s has at most %d slots.", m.Runtime, mostSlots), context
 	case m.ownRuns() != nil:
+		return "", nil
+	}
+	if reason, reopen := p.softwareObstacle(m); reason != "" {
+		return reason, reopen
+	}
+	return p.settingObstacle(m)
+}
+
+// softwareObstacle finds a runtime, backend, file and device that don't go together.
+func (p *Estimator) softwareObstacle(m *corrected) (reason string, reopen func(*Case)) {
+	switch {
 	case !p.loads(m.Runtime, m.Quantization):
 		open := m.Case
 		open.Runtime, open.GPULayers, open.CPUMoELayers = "", nil, 0
@@ -40,9 +50,16 @@ func (p *Estimator) obstacle(m *corrected) (reason string, reopen func(*Case)) {
 	case !drives(m.Backend, m.Device):
 		return fmt.Sprintf("The %s backend does not run on %s.", m.Backend, m.deviceName()), func(c *Case) { c.Backend = "" }
 	case p.catalog.Runtime(m.Runtime) == nil && !p.tables.Seen["runtime="+m.Runtime]:
-		return fmt.Sprintf("No run uses the runtime %s or one like it; try llama.cpp, Ollama, vLLM, SGLang or MLX.", m.Runtime), software
+		return fmt.Sprintf("No run uses the runtime %s or one like it; try llama.cpp, Ollama, vLLM, SGLang or MLX.", m.Runtime), func(c *Case) { c.Runtime, c.Backend = "", "" }
 	case !slices.Contains(backends, m.Backend) && !p.tables.Seen["engine="+m.engine+" backend="+m.Backend]:
 		return fmt.Sprintf("No run uses the backend %s; try CUDA, ROCm, Vulkan, Metal, SYCL or CPU.", m.Backend), func(c *Case) { c.Backend = "" }
+	}
+	return "", nil
+}
+
+// settingObstacle finds a setting that the runtime or the model does not have.
+func (p *Estimator) settingObstacle(m *corrected) (reason string, reopen func(*Case)) {
+	switch {
 	case m.IsOffloaded() && m.engine != ggml:
 		return fmt.Sprintf("Offload is estimated only for llama.cpp and its kin, not for %s.", m.Runtime), func(c *Case) { c.Runtime, c.Quantization, c.SizeGiB = "", nil, 0 }
 	case m.engine == server && m.Count > 1 && !shards(m.Model, m.TensorParallel):

@@ -166,7 +166,8 @@ func (p *Estimator) offloaded(c Case, least float64) *corrected {
 	}
 	// The card's share falls with each step, so halving finds the first that has room.
 	// Experts make way for every user's slot. Whole layers are too slow in RAM for that, so users queue.
-	pass, step := cmp.Or(c.UBatch, usual.LargePass), 0
+	var step int
+	pass := cmp.Or(c.UBatch, usual.LargePass)
 	if expertSteps > 0 && hasRoom(expertSteps, pass, 1) {
 		step = 1 + sort.Search(expertSteps-1, func(i int) bool { return hasRoom(i+1, pass, float64(cmp.Or(c.Slots, min(c.Concurrency, mostSlots)))) })
 	} else {

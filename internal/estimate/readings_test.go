@@ -68,7 +68,9 @@ func predicted(t *testing.T, rows []row) []row {
 		}
 	}
 	var in, out bytes.Buffer
-	csv.NewWriter(&in).WriteAll(records)
+	if err := csv.NewWriter(&in).WriteAll(records); err != nil {
+		t.Fatal(err)
+	}
 	cases, problems := estimate.ReadTable(in.Bytes())
 	if cases == nil {
 		t.Fatal(problems)

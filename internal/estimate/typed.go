@@ -130,10 +130,10 @@ func (c *Case) applyCommand(line *command.Line) (problems []problem.Problem) {
 // applyLayers reads where llama.cpp is told to put the layers. Told nothing, it moves to RAM what does not fit.
 func (c *Case) applyLayers(typed *Case, s command.Settings, whole func(string) int) {
 	typed.CPUMoELayers = max(whole("cpu_moe_layers"), expertsOnHost(c.Model, s["tensors_on_host"]))
-	switch layers := s["gpu_layers"]; {
-	case layers == "" || layers == "auto" || layers == "-1":
+	switch s["gpu_layers"] {
+	case "", "auto", "-1":
 		typed.RAMBandwidthGBs = usual.RAMGBs
-	case layers == "all":
+	case "all":
 		typed.GPULayers = new(c.Model.Layers)
 	default:
 		typed.GPULayers = new(whole("gpu_layers"))

@@ -121,7 +121,7 @@ func TestCrossValidationAgreesWithFittingAfresh(t *testing.T) {
 		for _, point := range shippedtest.Fit().Accuracy().Points {
 			if point.Publisher == publisher {
 				timing, _ := afresh.Trial(point.Series, false)(point.Figure)
-				folded += math.Abs(math.Log(point.Estimated.Value / point.Figure.Value))
+				folded += math.Abs(math.Log(point.Estimated.Value / point.Value))
 				fresh += math.Abs(math.Log(timing.Value / point.Seconds()))
 			}
 		}

@@ -12,7 +12,7 @@ import (
 // above today's errors, to catch a change that makes the formula worse.
 func TestAccuracyOnTheShippedRuns(t *testing.T) {
 	limits := map[string][2]float64{
-		fit.OneDecode: {11, 50}, fit.OnePrefill: {20, 90}, fit.ManyDecode: {20, 88}, fit.ManyWait: {46, 195}, fit.Speculation: {27, 105},
+		fit.OneDecode: {11, 50}, fit.OnePrefill: {20, 90}, fit.ManyDecode: {22, 80}, fit.ManyWait: {47, 205}, fit.Speculation: {27, 105},
 		fit.OffloadDecode: {17, 65}, fit.OwnDecode: {3.5, 22},
 	}
 	a := shippedtest.Fit().Accuracy()

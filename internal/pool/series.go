@@ -78,8 +78,9 @@ func (c *Config) described(figures []*Figure) (all []estimate.Figure) {
 		rank, _ := run.Percentile(f.Statistic)
 		add(f.Metric == run.Decode && f.IsCentral(), estimate.Decode, f.Value)
 		add(f.Metric == run.Prefill && f.IsCentral() && isAlone && !f.Cached, estimate.Prefill, f.Value)
-		add(f.Metric == run.TTFT && f.IsCentral() && isAlone && !f.Cached && q.Prompt >= shortestTimedPrompt, estimate.Prefill, 1000*q.Prompt/f.Value)
-		add(f.Metric == run.TTFT && !f.Cached && q.Prompt >= 1 && (f.IsCentral() || !isAlone && rank > 50), estimate.Wait, f.Value)
+		isColdWait := f.Metric == run.TTFT && !f.Cached
+		add(isColdWait && f.IsCentral() && isAlone && q.Prompt >= shortestTimedPrompt, estimate.Prefill, 1000*q.Prompt/f.Value)
+		add(isColdWait && q.Prompt >= 1 && (f.IsCentral() || !isAlone && rank > 50), estimate.Wait, f.Value)
 	}
 	// A stated prefill rate stands before one worked out from a wait, and a mean before a median, as in the tables.
 	slices.SortStableFunc(all, func(a, b estimate.Figure) int {

@@ -11,26 +11,23 @@ import { wasRun } from "./placement.js";
 import { shards } from "./setup.js";
 import { MTP } from "./speculation.js";
 
+/** @typedef {[string, Partial<OpenCase>] | undefined} Obstacle The reason, and what to leave open so that it can start. */
+
+const anyFile = { quantization: undefined, size_gib: 0 };
+
 /** An engine's 8-bit KV cache. @param {string} engine */
 export const narrowCache = (engine) => (engine === "server" ? "fp8" : "q8_0");
 
 /** @param {PredictCase} c */
 export const deviceName = (c) => c.device.short_name || "this device";
 
-/**
- * The reason, and what to leave open so that it can start.
- * @param {import("./correct.js").Corrected} m
- * @returns {[string, Partial<OpenCase>] | undefined}
- */
+/** @param {import("./correct.js").Corrected} m @returns {Obstacle} */
 export function obstacle(m) {
-  const { known, setup: s, case: c } = m;
-  const { runtime, model, device, backend } = c;
-  const [q, limit, { seen }] = [m.requests(), modelLimit(model), known.tables];
+  const { setup: s, case: c } = m;
+  const { runtime, model } = c;
+  const [q, limit] = [m.requests(), modelLimit(model)];
   const [each, work] = [slotContext(s, q), context(q)];
-  const [anyContext, anyFile] = [
-    { server_context: 0, slots: 0 },
-    { quantization: undefined, size_gib: 0 },
-  ];
+  const anyContext = { server_context: 0, slots: 0 };
   if (c.refusal) return [c.refusal, { refusal: "" }];
   if (each < work)
     return [
@@ -49,6 +46,15 @@ export function obstacle(m) {
     ];
   if (s.engine === "ggml" && c.slots > mostSlots) return [`${runtime} has at most ${mostSlots} slots.`, anyContext];
   if (m.ownRuns().length > 0) return undefined;
+  return softwareObstacle(m) ?? settingObstacle(m);
+}
+
+/**
+ * Finds a runtime, backend, file and device that don't go together.
+ * @param {import("./correct.js").Corrected} m @returns {Obstacle}
+ */
+function softwareObstacle({ known, setup: s, case: c }) {
+  const [{ runtime, device, backend }, { seen }] = [c, known.tables];
   if (!loads(known, runtime, c.quantization)) {
     const [able] = runtimesFor(known, { ...c, runtime: "", gpu_layers: undefined, cpu_moe_layers: 0 });
     return [
@@ -69,6 +75,15 @@ export function obstacle(m) {
     ];
   if (!backends.includes(backend) && !seen[`engine=${s.engine} backend=${backend}`])
     return [`No run uses the backend ${backend}; try CUDA, ROCm, Vulkan, Metal, SYCL or CPU.`, { backend: "" }];
+  return undefined;
+}
+
+/**
+ * Finds a setting that the runtime or the model does not have.
+ * @param {import("./correct.js").Corrected} m @returns {Obstacle}
+ */
+function settingObstacle({ known, setup: s, case: c }) {
+  const [{ runtime, model }, { seen }] = [c, known.tables];
   if (s.offloaded && s.engine !== "ggml")
     return [`Offload is estimated only for llama.cpp and its kin, not for ${runtime}.`, { ...anyFile, runtime: "" }];
   if (s.engine === "server" && c.count > 1 && !shards(model, c.tensor_parallel))
