@@ -104,7 +104,8 @@ func (r *rig) measure(t *testing.T) *rig {
 		t.Fatal(err)
 	}
 	r.evidence, r.run = string(data), r.record.Run()
-	for _, p := range run.Check(r.run) {
+	_, problems := run.Parse(run.Encode(r.run))
+	for _, p := range problems {
 		if p.Rule != "disclosure.missing" {
 			t.Error(p.In("run"))
 		}

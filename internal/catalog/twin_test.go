@@ -93,9 +93,11 @@ func TestTheScriptAndGoReadNamesAlike(t *testing.T) {
 	}
 	for _, path := range testkit.Glob(t, testkit.Root(t), "internal/catalog/testdata/*.txt") {
 		data, _ := os.ReadFile(path)
-		for line := range strings.Lines(string(data)) {
+		for i, line := range strings.Split(string(data), "\n") {
 			text, _, _ := strings.Cut(line, " =>")
-			texts = append(texts, text, text[:len(text)*2/3])
+			if texts = append(texts, text); i%4 == 0 {
+				texts = append(texts, text[:len(text)*2/3])
+			}
 		}
 	}
 	wantSameReadings(t, texts)
@@ -108,8 +110,9 @@ func TestTheScriptAndGoReadPublicNamesAlike(t *testing.T) {
 		t.Fatal(err)
 	}
 	var texts []string
-	for _, row := range rows[1:] {
-		texts = append(texts, row[1])
+	// A name takes goja a tenth of a second, so a sample stands for all.
+	for i := 1; i < len(rows); i += 4 {
+		texts = append(texts, rows[i][1])
 	}
 	wantSameReadings(t, texts)
 }

@@ -115,10 +115,11 @@ func FuzzRead(f *testing.F) {
 			if draft.Run.Evidence.Kind != run.Measured {
 				continue
 			}
-			if problems := Recompute(imported.Evidence, &draft.Run); problems != nil {
+			if problems := ReadEvidence(imported.Evidence).Recompute(&draft.Run); problems != nil {
 				t.Errorf("a run does not agree with its own evidence: %v", problems)
 			}
-			for _, p := range run.Check(&draft.Run) {
+			_, problems := run.Parse(run.Encode(&draft.Run))
+			for _, p := range problems {
 				if unwritable.MatchString(p.Rule) && regexp.MustCompile(`NaN|Inf`).MatchString(p.Message) {
 					t.Errorf("a figure is not finite: %v", p)
 				}

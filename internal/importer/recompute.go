@@ -65,11 +65,6 @@ type Finding struct {
 	Corrected *run.Run
 }
 
-// Recompute checks one stored run against its evidence.
-func Recompute(evidence []byte, r *run.Run) []problem.Problem {
-	return ReadEvidence(evidence).Judge(r).Problems
-}
-
 // Judge reports where a stored run says other than its evidence. Every figure must
 // come from one run in the evidence, as today's rules or an earlier release's read it.
 // The run may add the facts that the tool does not state and may leave figures out,

@@ -30,7 +30,7 @@ func TestRunsAreHeldToTheirTimings(t *testing.T) {
 		r := &imported.Drafts[0].Run
 		edit(r)
 		got := ""
-		for _, p := range Recompute(record, r) {
+		for _, p := range ReadEvidence(record).Recompute(r) {
 			got += p.Field
 		}
 		if got != field {

@@ -53,15 +53,6 @@ func unreadFields(problems []problem.Problem) map[string]bool {
 	return unread
 }
 
-// Check reports what Parse would say of the run once written.
-func Check(r *Run) []problem.Problem {
-	_, problems := Parse(Encode(r))
-	for i := range problems {
-		problems[i].Line = 0
-	}
-	return problems
-}
-
 // Encode writes a run file.
 func Encode(r *Run) []byte { return tomlfile.Encode(r) }
 

@@ -35,6 +35,10 @@ func build(t *testing.T, s *audittest.Site) *built {
 	return &built{sheet.New(pool.Configs(set.Entries()), cat), cat, set.Entries(), sync.OnceValue(func() *estimate.Estimator { return fit.New(cat, pool.Configs(set.Entries())).Estimator })}
 }
 
+func (b *built) Entry(id string) *audit.Entry {
+	return b.entries[slices.IndexFunc(b.entries, func(e *audit.Entry) bool { return e.ID == id })]
+}
+
 var untouched *built
 
 func before(t *testing.T) *built {

@@ -8,7 +8,6 @@ package sumfit
 
 import (
 	"math"
-	"slices"
 )
 
 // MaxTerms is the most terms in a row.
@@ -77,106 +76,80 @@ type Solution struct {
 	Coefficients []float64
 	// Variances says how unsure each coefficient is, given the others.
 	Variances []float64
-
-	rows      []Row
-	curvature *matrix
-	factored  *matrix
-	slopes    [][]float64 // of each row, scaled so that their products add up to curvature
 }
 
 const (
-	freedom    = 4  // of Student's t
-	rounds     = 9  // each takes a new curvature; with fewer, the shipped fit has not settled
-	roundSteps = 5  // quasi-Newton steps in a round
-	refitSteps = 20 // and in a Refit; with 6, what was left out still flatters it by up to a tenth
-	fewRows    = 80
+	freedom     = 4 // of Student's t
+	rounds      = 9 // each takes a new curvature; with fewer, the shipped fit has not settled
+	refitRounds = 2 // a third moves the accuracy page's medians by under a point
+	roundSteps  = 5 // more steps on one curvature amplify rounding, which differs by CPU
 )
 
 // Fit finds the most probable coefficients, starting from the priors.
 func Fit(p Problem) *Solution {
-	s := &Solution{rows: p.Rows, curvature: newMatrix(len(p.Priors)), slopes: make([][]float64, len(p.Rows)), Coefficients: make([]float64, len(p.Priors))}
-	for i, prior := range p.Priors {
-		s.Coefficients[i] = prior.Mean
-	}
-	for round := range rounds {
-		// Early rounds forgive more, so that distant rows are not taken for wild ones.
+	coefficients := p.priorMeans()
+	// The first rounds forgive more, so that distant rows are not taken for wild ones.
+	for _, ease := range []float64{3, 2} {
 		eased := p
-		eased.Noise *= math.Max(1, float64(3-round))
-		s.linearize(eased)
-		factored := s.curvature.clone()
-		factored.factor()
-		descend(eased, s.Coefficients, factored, roundSteps)
-		factored.release()
+		eased.Noise *= ease
+		eased.improve(coefficients, 1)
 	}
-	s.linearize(p)
-	s.Variances, s.factored = s.curvature.inverseDiagonal(), s.curvature.clone()
-	s.factored.factor()
-	return s
+	return p.improve(coefficients, rounds-2)
 }
 
 // Refit solves p, which is the fitted problem with some rows left out. The fit
 // only serves as a starting point. It is safe for concurrent use.
 func (s *Solution) Refit(p Problem) *Solution {
-	refit := &Solution{Coefficients: slices.Clone(s.Coefficients), Variances: make([]float64, len(p.Priors))}
-	used, lost := make([]bool, len(p.Priors)), make([]float64, len(p.Priors))
-	var dropped []int
+	coefficients := p.priorMeans()
 	for i := range p.Rows {
-		isDropped := p.Rows[i].Weight == 0 && s.rows[i].Weight > 0
-		if isDropped {
-			dropped = append(dropped, i)
-		}
-		for j, f := range p.Rows[i].Factors {
-			if used[f.Coefficient] = used[f.Coefficient] || p.Rows[i].Weight > 0; isDropped {
-				lost[f.Coefficient] += s.slopes[i][j] * s.slopes[i][j]
+		for _, f := range p.Rows[i].Factors {
+			if p.Rows[i].Weight > 0 {
+				coefficients[f.Coefficient] = s.Coefficients[f.Coefficient]
 			}
 		}
 	}
-	for i, prior := range p.Priors {
-		if refit.Variances[i] = 1 / (s.curvature.row(i)[i] - lost[i]); !used[i] {
-			refit.Coefficients[i] = prior.Mean
-		}
-	}
-	curvature := s.curvatureWithout(dropped)
-	defer curvature.release()
-	descend(p, refit.Coefficients, curvature, refitSteps)
-	return refit
+	return p.improve(coefficients, refitRounds)
 }
 
-// curvatureWithout returns it factored. Few rows are quicker to take out of the factor than to factor the rest.
-func (s *Solution) curvatureWithout(rows []int) *matrix {
-	if len(rows) <= fewRows {
-		m := s.factored.clone()
-		for _, i := range rows {
-			m.downdate(s.rows[i].Factors, s.slopes[i])
-		}
-		return m
+func (p Problem) priorMeans() []float64 {
+	means := make([]float64, len(p.Priors))
+	for i, prior := range p.Priors {
+		means[i] = prior.Mean
 	}
-	m := s.curvature.clone()
-	for _, i := range rows {
-		m.addOuter(s.rows[i].Factors, s.slopes[i], -1)
-	}
-	m.factor()
-	return m
+	return means
 }
 
-// linearize takes the Gauss-Newton curvature at the current coefficients.
-func (s *Solution) linearize(p Problem) {
-	clear(s.curvature.cells)
-	for i, prior := range p.Priors {
-		_, s.curvature.row(i)[i] = prior.at(s.Coefficients[i])
+// improve moves the coefficients in place toward the most probable ones.
+func (p Problem) improve(coefficients []float64, rounds int) *Solution {
+	s, curvature := &Solution{Coefficients: coefficients}, newMatrix(len(p.Priors))
+	for range rounds {
+		p.linearize(coefficients, curvature)
+		s.Variances = curvature.inverseDiagonal()
+		curvature.factor()
+		descend(p, coefficients, curvature, roundSteps)
 	}
+	return s
+}
+
+// linearize fills in the Gauss-Newton curvature at the coefficients.
+func (p Problem) linearize(coefficients []float64, curvature *matrix) {
+	clear(curvature.cells)
+	for i, prior := range p.Priors {
+		_, curvature.row(i)[i] = prior.at(coefficients[i])
+	}
+	var slopes []float64
 	for i := range p.Rows {
 		row := &p.Rows[i]
 		if row.Weight == 0 {
 			continue
 		}
-		shares, residual := row.compare(s.Coefficients)
+		shares, residual := row.compare(coefficients)
 		scale := math.Sqrt(row.Weight * pull(residual, p.Noise))
-		s.slopes[i] = s.slopes[i][:0]
+		slopes = slopes[:0]
 		for _, f := range row.Factors {
-			s.slopes[i] = append(s.slopes[i], scale*shares[f.Term]*f.X)
+			slopes = append(slopes, scale*shares[f.Term]*f.X)
 		}
-		s.curvature.addOuter(row.Factors, s.slopes[i], 1)
+		curvature.addOuter(row.Factors, slopes)
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"speedsheet/internal/audit"
 	"speedsheet/internal/catalog"
 	"speedsheet/internal/parallel"
 	"speedsheet/internal/pool"
@@ -23,7 +22,6 @@ type Sheet struct {
 	Devices []*Group
 
 	byKey map[string]*Config
-	byID  map[string]*audit.Entry
 }
 
 // Config is a configuration with its runs and pooled figures.
@@ -44,13 +42,10 @@ type Group struct {
 
 // New arranges a site's pooled figures.
 func New(pooled []*pool.Config, cat *catalog.Catalog) *Sheet {
-	s := &Sheet{byKey: map[string]*Config{}, byID: map[string]*audit.Entry{}}
+	s := &Sheet{byKey: map[string]*Config{}}
 	for _, c := range pooled {
 		s.byKey[c.Key] = &Config{Config: c}
 		s.Configs = append(s.Configs, s.byKey[c.Key])
-		for _, e := range c.Entries {
-			s.byID[e.ID] = e
-		}
 	}
 	parallel.Times(len(s.Configs), func(i int) {
 		s.Configs[i].chooseRows()
@@ -64,9 +59,6 @@ func New(pooled []*pool.Config, cat *catalog.Catalog) *Sheet {
 
 // Config returns the configuration with that key, or nil.
 func (s *Sheet) Config(key string) *Config { return s.byKey[key] }
-
-// Entry returns the run with that id, or nil.
-func (s *Sheet) Entry(id string) *audit.Entry { return s.byID[id] }
 
 // Listed returns the configurations that have a row.
 func (s *Sheet) Listed() []*Config {
