@@ -85,7 +85,7 @@ func TestPrintedCommandsStartAndAnswerARequestOfThePromisedLength(t *testing.T) 
 	} {
 		t.Run(name, func(t *testing.T) {
 			a := answer(t, shipped(), c)
-			address := strings.TrimSuffix(benchtest.LlamaServer(t, settingsOf(a.Command)...), "/v1")
+			address := strings.TrimSuffix(benchtest.LlamaServer(t, append(settingsOf(a.Command), "--threads", "1")...), "/v1")
 			request, _ := json.Marshal(map[string]any{"prompt": slices.Repeat([]int{1000}, int(c.PromptTokens)), "n_predict": c.OutputTokens, "ignore_eos": true})
 			var reply struct {
 				Read      float64 `json:"tokens_evaluated"`

@@ -115,7 +115,7 @@ func FuzzRead(f *testing.F) {
 			if draft.Run.Evidence.Kind != run.Measured {
 				continue
 			}
-			if problems := ReadEvidence(imported.Evidence).Recompute(&draft.Run); problems != nil {
+			if problems := ReadEvidence(imported.Evidence).Judge(&draft.Run).Problems; problems != nil {
 				t.Errorf("a run does not agree with its own evidence: %v", problems)
 			}
 			_, problems := run.Parse(run.Encode(&draft.Run))

@@ -55,7 +55,7 @@ func TestFrozenRunsStillVerify(t *testing.T) {
 		}
 		for _, file := range txtar.Parse(readFile(t, frozen)).Files {
 			r, _ := run.Parse(file.Data)
-			if problems := ReadEvidence(readFile(t, path)).Recompute(r); problems != nil {
+			if problems := ReadEvidence(readFile(t, path)).Judge(r).Problems; problems != nil {
 				t.Errorf("%s, %s: a signed run would now be refused: %v", frozen, file.Name, problems)
 			}
 		}
@@ -113,7 +113,7 @@ func TestWhatARunMayAndMayNotChange(t *testing.T) {
 		r := completed(t, imported.Drafts[0])
 		c.edit(r)
 		got := ""
-		for _, p := range ReadEvidence(imported.Evidence).Recompute(r) {
+		for _, p := range ReadEvidence(imported.Evidence).Judge(r).Problems {
 			got += p.Field
 		}
 		if got != c.refused {
@@ -127,7 +127,7 @@ func TestOnlyRawOutputIsEvidence(t *testing.T) {
 	imported := mustRead(t, sheet)
 	r := completed(t, imported.Drafts[0])
 	for _, evidence := range []string{sheet, "decode_tps = 50", ""} {
-		if problems := ReadEvidence([]byte(evidence)).Recompute(r); len(problems) != 1 || problems[0].Rule != ruleUnreadable || imported.Evidence != nil {
+		if problems := ReadEvidence([]byte(evidence)).Judge(r).Problems; len(problems) != 1 || problems[0].Rule != ruleUnreadable || imported.Evidence != nil {
 			t.Errorf("%q: %v", evidence, problems)
 		}
 	}
@@ -147,7 +147,7 @@ func TestSpeculationCannotBeHidden(t *testing.T) {
 	for method, refused := range map[string]bool{"EAGLE-3": false, "none": true, "": true} {
 		r := completed(t, imported.Drafts[0])
 		r.Runtime.Speculative = method
-		if problems := ReadEvidence(imported.Evidence).Recompute(r); (problems != nil) != refused {
+		if problems := ReadEvidence(imported.Evidence).Judge(r).Problems; (problems != nil) != refused {
 			t.Errorf("%q: %v", method, problems)
 		}
 	}
@@ -161,7 +161,7 @@ func TestEvidenceStoredInAnotherEncodingStillRecomputes(t *testing.T) {
 	}
 	for _, saved := range []encoding.Encoding{charmap.Windows1252, unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM)} {
 		evidence, _ := saved.NewEncoder().Bytes([]byte(text))
-		if problems := ReadEvidence(evidence).Recompute(&imported.Drafts[0].Run); problems != nil {
+		if problems := ReadEvidence(evidence).Judge(&imported.Drafts[0].Run).Problems; problems != nil {
 			t.Errorf("%v: %v", saved, problems)
 		}
 	}

@@ -30,7 +30,7 @@ func TestRunsAreHeldToTheirTimings(t *testing.T) {
 		r := &imported.Drafts[0].Run
 		edit(r)
 		got := ""
-		for _, p := range ReadEvidence(record).Recompute(r) {
+		for _, p := range ReadEvidence(record).Judge(r).Problems {
 			got += p.Field
 		}
 		if got != field {

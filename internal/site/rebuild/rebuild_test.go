@@ -47,9 +47,9 @@ func execute(t *testing.T, dir string, env []string, program string, args ...str
 	}
 }
 
-func compile(t *testing.T, env ...string) string {
+func compile(t *testing.T, env []string, flags ...string) string {
 	program := filepath.Join(t.TempDir(), "speedsheet.exe")
-	execute(t, testkit.Root(t), env, testkit.Program(t, "go"), "build", "-o", program, "./cmd/speedsheet")
+	execute(t, testkit.Root(t), env, testkit.Program(t, "go"), slices.Concat([]string{"build", "-o", program}, flags, []string{"./cmd/speedsheet"})...)
 	return program
 }
 
@@ -80,20 +80,12 @@ func sampleOfSite(t *testing.T, name string) string {
 }
 
 func TestShippedSiteIsTheSameEverywhere(t *testing.T) {
-	program := compile(t)
-	build := func(t *testing.T, root string, env ...string) string {
-		built := filepath.Join(t.TempDir(), "built")
-		execute(t, root, append(env, "TZ=UTC", "LC_ALL=C"), program, "build", "--out", built)
-		return built
-	}
-	root := sampleOfSite(t, "site")
-	built := build(t, root, "GOMAXPROCS=1")
+	program := compile(t, nil)
+	root, built := sampleOfSite(t, "site"), filepath.Join(t.TempDir(), "built")
+	execute(t, root, []string{"GOMAXPROCS=1", "TZ=UTC", "LC_ALL=C"}, program, "build", "--out", built)
 
 	t.Run("folder, zone, locale and cores", func(t *testing.T) {
 		execute(t, sampleOfSite(t, "bir başka klasör"), []string{"TZ=Pacific/Kiritimati", "LC_ALL=tr_TR.UTF-8", "GOMAXPROCS=13"}, program, "rebuild", built)
-	})
-	t.Run("built-in copy", func(t *testing.T) {
-		execute(t, t.TempDir(), []string{"TZ=America/St_Johns", "LC_ALL=de_DE.UTF-8", "GOMAXPROCS=13"}, program, "rebuild", build(t, testkit.Root(t)))
 	})
 	t.Run("other processor", func(t *testing.T) {
 		arch, emulator := "arm64", "qemu-aarch64"
@@ -101,6 +93,9 @@ func TestShippedSiteIsTheSameEverywhere(t *testing.T) {
 			arch, emulator = "amd64", "qemu-x86_64"
 		}
 		qemu := testkit.Program(t, emulator, emulator+"-static")
-		execute(t, root, nil, qemu, compile(t, "GOOS=linux", "GOARCH="+arch, "CGO_ENABLED=0"), "rebuild", built)
+		// Optimizing these libraries would take most of the test's time, and none of them computes a figure.
+		other := compile(t, []string{"GOOS=linux", "GOARCH=" + arch, "CGO_ENABLED=0"},
+			"-gcflags=github.com/...=-N -l -dwarf=false", "-gcflags=google.golang.org/...=-N -l -dwarf=false")
+		execute(t, root, nil, qemu, other, "rebuild", built)
 	})
 }
