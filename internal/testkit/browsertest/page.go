@@ -37,19 +37,20 @@ func New(t testing.TB, site string) *Page {
 	if _, isTimed := t.(*testing.B); isTimed {
 		return NewInWindow(t, site)
 	}
-	return shell.newPage(t, site)
+	// Pages on disk share one origin, so a machine that one test remembers would reach the others.
+	return shell.newPage(t, site, chromedp.WithNewBrowserContext())
 }
 
 // NewInWindow is New in the browser that readers use, where a later tab hides an earlier one.
 func NewInWindow(t testing.TB, site string) *Page {
 	t.Helper()
-	return windowed.newPage(t, site)
+	return windowed.newPage(t, site, chromedp.WithNewWindow(false))
 }
 
-func (b *browser) newPage(t testing.TB, site string) *Page {
+func (b *browser) newPage(t testing.TB, site string, where chromedp.ContextOption) *Page {
 	t.Helper()
 	w := &watcher{site: site}
-	ctx, closeTab := chromedp.NewContext(b.start(t), chromedp.WithListener(w.observe), chromedp.WithNewWindow(false))
+	ctx, closeTab := chromedp.NewContext(b.start(t), chromedp.WithListener(w.observe), where)
 	w.dismiss = func() { _, _ = chromedp.Call(ctx, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{}) }
 	p := &Page{t: t, ctx: ctx, watcher: w}
 	t.Cleanup(func() {
