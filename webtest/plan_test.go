@@ -123,7 +123,7 @@ func TestPlanKeepsAnEditedPriceOrScore(t *testing.T) {
 	clickThrough(p, "#machine-tab")
 	p.Type("#device", "RTX 5090, 32 GB RAM")
 	wantVerdict(p, "On RTX 5090 with 32 GB of RAM, run")
-	p.WantText("#answer .command", "llama-server -hf ")
+	p.WantText("#answer .copy", "llama-server -hf ")
 	p.Type("#score_gemma-4-31b-row-1", "999")
 	p.Press("\r")
 	p.Wait(`location.search.includes("999") && ` + isAnswered)

@@ -1,6 +1,7 @@
 package webtest
 
 import (
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -59,7 +60,8 @@ func TestPredictorPageAnswersAndKeepsItsState(t *testing.T) {
 
 func TestALinkGivesTheSameAnswerToAReaderWithAnotherMachine(t *testing.T) {
 	p := openShipped(t, "index.html")
-	for _, page := range []string{"predict/index.html", "compare/index.html", "plan/index.html?question=machine", "plan/index.html?question=team"} {
+	for _, page := range []string{"predict/index.html", "compare/index.html", "plan/index.html?question=machine", "plan/index.html?question=team",
+		"diagnose/index.html?text=Llama+3.1+8B+at+40+tok%2Fs", "diagnose/index.html"} {
 		p.Do(`localStorage.clear()`)
 		ask(p, page)
 		link, verdict := p.Path(), p.Text("#verdict")
@@ -107,9 +109,21 @@ func TestUnlikeCardsAreOneMachineInCompare(t *testing.T) {
 	p.WantText("#device-read", "RTX 3090 + RTX 3060, 36 GB")
 }
 
+func TestAChoiceOfCardsKeepsTheTypedRAM(t *testing.T) {
+	p := openShipped(t, "index.html")
+	for _, page := range []string{"predict", "diagnose", "compare"} {
+		ask(p, page+"/index.html?model=Qwen3-32B&device=a+12+GB+card,+64+GB+DDR4")
+		p.Do(`document.querySelector("#device-read button").click()`)
+		ask(p, "predict/index.html?device="+url.QueryEscape(browsertest.Eval[string](p, `document.querySelector("#device").value`)))
+		p.WantText("#device-read", "12 GB, 64 GB of RAM at 51 GB/s")
+	}
+}
+
 func TestMenusOfferTheQuantizationsThatExist(t *testing.T) {
 	p := openShipped(t, "index.html")
-	for page, options := range map[string]string{"predict": "#quantizations option", "compare": "#quantization option:not([hidden])"} {
+	for page, options := range map[string]string{
+		"predict": "#quantization-list option", "diagnose": "#quantization-list option", "compare": "#quantization option:not([hidden])",
+	} {
 		for runtime, files := range map[string][2]string{"llama.cpp": {"Q4_K_M", "FP8"}, "vLLM": {"FP8", "Q4_K_M"}} {
 			ask(p, page+"/index.html?model=Qwen3-32B&device=H200&runtime="+runtime)
 			offered := browsertest.Eval[[]string](p, `(all) => [...document.querySelectorAll(all)].map((o) => o.value)`, options)

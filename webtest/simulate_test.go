@@ -2,6 +2,8 @@ package webtest
 
 import (
 	"math"
+	"net/url"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -196,6 +198,16 @@ func TestSimulatorRacesPresets(t *testing.T) {
 		}
 		wantAccessible(t, p)
 	})
+}
+
+func TestSimulatorLeadsWithTheReadersMachine(t *testing.T) {
+	for machine, want := range map[string]string{"2x RTX 3060 12 GB, 32 GB RAM": "RTX 3060", "a toaster": ""} {
+		p := openShipped(t, simulator+"?machine="+url.QueryEscape(machine))
+		presets := p.Texts("#found li")
+		if len(presets) == 0 || slices.ContainsFunc(presets, func(preset string) bool { return !strings.Contains(preset, want) }) {
+			t.Errorf("for %q the presets are %q", machine, presets)
+		}
+	}
 }
 
 // One run read 2,048 tokens at 2,990 tok/s from an empty context, and at 1,350

@@ -4,7 +4,8 @@ import * as Sentence from "../advice/sentence.js";
 import * as Amount from "../lib/amount.js";
 import { get, make } from "../lib/dom.js";
 import * as Form from "../lib/form.js";
-import * as Answer from "./answer.js";
+import { showPickers } from "../lib/picker.js";
+import { answer, button, UNANSWERED } from "../tools/page.js";
 
 /** @typedef {ReturnType<typeof Form.bind>} State */
 
@@ -75,7 +76,7 @@ function worded(field, value) {
 /**
  * @param {Knowledge} known
  * @param {HTMLFormElement} form Its textarea holds the sentence.
- * @param {(stated: Stated, state: State) => Answer.Reply | Promise<Answer.Reply>} reply
+ * @param {(stated: Stated, state: State) => Answer | Promise<Answer>} reply
  */
 export function bind(known, form, reply) {
   const box = /** @type {HTMLTextAreaElement} */ (form.querySelector("textarea"));
@@ -122,7 +123,7 @@ export function bind(known, form, reply) {
         ? [" ", make("span", { class: "tag" }, worded(name, state.text(name)), yours ? " (your correction)" : "")]
         : [];
     });
-    const undo = Answer.button("Drop my corrections", () => {
+    const undo = button("Drop my corrections", () => {
       state.set(reading.values);
       box.focus();
     });
@@ -144,7 +145,8 @@ export function bind(known, form, reply) {
         ...[...fields, "command"].map((name) => [name, state.text(name)]),
         ...["tail", "start"].map((name) => [name, state.checked(name) ? "1" : ""]),
       ]);
-      Answer.show(() => (state.valid ? reply(stated, state) : Answer.MEND));
+      showPickers(known);
+      answer(() => (state.valid ? reply(stated, state) : UNANSWERED));
     },
   });
   if (!fields.some((name) => query.has(name))) state.set(reading.values);

@@ -1,6 +1,6 @@
 /** Words a cell's answer: in one sentence above the grid, and in full when the cell is opened. */
 import { addressOf } from "../estimate/inputs.js";
-import { copyButton } from "../lib/copy-button.js";
+import { commandBox } from "../lib/command-box.js";
 import { make } from "../lib/dom.js";
 import { figure, runLink } from "../lib/figure.js";
 import * as Numfmt from "../lib/numfmt.js";
@@ -85,8 +85,7 @@ function runs(heading, list) {
 }
 
 /** @param {Prediction | null} [prediction] */
-export const commandOf = (prediction) =>
-  prediction?.command ? [copyButton(make("pre", { class: "copy" }, make("code", {}, prediction.command)))] : [];
+export const commandOf = (prediction) => (prediction?.command ? [commandBox(prediction.command)] : []);
 
 /** @param {Prediction} p */
 function details(p) {

@@ -5,7 +5,7 @@ import { withRuns } from "../lib/estimator.js";
 import * as Form from "../lib/form.js";
 import { ignoreFailedLoad, LoadError } from "../lib/load.js";
 import { rememberMachine, yourMachine } from "../lib/machine.js";
-import { pick } from "../lib/picker.js";
+import { showPickers } from "../lib/picker.js";
 import { downloadButton } from "../lib/picture.js";
 import { readyWithGrid, wholeMachine } from "../lib/whole-machine.js";
 import { opened, sentenceOn, sentenceOnAdvice } from "./answer.js";
@@ -44,8 +44,7 @@ async function update(fields, awaited = true) {
   const request = ++latestRequest;
   if (awaited) table.ariaBusy = "true";
   const predictor = await readyWithGrid();
-  pick(predictor, machineBox, "machine");
-  pick(predictor, modelBox, "model");
+  showPickers(predictor);
   const machine = wholeMachine(predictor, fields.text("machine"))?.machine;
   const { model, quantization } = predictor.names.findModel(fields.text("row"));
   const file = quantization?.id ?? "";

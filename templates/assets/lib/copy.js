@@ -1,4 +1,4 @@
 /** Gives each element of class "copy" a button that copies its text. */
-import { copyButton } from "./copy-button.js";
+import { copyable } from "./command-box.js";
 
-for (const block of document.querySelectorAll(".copy")) copyButton(block);
+for (const block of document.querySelectorAll(".copy")) copyable(block);

@@ -4,7 +4,7 @@ import { ROOT } from "./load.js";
 
 const NAME = "machine";
 const STORED = "speedsheet.machine";
-const USES_IT = /^((predict|plan|compare|diagnose)\/)?index\.html$|^(models|hardware)\/(?!index)/;
+const USES_IT = /^((predict|plan|compare|diagnose|simulate)\/)?index\.html$|^(models|hardware)\/(?!index)/;
 
 /**
  * Browsers throw where the reader has blocked storage; the URL then does the work alone.
@@ -46,6 +46,9 @@ export function machineQuestion(names, text) {
     ram_bandwidth_gb_s: device.kind === "gpu" ? (ram?.bandwidth_gb_s ?? 0) : 0,
   };
 }
+
+/** A machine's text without its count and its host. @param {string} text */
+export const cardIn = (text) => text.replace(/^\d+ ?[x×]|(,| with ).*/gi, "").trim();
 
 /** A mixed set has no page of its own. @param {CatalogDevice} device */
 export const devicePage = (device) => `hardware/${(device.members?.[0] ?? device).id}.html`;

@@ -1,6 +1,7 @@
 /** The one picker: under a box for a model or a machine, it says how the text was read, or offers what it may mean. */
 import { make } from "./dom.js";
 import { ROOT } from "./load.js";
+import { cardIn } from "./machine.js";
 import { wholeMachine } from "./whole-machine.js";
 
 const MOST_OFFERED = 6;
@@ -23,25 +24,35 @@ export function machineText({ names }, device, count = 1, memory = 0) {
   return exact ?? spellings[0];
 }
 
-/** @typedef {(known: Knowledge, text: string) => {reading?: string, offers?: string[]}} Reader */
-
-/** An offer keeps the count, the size and the RAM that were typed. @type {Reader} */
-function readMachine(known, text) {
-  const { device, candidates, count, memoryGB, ramGB } = known.names.findMachine(text);
-  if (device) return { reading: typeof SiteGrid === "undefined" ? "" : wholeMachine(known, text)?.reading };
-  const name = text.replace(/^\d+ ?[x×]|(,| with ).*/gi, "");
-  const searched = known.names.search(name).flatMap((hit) => (hit.kind === "device" ? hit.entry : []));
-  const devices = [...new Set([...candidates, ...searched])].slice(0, MOST_OFFERED);
-  const ram = ramGB ? `, ${ramGB} GB RAM` : "";
-  return { offers: devices.map((d) => machineText(known, d, count, d.other_memory_gb?.length ? memoryGB : 0) + ram) };
+/** An offer keeps the count, the size and the RAM that were typed. @param {Knowledge} known @param {string} text */
+function machinesLike(known, text) {
+  const { candidates, count, memoryGB, ramGB, ram } = known.names.findMachine(text);
+  const searched = known.names.search(cardIn(text)).flatMap((hit) => (hit.kind === "device" ? hit.entry : []));
+  const host = [ramGB && `${ramGB} GB RAM`, ram?.short_name].filter(Boolean).join(" ");
+  return [...new Set([...candidates, ...searched])]
+    .slice(0, MOST_OFFERED)
+    .map((d) => machineText(known, d, count, d.other_memory_gb?.length ? memoryGB : 0) + (host && `, ${host}`));
 }
 
-/** @type {Reader} */
-function readModel({ names }, text) {
-  const { model, fineTune, candidates } = names.findModel(text);
-  if (model) return { reading: fineTune ? `Answered as its base, ${model.name}.` : "" };
+/** @param {Knowledge} known @param {string} text */
+function modelsLike({ names }, text) {
   const searched = names.search(text).flatMap((hit) => (hit.kind === "model" ? hit.entry : []));
-  return { offers: [...new Set([...searched, ...candidates])].slice(0, MOST_OFFERED).map(({ name }) => name) };
+  return [...new Set([...searched, ...names.findModel(text).candidates])]
+    .slice(0, MOST_OFFERED)
+    .map(({ name }) => name);
+}
+
+/** The names that a text may mean. @param {Knowledge} known @param {string} text @param {string} kind "model" or "machine". */
+export const offersFor = (known, text, kind) => (kind === "model" ? modelsLike : machinesLike)(known, text);
+
+/** How a text was read, or undefined if it names no one thing. @param {Knowledge} known @param {string} text @param {string} kind */
+function readingOf(known, text, kind) {
+  if (kind === "model") {
+    const { model, fineTune } = known.names.findModel(text);
+    return model && (fineTune ? `Answered as its base, ${model.name}.` : "");
+  }
+  if (!known.names.findMachine(text).device) return undefined;
+  return (typeof SiteGrid !== "undefined" && wholeMachine(known, text)?.reading) || "";
 }
 
 /** @param {HTMLInputElement} box @param {string} name */
@@ -67,26 +78,33 @@ export function noteOf(box) {
 
 /** The first unfinished name builds the indexes, so that is done before the reader types. @param {Knowledge} known @param {HTMLInputElement} box */
 function prepareOnEntry(known, box) {
-  const prepare = () => setTimeout(() => [readMachine, readModel].map((read) => read(known, "rtx 4")));
+  const prepare = () => setTimeout(() => ["machine", "model"].map((kind) => offersFor(known, "rtx 4", kind)));
   if (box === document.activeElement) prepare();
   else box.addEventListener("focus", prepare, { once: true });
 }
 
-/**
- * Brings the line under a box up to date with its text.
- * @param {Knowledge} known
- * @param {HTMLInputElement} box
- * @param {"model" | "machine"} kind
- */
-export function pick(known, box, kind) {
-  const text = box.value.trim();
-  const note = noteOf(box);
+/** @param {Knowledge} known @param {HTMLInputElement} box */
+function pick(known, box) {
+  const [text, kind, note] = [box.value.trim(), box.dataset.picks ?? "", noteOf(box)];
   if (note.dataset.text === undefined) prepareOnEntry(known, box);
   if (note.dataset.text === text) return;
   note.dataset.text = text;
-  const { reading = "", offers } = text ? (kind === "model" ? readModel : readMachine)(known, text) : {};
+  const reading = text && readingOf(known, text, kind);
+  if (reading !== undefined) return note.replaceChildren(...(reading ? [reading] : []));
+  const offers = offersFor(known, text, kind);
   const describe = make("a", { href: new URL("predict/index.html", ROOT).href }, "Describe it in Predict");
-  if (!offers) note.textContent = reading;
-  else if (offers.length === 0) note.replaceChildren(`The catalog has no such ${kind}. `, describe);
+  if (offers.length === 0) note.replaceChildren(`The catalog has no such ${kind}. `, describe);
   else note.replaceChildren("Which one?", ...offers.flatMap((name) => [" ", offerButton(box, name)]));
+}
+
+/** Brings up to date the line under each box whose data-picks is "model" or "machine". @param {Knowledge} known */
+export function showPickers(known) {
+  for (const box of document.querySelectorAll("input")) if (box.dataset.picks) pick(known, box);
+}
+
+/** Sets the values that a box suggests. @param {string} name The box has list="NAME-list". @param {string[]} values */
+export function suggest(name, values) {
+  const list =
+    document.getElementById(`${name}-list`) ?? document.body.appendChild(make("datalist", { id: `${name}-list` }));
+  list.replaceChildren(...values.map((value) => new Option(value)));
 }

@@ -4,7 +4,7 @@ import { figuresOf } from "../advice/plan.js";
 import { speedOf } from "../advice/question.js";
 import { originOf } from "../advice/quotes.js";
 import { dollars, hardwareText, rough } from "../advice/words.js";
-import { copyButton } from "../lib/copy-button.js";
+import { commandBox } from "../lib/command-box.js";
 import { make } from "../lib/dom.js";
 import { figure } from "../lib/figure.js";
 import { HEADS, headroom, legend, setupLink } from "../tools/cases.js";
@@ -99,7 +99,7 @@ function chartOf(question, options) {
 }
 
 /** @param {string} [line] */
-const commandBox = (line) => (line ? [copyButton(make("pre", { class: "command copy" }, make("code", {}, line)))] : []);
+const commandOf = (line) => (line ? [commandBox(line)] : []);
 
 /**
  * @param {string} question
@@ -135,9 +135,9 @@ export function view(
     tone: isDoubtful ? "warn" : "",
     verdict: [strong(answer), " ", more.filter(Boolean).join(" "), assumed(assumptions)],
     body: [
-      ...commandBox(pick?.prediction?.command),
-      ...commandBox(measure),
-      ...tips.flatMap(({ text, command }) => [make("p", {}, text), ...commandBox(command)]),
+      ...commandOf(pick?.prediction?.command),
+      ...commandOf(measure),
+      ...tips.flatMap(({ text, command }) => [make("p", {}, text), ...commandOf(command)]),
       ...(next.length > 0 ? [links(...next)] : []),
       ...(rows.length > 0
         ? [

@@ -1,10 +1,11 @@
 /** Words a prediction for the predictor's page: the sentence first, then the evidence. */
-import * as Answer from "../check/answer.js";
-import { queueing } from "../estimate/words.js";
-import { copyButton } from "../lib/copy-button.js";
+import * as Words from "../estimate/words.js";
+import { commandBox } from "../lib/command-box.js";
 import { make } from "../lib/dom.js";
 import { figure } from "../lib/figure.js";
 import * as Numfmt from "../lib/numfmt.js";
+import { runList } from "../tools/evidence.js";
+import { listText, small, strong, term } from "../tools/page.js";
 import * as Pictures from "./pictures.js";
 import { workingOf } from "./working.js";
 
@@ -17,9 +18,27 @@ const LIMITS = {
   interconnect: "the interconnect",
 };
 
+/** @param {PredictCase} c */
+function titleOf(c) {
+  const hasOwnSize = c.memory_gb && c.memory_gb !== c.device.memory_gb && c.device.id && !c.device.members;
+  return Words.titleOf(c) + (hasOwnSize ? ` with ${c.memory_gb} GB` : "");
+}
+
+/** The lengths and the defaults behind a prediction. @param {Prediction} a */
+function conditions({ case: c, assumed }) {
+  const { count } = Numfmt;
+  const depth = c.context_depth > 0 ? ` after ${count(c.context_depth)} of context` : "";
+  const users = c.concurrency > 1 ? `${count(c.concurrency)} users` : "one user";
+  const defaults = assumed.length > 0 ? ` Assumed: ${listText(assumed)}.` : "";
+  const runtime = assumed.includes(c.runtime) ? "" : `, ${c.runtime}`;
+  return small(
+    `For ${count(c.prompt_tokens)} tokens in and ${count(c.output_tokens)} out${depth}, ${users}${runtime}.${defaults}`,
+  );
+}
+
 /** @param {Prediction} a */
 function sentence(a) {
-  const title = Answer.titleOf(a.case);
+  const title = titleOf(a.case);
   const words = (/** @type {PredictRange} */ range) => range.text.replace("~", "about ");
   if (a.kind === "none")
     return `${title} ${a.limit === "capacity" ? "does not fit" : a.changes.length > 0 ? "won't start as stated" : "can't be predicted"}.`;
@@ -27,7 +46,7 @@ function sentence(a) {
     ...(a.decode_tps ? [`writes ${words(a.decode_tps)}${a.case.concurrency > 1 ? " for each user" : ""}`] : []),
     ...(a.ttft_ms ? [`starts after ${words(a.ttft_ms)}`] : []),
   ];
-  return `${queueing(a)} ${title} ${speeds.join(", and ")}.`.trim();
+  return `${Words.queueing(a)} ${title} ${speeds.join(", and ")}.`.trim();
 }
 
 /** @param {Prediction} a */
@@ -59,7 +78,7 @@ function speeds(a) {
     ["total_ms", "Whole answer", "end-to-end-latency", true],
   ]).filter(([name, , , shown]) => shown && a[name]);
   const cells = rows.map(([id, label, anchor]) =>
-    make("div", {}, make("dt", {}, Answer.term(label, anchor)), make("dd", { id }, figure(a[id]))),
+    make("div", {}, make("dt", {}, term(label, anchor)), make("dd", { id }, figure(a[id]))),
   );
   return make("dl", { id: "speeds", class: "speeds" }, ...cells);
 }
@@ -69,7 +88,7 @@ function feelLink({ case: c, decode_tps: decode, ttft_ms: wait }) {
   if (!decode) return [];
   const query = new URLSearchParams({
     decode: String(decode.value),
-    label: Answer.titleOf(c),
+    label: titleOf(c),
     predicted: "1",
     output: String(c.output_tokens),
   });
@@ -139,31 +158,30 @@ function limits(a, s) {
     "div",
     { class: "limits" },
     make("div", {}, ...phases.map(limitOf)),
-    make("div", {}, make("h2", {}, Answer.term("Roofline", "roofline")), roofline),
+    make("div", {}, make("h2", {}, term("Roofline", "roofline")), roofline),
   );
 }
 
 /**
  * @param {Prediction} a
  * @param {PredictAnswer["system"]} system
- * @returns {Answer.Reply}
+ * @returns {Answer}
  */
 export function reply(a, system) {
   const runs = a.kind !== "none";
   return {
-    headline: sentence(a),
+    verdict: [strong(sentence(a)), " ", grounds(a), conditions(a)],
     tone: runs ? "" : "bad",
-    more: [grounds(a), Answer.conditions(a)],
     body: [
       ...(runs ? [speeds(a), ...feelLink(a)] : []),
-      ...(a.command ? [copyButton(make("pre", { id: "command", class: "copy" }, make("code", {}, a.command)))] : []),
+      ...(a.command ? [Object.assign(commandBox(a.command), { id: "command" })] : []),
       ...(a.caveats.length > 0
         ? [make("ul", { id: "caveats", class: "notice warn" }, ...a.caveats.map((text) => make("li", {}, text)))]
         : []),
       ...memory(a),
-      ...Answer.runList("measured", "Measured on this setup", a.measured),
-      ...Answer.runList("older", "Old or lone runs, which don't stand as the figure", a.older),
-      ...Answer.runList("nearest", "No run of this setup; the nearest are", a.nearest),
+      ...runList("measured", "Measured on this setup", a.measured),
+      ...runList("older", "Old or lone runs, which don't stand as the figure", a.older),
+      ...runList("nearest", "No run of this setup; the nearest are", a.nearest),
       ...(runs && system ? [limits(a, system)] : []),
       ...(a.working ? [workingOf(a.working)] : []),
     ],

@@ -2,15 +2,16 @@
 
 import { backends, inputs } from "go:estimate";
 import { works } from "go:grid";
-import * as Answer from "../check/answer.js";
-import { get, make } from "../lib/dom.js";
-import { ask } from "../lib/estimator.js";
+import { get } from "../lib/dom.js";
+import { ask, ready } from "../lib/estimator.js";
 import { offeredFiles } from "../lib/files.js";
 import * as Form from "../lib/form.js";
 import { machineQuestion, rememberMachine, yourMachine } from "../lib/machine.js";
-import { noteOf, pick } from "../lib/picker.js";
+import { noteOf, showPickers, suggest } from "../lib/picker.js";
 import { wholeMachine } from "../lib/whole-machine.js";
 import * as ModelConfig from "../names/hfconfig.js";
+import { answer, start, strong, UNANSWERED } from "../tools/page.js";
+import { whichOne } from "../tools/which.js";
 import * as PredictAnswer from "./answer.js";
 import * as Described from "./facts.js";
 import * as Paste from "./paste.js";
@@ -105,19 +106,18 @@ function machineOf(known, state) {
   return whole?.machine;
 }
 
-/** @type {{key: string, reply: Answer.Reply} | undefined} */
+/** @type {{key: string, reply: Answer} | undefined} */
 let last;
 
 /** @param {Knowledge} known @param {Prediction} a @param {PredictAnswer["system"]} system */
 function answered(known, a, system) {
-  const files = offeredFiles(known, a.case.model, a.case.runtime);
-  get("quantizations", HTMLElement).replaceChildren(...files.map((id) => new Option(id)));
+  suggest("quantization", offeredFiles(known, a.case.model, a.case.runtime));
   const { body = [], ...verdict } = PredictAnswer.reply(a, system);
   const memory = body.findIndex((part) => part instanceof Element && part.id === "fit");
   return { ...verdict, body: [...body.slice(0, memory), ...Paste.changes(a), ...body.slice(memory)] };
 }
 
-/** @param {Knowledge} known @param {State} state */
+/** @param {Knowledge} known @param {State} state @returns {Promise<Answer>} */
 async function reply(known, state) {
   const question = state.valid && questionOf(known, state);
   if (question && state.valid) {
@@ -131,16 +131,18 @@ async function reply(known, state) {
     const unknown = problems.find((problem) => problem.candidates);
     if (unknown && PICKED.includes(unknown.field))
       return {
-        headline: `Which ${unknown.field === "model" ? "model" : "machine"} is it?`,
-        more: ["Name it above, or choose under its box."],
+        verdict: [
+          strong(`Which ${unknown.field === "model" ? "model" : "machine"} is it?`),
+          " Name it above, or choose under its box.",
+        ],
         tone: "warn",
       };
     if (unknown)
-      return Answer.whichOne(known, unknown, state.text(unknown.field), (name) => state.set({ [unknown.field]: name }));
+      return whichOne(known, unknown, state.text(unknown.field), (name) => state.set({ [unknown.field]: name }));
     blame(state, problems);
   }
   unfold("[aria-invalid=true]");
-  return Answer.MEND;
+  return UNANSWERED;
 }
 
 /** Opens the folded parts that hold such a field. @param {string} selector */
@@ -198,18 +200,6 @@ function outdatedBy(known, state, edited) {
   return [...(card === before ? [] : OUTDATED_BY.device), ...statedInBox(known, state).map(({ name }) => name)];
 }
 
-/** @param {Knowledge} known @param {State} state */
-function showPickers(known, state) {
-  for (const [id, kind] of /** @type {const} */ ([
-    ["model", "model"],
-    ["device", "machine"],
-    ["like", "machine"],
-  ])) {
-    noteOf(input(id)).hidden = state.text(id) === OTHER;
-    pick(known, input(id), kind);
-  }
-}
-
 /** @param {Knowledge} known @param {State} state @param {string} edited */
 function change(known, state, edited) {
   const outdated = outdatedBy(known, state, edited).filter((name) => state.text(name));
@@ -223,8 +213,9 @@ function change(known, state, edited) {
   const isAsked = (/** @type {object} */ w) =>
     Object.entries(lengthsOf(w)).every(([name, value]) => state.number(name) === value);
   get("work", HTMLSelectElement).value = works.find(isAsked)?.id ?? "";
-  showPickers(known, state);
-  Answer.show(() => reply(known, state));
+  for (const id of PICKED) noteOf(input(id)).hidden = state.text(id) === OTHER;
+  showPickers(known);
+  answer(() => reply(known, state));
 }
 
 /** Spells a link's ids as names, where the name means just the same. @param {Knowledge} known @param {State} state */
@@ -242,15 +233,18 @@ function configFault(text) {
   return fault ? `This can’t be read: ${fault}.` : "";
 }
 
-Answer.start((known) => {
+start(async () => {
+  const known = await ready();
   const { runtimes, kv_types } = known.tables;
-  const offers = {
-    backend: backends,
-    runtime: runtimes.map(({ name }) => name),
-    kv_cache: kv_types.map(({ id }) => id),
-  };
-  for (const [name, values] of Object.entries(offers))
-    form.append(make("datalist", { id: `${name}-list` }, ...values.map((value) => new Option(value))));
+  suggest("backend", backends);
+  suggest(
+    "runtime",
+    runtimes.map(({ name }) => name),
+  );
+  suggest(
+    "kv_cache",
+    kv_types.map(({ id }) => id),
+  );
   get("work", HTMLSelectElement).prepend(...works.map(({ id, label }) => new Option(label, id)));
   const linked = new URLSearchParams(location.search);
   input("device").value = yourMachine() || input("device").value;

@@ -1,7 +1,7 @@
 /** The box for a server's command: what it fills in, what a link keeps of it, and what to change. */
 import * as Flags from "../estimate/flags.js";
 import { namesIn } from "../estimate/typed.js";
-import { copyButton } from "../lib/copy-button.js";
+import { commandBox } from "../lib/command-box.js";
 import { get, make } from "../lib/dom.js";
 import { remember } from "../lib/form.js";
 
@@ -38,7 +38,7 @@ export function namedBy(known, text) {
 /** @param {Prediction} a */
 export function changes(a) {
   const item = (/** @type {PredictChange} */ { text, command }) =>
-    make("li", {}, text, ...(command ? [copyButton(make("pre", { class: "copy" }, make("code", {}, command)))] : []));
+    make("li", {}, text, ...(command ? [commandBox(command)] : []));
   if (a.changes.length === 0) return [];
   return [make("h2", {}, "What to change"), make("ul", { id: "changes" }, ...a.changes.map(item))];
 }

@@ -166,6 +166,7 @@ function implied() {
 const runID = (/** @type {string} */ text) => (/^[0-9a-f]{12}$/.test(text) ? "" : "That is not a run's id.");
 const state = Form.bind(get("simulator", HTMLFormElement), {
   change,
+  others: ["machine"],
   checks: Object.fromEntries(SUFFIXES.map((suffix) => [`run${suffix}`, runID])),
 });
 const converter = Form.bind(get("converter", HTMLFormElement), {

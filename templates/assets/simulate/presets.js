@@ -14,6 +14,7 @@
 
 /** The simulator's list of measured setups, narrowed as the reader types. */
 import * as Dom from "../lib/dom.js";
+import { cardIn, yourMachine } from "../lib/machine.js";
 import * as Numfmt from "../lib/numfmt.js";
 import { searchOf } from "../names/search.js";
 import { once } from "../names/words.js";
@@ -30,6 +31,12 @@ const search = once(() =>
 );
 const find = get("find", HTMLInputElement);
 find.addEventListener("focus", search); // A reader who enters the box is about to type.
+
+// The reader's own machine leads, at any size, if it was measured.
+const yours = cardIn(yourMachine())
+  .replace(/\d+ ?GB.*/i, "")
+  .trim();
+if (yours && search()(yours).length > 0) find.value = yours;
 
 /**
  * Lists the presets, each with a button for either action.

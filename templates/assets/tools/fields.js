@@ -4,7 +4,7 @@ import * as Amount from "../lib/amount.js";
 import { offeredFiles } from "../lib/files.js";
 import * as Form from "../lib/form.js";
 import { machineQuestion, yourMachine } from "../lib/machine.js";
-import { machineText, pick } from "../lib/picker.js";
+import { machineText, showPickers } from "../lib/picker.js";
 import { link, strong, Unanswerable } from "./page.js";
 import { index } from "./records.js";
 
@@ -31,14 +31,6 @@ const findMachine = remembered((names, text) => ({
 /** @param {HTMLFormElement} form @param {string} name */
 export const control = (form, name) =>
   /** @type {HTMLInputElement | HTMLSelectElement} */ (form.elements.namedItem(name));
-
-/** Brings the pickers up to date. A box says by its list which names it takes. @param {Knowledge} known */
-function showPickers(known) {
-  for (const box of document.querySelectorAll("input")) {
-    const list = box.getAttribute("list");
-    if (list === "models" || list === "devices") pick(known, box, list === "models" ? "model" : "machine");
-  }
-}
 
 /** Keeps the quantizations that exist for the form's model and runtime, and the chosen one. @param {HTMLFormElement} form @param {Knowledge} known */
 function narrowMenu(form, known) {

@@ -1,4 +1,4 @@
-/** What Plan's and Compare's answers are made of, and the frame that shows the latest one. */
+/** What the tools' answers are made of, and the frame that shows the latest one. */
 import { get, make } from "../lib/dom.js";
 import { LoadError } from "../lib/load.js";
 
@@ -79,9 +79,11 @@ export class Unanswerable extends Error {
 }
 
 /** @type {Answer} */
-export const UNANSWERED = { verdict: ["Correct the marked field to get an answer."], tone: "warn" };
+export const UNANSWERED = { verdict: [strong("Correct the marked field to get an answer.")], tone: "warn" };
 
 let questions = 0;
+/** @type {Answer | undefined} */
+let onPage;
 
 /**
  * A map that lets the reader go on typing, and gives up once there is a later question.
@@ -120,12 +122,15 @@ export async function answer(work) {
   body.setAttribute("aria-busy", "true");
   const found = await (async () => work())().catch(explain);
   if (question !== questions) return;
-  const focused = document.activeElement;
-  verdict.className = `notice verdict ${found.tone ?? ""}`;
-  verdict.replaceChildren(...found.verdict);
-  body.replaceChildren(...(found.body ?? []));
-  if (focused && !focused.isConnected) (document.getElementById(focused.id) ?? verdict).focus();
-  await found.shown?.();
+  if (found !== onPage) {
+    onPage = found;
+    const focused = document.activeElement;
+    verdict.className = `notice verdict ${found.tone ?? ""}`;
+    verdict.replaceChildren(...found.verdict);
+    body.replaceChildren(...(found.body ?? []));
+    if (focused && !focused.isConnected) (document.getElementById(focused.id) ?? verdict).focus();
+    await found.shown?.();
+  }
   if (question === questions) body.setAttribute("aria-busy", "false");
 }
 

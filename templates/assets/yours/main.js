@@ -8,7 +8,7 @@ import { withRuns } from "../lib/estimator.js";
 import { remember } from "../lib/form.js";
 import { ignoreFailedLoad, LoadError, ROOT } from "../lib/load.js";
 import { rememberMachine, yourMachine } from "../lib/machine.js";
-import { pick } from "../lib/picker.js";
+import { showPickers } from "../lib/picker.js";
 import { namesOf, readyWithGrid, wholeMachine } from "../lib/whole-machine.js";
 
 const CHAT = { work: works[0], bits: 4 };
@@ -56,7 +56,7 @@ async function show(place, text) {
   place.ariaBusy = "true";
   try {
     const predictor = await readyWithGrid();
-    if (box) pick(predictor, box, "machine");
+    showPickers(predictor);
     const machine = wholeMachine(predictor, text)?.machine;
     const isOwnPage = machine?.device === pageDevice;
     const answer = machine ? await (isOwnPage ? whatToRun : howItRuns)(machine) : [];
