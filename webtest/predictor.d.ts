@@ -221,7 +221,7 @@ interface PredictTables extends CatalogData {
 declare const PredictorData: PredictTables;
 
 declare module "go:physics" {
-  export const maxContext: number, maxUsers: number, shares: Record<"card" | "checked" | "shared" | "macStep", number>;
+  export const maxContext: number, maxUsers: number, shares: Record<"card" | "checked" | "shared" | "macStep" | "oldSmallMac" | "oldMac", number>;
 }
 
 declare module "go:estimate" {

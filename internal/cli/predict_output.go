@@ -67,7 +67,7 @@ func printPrediction(out io.Writer, a *estimate.Prediction) error {
 		line("Offload", o.Flag+", with "+numfmt.Text(o.RAMGiB)+" GiB in system RAM")
 	}
 	if m := a.Memory; m.LongestContext > 0 {
-		line("Room for", numfmt.Count(m.LongestContext)+" tokens of context, or "+numfmt.Plural(int(m.MostUsers), "user")+" at this one")
+		line("Room for", numfmt.Count(m.LongestContext)+" tokens of context, or "+numfmt.Plural(int(m.MostUsers), "request")+" of the asked length at once")
 	}
 	for i, split := range []*estimate.Split{a.PrefillSplit, a.DecodeSplit} {
 		if split != nil {

@@ -76,7 +76,7 @@ func (p *Estimator) caveats(m *corrected, a *Prediction) []string {
 		when(q.Users > 1 && !seen["users family="+d.Family+" engine="+m.engine], "Batching is not measured on a device like this one with such a runtime."),
 		when(m.stages > 1, "Several devices take the layers in turn, which adds memory but no decode speed."),
 		when(m.drafter != nil && !seen["speculation"], "No run uses speculation, so its gain is a prior."),
-		when(a.Memory.Tight, "Memory is tight: a desktop or another program on the same device may push it over."),
+		when(a.Memory.Tight, m.tightness()),
 		when(m.ServerContext > 0 && a.Memory.Context < math.Min(usual.Context, modelLimit(m.Model)), "Each conversation can hold only "+numfmt.Count(a.Memory.Context)+" tokens."),
 		when(m.engine == ggml && m.Backend == "CUDA" && m.FlashAttention == "on" && !slices.Contains(fastCaches, m.KVCache), "Default CUDA builds have no flash attention for this cache type, and are then far slower."),
 		when(d.Members != nil && m.TensorSplit != "", "Give -ts in the order in which llama-server --list-devices shows the cards."),
@@ -90,6 +90,15 @@ func (p *Estimator) caveats(m *corrected, a *Prediction) []string {
 		when(a.Memory.Context > modelLimit(m.Model), "The context is longer than the model's limit of "+numfmt.Count(modelLimit(m.Model))+" tokens."),
 		when(unmeasured && slices.Contains(d.Unverified, "bandwidth_gb_s"), "The catalog's bandwidth for this device is unverified."),
 	)
+}
+
+// tightness says what may push a setup over that only just fits.
+func (s *setup) tightness() string {
+	if s.system.WithheldBytes() == 0 {
+		return "Memory is tight: a desktop or another program on the same device may push it over."
+	}
+	limit := strconv.Itoa(int(s.system.UsableBytes() / s.system.Count / (1 << 20)))
+	return "Memory is tight: close other programs, and on an older macOS first run sudo sysctl iogpu.wired_limit_mb=" + limit + "."
 }
 
 // tooBig words the shortfall with as many digits as it takes to show it.

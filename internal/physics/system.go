@@ -106,13 +106,20 @@ var shares = struct {
 	Shared float64 `json:"shared"`
 	// A Mac's share is the catalog's at 16 GB, and grows by MacStep with each doubling: 25.0 GiB of 32, and 51.9 of 64.
 	MacStep float64 `json:"macStep"`
-}{Card: 0.98, Checked: 0.92, Shared: 0.92, MacStep: 0.03}
+	// Older versions of macOS offer OldSmallMac up to 32 GB, and OldMac of more.
+	OldSmallMac float64 `json:"oldSmallMac"`
+	OldMac      float64 `json:"oldMac"`
+}{Card: 0.98, Checked: 0.92, Shared: 0.92, MacStep: 0.03, OldSmallMac: 2.0 / 3, OldMac: 0.75}
+
+func (s *System) isMac() bool {
+	return s.Device.UsableShare > 0 && s.Device.Kind == catalog.Unified && strings.EqualFold(s.Device.Vendor, "apple")
+}
 
 // UsableBytes is what the devices offer a runtime, or 0 if their memory is unknown.
 func (s *System) UsableBytes() float64 {
 	d, share := s.Device, shares.Card
 	switch {
-	case d.UsableShare > 0 && d.Kind == catalog.Unified && strings.EqualFold(d.Vendor, "apple"):
+	case s.isMac():
 		share = math.Min(d.UsableShare+shares.MacStep*math.Log2(math.Max(s.MemoryGB, 16)/16), 1)
 	case d.UsableShare > 0:
 		share = d.UsableShare
@@ -122,6 +129,18 @@ func (s *System) UsableBytes() float64 {
 		share = shares.Checked
 	}
 	return s.Count * s.MemoryGB * GiB * share
+}
+
+// WithheldBytes is the part of UsableBytes that an older version of the operating system does not offer.
+func (s *System) WithheldBytes() float64 {
+	if !s.isMac() {
+		return 0
+	}
+	share := shares.OldMac
+	if s.MemoryGB <= 32 {
+		share = shares.OldSmallMac
+	}
+	return math.Max(s.UsableBytes()-s.Count*s.MemoryGB*GiB*share, 0)
 }
 
 // Holds reports whether the weights and one user's cache fit, before anything that a runtime adds.

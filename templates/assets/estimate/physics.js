@@ -172,14 +172,24 @@ export class System extends Weights {
     return this.peakFLOPs() / this.promptFLOPs();
   }
 
+  isMac() {
+    const { usable_share, kind, vendor } = this.device;
+    return usable_share > 0 && kind === "unified" && vendor.toLowerCase() === "apple";
+  }
+
   /** What the devices offer a runtime; 0 if unknown. */
   usableBytes() {
-    const { usable_share, kind, vendor, form, memory_type } = this.device;
+    const { usable_share, kind, form, memory_type } = this.device;
     let share =
       usable_share ||
       (kind !== "gpu" ? shares.shared : form === "server" && memory_type === "gddr" ? shares.checked : shares.card);
-    if (usable_share && kind === "unified" && vendor.toLowerCase() === "apple")
-      share = Math.min(share + shares.macStep * Math.log2(Math.max(this.memoryGB, 16) / 16), 1);
+    if (this.isMac()) share = Math.min(share + shares.macStep * Math.log2(Math.max(this.memoryGB, 16) / 16), 1);
     return this.count * this.memoryGB * GIB * share;
+  }
+
+  /** The part of that which an older version of the operating system does not offer. */
+  withheldBytes() {
+    const share = this.memoryGB <= 32 ? shares.oldSmallMac : shares.oldMac;
+    return this.isMac() ? Math.max(this.usableBytes() - this.count * this.memoryGB * GIB * share, 0) : 0;
   }
 }

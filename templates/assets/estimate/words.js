@@ -72,7 +72,7 @@ export function caveats(m, a) {
       "Batching is not measured on a device like this one with such a runtime.",
     s.stages > 1 && "Several devices take the layers in turn, which adds memory but no decode speed.",
     s.draft && !seen.speculation && "No run uses speculation, so its gain is a prior.",
-    a.memory.tight && "Memory is tight: a desktop or another program on the same device may push it over.",
+    a.memory.tight && tightness(s),
     c.server_context > 0 &&
       a.memory.context < Math.min(usual.context, limit) &&
       `Each conversation can hold only ${Numfmt.count(a.memory.context)} tokens.`,
@@ -141,4 +141,11 @@ export function basis(a) {
     !a.decode_tps && "No decode without an output.",
     ...a.caveats,
   ]).join(" ");
+}
+
+/** What may push a setup over that only just fits. @param {import("./setup.js").Setup} s */
+function tightness({ system: w }) {
+  if (!w.withheldBytes()) return "Memory is tight: a desktop or another program on the same device may push it over.";
+  const limit = Math.floor(w.usableBytes() / w.count / 2 ** 20);
+  return `Memory is tight: close other programs, and on an older macOS first run sudo sysctl iogpu.wired_limit_mb=${limit}.`;
 }

@@ -110,7 +110,7 @@ function memory({ memory: m, fits, offload, limit, case: c }) {
     fit = `${fits ? "Fits" : "On the card"}${m.tight ? ", tight" : ""}: ${needed} of ${usable} usable GiB`;
   else if (m.needed_gib < m.usable_gib) fit = "Does not fit";
   const reason = m.longest_context === c.model.max_context ? " (the model’s limit)" : "";
-  const room = `Longest context: ${Numfmt.count(m.longest_context)} tokens${reason}. Most users at this context: ${Numfmt.count(m.most_users)}.`;
+  const room = `Longest context: ${Numfmt.count(m.longest_context)} tokens${reason}. Requests of the asked length that fit at once: ${Numfmt.count(m.most_users)}.`;
   return [
     make("h2", { id: "fit" }, fit),
     ...Pictures.bar(
