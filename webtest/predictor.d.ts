@@ -160,6 +160,7 @@ interface Prediction {
   decode_split: PredictSplit | null;
   basis: string;
   assumed: string[];
+  preparations: string[];
   caveats: string[];
   measured: PredictEvidence[];
   older: PredictEvidence[];

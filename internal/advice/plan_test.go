@@ -174,3 +174,16 @@ func TestOwnedRentedAndAPIStandSideBySide(t *testing.T) {
 		t.Errorf("a machine that is too slow can't win: %+v", p)
 	}
 }
+
+func TestAPlanSaysWhatToDoBeforeItsCommandIsRun(t *testing.T) {
+	t.Parallel()
+	ask := planner(t)
+	for query, step := range map[string]string{
+		"device=RTX 3090&runtime=Ollama": "Quit any running Ollama",
+		"device=3090 %2B 3060":           "Give -ts in the order",
+	} {
+		if p := ask("machine", query); !strings.Contains(strings.Join(p.Details, " "), step) {
+			t.Errorf("%s: %q lacks %q", query, p.Details, step)
+		}
+	}
+}

@@ -252,7 +252,7 @@ func BenchmarkPredict(b *testing.B) {
 func TestWhatOnlyANewMacOSHoldsIsTightAndSaysHowToRaiseTheLimit(t *testing.T) {
 	mac := func(gb float64) func(*estimate.Case) { return func(c *estimate.Case) { c.MemoryGB = gb } }
 	between := answer(t, shipped(), ask("codellama-34b", "Q5_K_M", "m2-max", mac(32), func(c *estimate.Case) { c.ServerContext = 1024 }))
-	if m := between.Memory; m.Usable-m.Needed < 1 || !m.Tight || !strings.Contains(strings.Join(between.Caveats, " "), "iogpu.wired_limit_mb=25559.") {
+	if m := between.Memory; m.Usable-m.Needed < 1 || !m.Tight || !strings.Contains(strings.Join(between.Caveats, " "), "iogpu.wired_limit_mb=25559”") {
 		t.Errorf("got %+v and %q", m, between.Caveats)
 	}
 	if roomy := answer(t, shipped(), ask("codellama-34b", "Q5_K_M", "m2-max", mac(64))); roomy.Memory.Tight {

@@ -34,7 +34,8 @@ type Prediction struct {
 	PrefillSplit *Split   `json:"prefill_split"`
 	DecodeSplit  *Split   `json:"decode_split"`
 
-	Command      string   `json:"command"` // starts this very setup; empty where none can
+	Command      string   `json:"command"`      // starts this very setup; empty where none can
+	Preparations []string `json:"preparations"` // the caveats to act on before the command is run
 	Changes      []Change `json:"changes"`
 	UnknownFlags []string `json:"unknown_flags"` // of a command that was read
 
@@ -134,6 +135,7 @@ func (p *Estimator) answer(asked Case, detail int) (*Prediction, []problem.Probl
 	default:
 		m.addSpeeds(a)
 		a.Command = p.command(m.setup).line
+		a.Preparations = preparations(m, a)
 	}
 	if !explained {
 		return a, nil
@@ -147,7 +149,7 @@ func (p *Estimator) answer(asked Case, detail int) (*Prediction, []problem.Probl
 		return a, nil
 	}
 	m.addRoom(a)
-	a.Changes, a.Caveats = p.improvements(m, a), append(a.Caveats, p.caveats(m, a)...)
+	a.Changes, a.Caveats = p.improvements(m, a), append(append(a.Caveats, a.Preparations...), p.caveats(m, a)...)
 	if a.Basis = basis(a); detail == withWorking {
 		a.Working = m.workings(a)
 	}
@@ -160,7 +162,7 @@ func (m *corrected) unanswered() *Prediction {
 	h := m.weigh(q)
 	gib := func(bytes float64) float64 { return shown(m.replicas * bytes / physics.GiB) }
 	a := &Prediction{
-		Case: m.Case, Kind: None, Remedies: []string{}, Caveats: []string{}, Changes: []Change{}, UnknownFlags: append([]string{}, m.unknownFlags...), Offload: m.offload(q),
+		Case: m.Case, Kind: None, Remedies: []string{}, Preparations: []string{}, Caveats: []string{}, Changes: []Change{}, UnknownFlags: append([]string{}, m.unknownFlags...), Offload: m.offload(q),
 		Ceilings: Ceilings{shown(m.replicas * m.system.PrefillCeiling()), shown(m.system.DecodeCeiling((q.Depth+q.Prompt)/4, 1))},
 		Memory: Memory{
 			Weights: gib(h.weights), Cache: gib(h.cache), Overhead: gib(h.overhead), Needed: gib(h.needed()), Usable: gib(h.usable),

@@ -76,19 +76,25 @@ func (p *Estimator) caveats(m *corrected, a *Prediction) []string {
 		when(q.Users > 1 && !seen["users family="+d.Family+" engine="+m.engine], "Batching is not measured on a device like this one with such a runtime."),
 		when(m.stages > 1, "Several devices take the layers in turn, which adds memory but no decode speed."),
 		when(m.drafter != nil && !seen["speculation"], "No run uses speculation, so its gain is a prior."),
-		when(a.Memory.Tight, m.tightness()),
 		when(m.ServerContext > 0 && a.Memory.Context < math.Min(usual.Context, modelLimit(m.Model)), "Each conversation can hold only "+numfmt.Count(a.Memory.Context)+" tokens."),
 		when(m.engine == ggml && m.Backend == "CUDA" && m.FlashAttention == "on" && !slices.Contains(fastCaches, m.KVCache), "Default CUDA builds have no flash attention for this cache type, and are then far slower."),
-		when(d.Members != nil && m.TensorSplit != "", "Give -ts in the order in which llama-server --list-devices shows the cards."),
 		when(d.Members != nil && a.Memory.Needed+1 < slices.Max(m.cardSizes()), "It would also fit on the largest card alone."),
 		when(refused != "", "No command is given, since "+m.Runtime+" has no flag for this: "+strings.ReplaceAll(refused, "_", " ")+"."),
-		when(strings.Contains(a.Command, placeholder), "No download of this file is known, so put its path in place of "+placeholder+"."),
-		when(a.Command != "" && m.Runtime == usual.Managed, "Quit any running Ollama first, or it keeps its own settings."),
 		when(len(m.unknownFlags) > 0, "These flags are not known, and were left out: "+problem.Plain(strings.Join(m.unknownFlags, " "))+"."),
 		when(m.MemoryGB == 0, "The device's memory is not known, so the fit was not checked."),
 		when(m.Quantization.Assumed, "The catalog lacks "+m.Quantization.ID+", so its width is taken from its name."),
 		when(a.Memory.Context > modelLimit(m.Model), "The context is longer than the model's limit of "+numfmt.Count(modelLimit(m.Model))+" tokens."),
 		when(unmeasured && slices.Contains(d.Unverified, "bandwidth_gb_s"), "The catalog's bandwidth for this device is unverified."),
+	)
+}
+
+// preparations says what to do before the command is run.
+func preparations(m *corrected, a *Prediction) []string {
+	return sentences(
+		when(a.Memory.Tight, m.tightness()),
+		when(m.Device.Members != nil && m.TensorSplit != "", "Give -ts in the order in which llama-server --list-devices shows the cards."),
+		when(strings.Contains(a.Command, placeholder), "No download of this file is known, so put its path in place of "+placeholder+"."),
+		when(a.Command != "" && m.Runtime == usual.Managed, "Quit any running Ollama first, or it keeps its own settings."),
 	)
 }
 
@@ -98,7 +104,7 @@ func (s *setup) tightness() string {
 		return "Memory is tight: a desktop or another program on the same device may push it over."
 	}
 	limit := strconv.Itoa(int(s.system.UsableBytes() / s.system.Count / (1 << 20)))
-	return "Memory is tight: close other programs, and on an older macOS first run sudo sysctl iogpu.wired_limit_mb=" + limit + "."
+	return "Memory is tight: close other programs, and on an older macOS first run “sudo sysctl iogpu.wired_limit_mb=" + limit + "”."
 }
 
 // tooBig words the shortfall with as many digits as it takes to show it.

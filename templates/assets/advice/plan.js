@@ -68,8 +68,9 @@ export async function planForCommand(desk, question, stated, numbers) {
   if (problem) return { problem };
   try {
     const { answer, more, assumed, notes, bands, pick, measure, tips } = await PLANNERS[question](desk, stated);
+    const details = [...(pick?.prediction?.preparations ?? []), ...more, ...notes].filter(Boolean);
     return {
-      ...{ answer, details: [...more, ...notes].filter(Boolean), assumed: assumed.filter(Boolean) },
+      ...{ answer, details, assumed: assumed.filter(Boolean) },
       ...{ command: pick?.prediction?.command || undefined, measure: measure || undefined, tips },
       options: bands.flatMap(({ options, aside }) => (aside ? [] : options.map(fieldsOf))),
     };

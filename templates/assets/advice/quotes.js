@@ -108,8 +108,10 @@ export class Quotes {
     const { isCard, quote } = this.device(device, memory_gb);
     const items = [{ count, quote }];
     const isMarkets = isCard && Number.isNaN(this.ownHost) && this.host !== undefined;
-    const hosts = isMarkets ? Math.ceil(count / CARDS_A_HOST) : 0;
-    if (isMarkets) items.push({ count: hosts, quote: this.#price("host", "a PC", this.host) });
+    // One command needs one machine. The market prices none with more slots, so several PCs' price stands for it.
+    const pcs = Math.ceil(count / CARDS_A_HOST);
+    const label = pcs > 1 ? `one machine with ${count} slots, priced as ${pcs} PCs` : "a PC";
+    if (isMarkets) items.push({ count: pcs, quote: this.#price("host", label, this.host) });
     else if (isCard && this.ownHost > 0) items.push({ count: 1, quote: this.quote("host", "a PC", {}, this.ownHost) });
     // The market's PC comes with some RAM, so a larger kit costs only the difference.
     const included = this.kits.find((kit) => isMarkets && kit.memory_gb === this.host?.memory_gb);
@@ -184,7 +186,7 @@ export class Quotes {
     let host = "you have a PC for any cards";
     if (this.ownHost > 0) host = `${dollars(this.ownHost)} for a PC around any cards`;
     else if (this.ownHost !== 0 && this.host)
-      host = `a tower PC for every two bare cards, at ${dollars(this.host.price_usd)} (${this.host.as_of}; make it 0 if you have one)`;
+      host = `a tower PC's price for every two bare cards, ${dollars(this.host.price_usd)} (${this.host.as_of}; make it 0 if you have one)`;
     return `US street prices before tax; ${host}`;
   }
 }

@@ -13,7 +13,7 @@ import { GIB } from "./physics.js";
 import { fitsRAM, holds, offloadOf, place, withSoldMemory } from "./placement.js";
 import { shown } from "./range.js";
 import { addSpeeds } from "./speeds.js";
-import { assumed, basis, caveats, titleOf, tooBig } from "./words.js";
+import { assumed, basis, caveats, preparations, titleOf, tooBig } from "./words.js";
 
 /** @typedef {import("./correct.js").Corrected} Corrected */
 
@@ -39,7 +39,7 @@ function unanswered(asked, m) {
       ...{ context: slotContext(s, q), longest_context: 0, most_users: 0 },
     },
     offload: s.offloaded ? offloadOf(s, q) : null,
-    ...{ queued: 0, remedies: [], limit: "", prefill_split: null, decode_split: null, basis: "" },
+    ...{ queued: 0, remedies: [], preparations: [], limit: "", prefill_split: null, decode_split: null, basis: "" },
     ...{ assumed: assumed(asked, m), caveats: [...m.case.notes], measured: [], older: [], nearest: [] },
   };
 }
@@ -86,6 +86,7 @@ export function answer(known, open, detail) {
   } else {
     addSpeeds(m, a);
     a.command = commandOf(known, m.setup).line;
+    a.preparations = preparations(m, a);
   }
   if (!explained) return reply;
   Object.assign(a, evidence(m));
@@ -94,7 +95,7 @@ export function answer(known, open, detail) {
   if (a.kind === "none") return reply;
   addRoom(m, a);
   a.changes = improvements(m, a);
-  a.caveats.push(...caveats(m, a));
+  a.caveats.push(...a.preparations, ...caveats(m, a));
   a.basis = basis(a);
   if (detail === "working") a.working = workings(m, a);
   return reply;

@@ -72,7 +72,6 @@ export function caveats(m, a) {
       "Batching is not measured on a device like this one with such a runtime.",
     s.stages > 1 && "Several devices take the layers in turn, which adds memory but no decode speed.",
     s.draft && !seen.speculation && "No run uses speculation, so its gain is a prior.",
-    a.memory.tight && tightness(s),
     c.server_context > 0 &&
       a.memory.context < Math.min(usual.context, limit) &&
       `Each conversation can hold only ${Numfmt.count(a.memory.context)} tokens.`,
@@ -81,11 +80,8 @@ export function caveats(m, a) {
       c.flash_attention === "on" &&
       !fastCaches.includes(c.kv_cache) &&
       "Default CUDA builds have no flash attention for this cache type, and are then far slower.",
-    d.members && c.tensor_split && "Give -ts in the order in which llama-server --list-devices shows the cards.",
     d.members && a.memory.needed_gib + 1 < Math.max(...cardSizes(c)) && "It would also fit on the largest card alone.",
     refused && `No command is given, since ${c.runtime} has no flag for this: ${refused.replaceAll("_", " ")}.`,
-    a.command.includes(placeholder) && `No download of this file is known, so put its path in place of ${placeholder}.`,
-    a.command && c.runtime === usual.managed && "Quit any running Ollama first, or it keeps its own settings.",
     a.unknown_flags.length > 0 && `These flags are not known, and were left out: ${a.unknown_flags.join(" ")}.`,
     !c.memory_gb && "The device's memory is not known, so the fit was not checked.",
     c.quantization.assumed && `The catalog lacks ${c.quantization.id}, so its width is taken from its name.`,
@@ -143,9 +139,18 @@ export function basis(a) {
   ]).join(" ");
 }
 
+/** What to do before the command is run. @param {Corrected} m @param {Prediction} a */
+export const preparations = ({ case: c, setup: s }, a) =>
+  sentences([
+    a.memory.tight && tightness(s),
+    c.device.members && c.tensor_split && "Give -ts in the order in which llama-server --list-devices shows the cards.",
+    a.command.includes(placeholder) && `No download of this file is known, so put its path in place of ${placeholder}.`,
+    a.command && c.runtime === usual.managed && "Quit any running Ollama first, or it keeps its own settings.",
+  ]);
+
 /** What may push a setup over that only just fits. @param {import("./setup.js").Setup} s */
 function tightness({ system: w }) {
   if (!w.withheldBytes()) return "Memory is tight: a desktop or another program on the same device may push it over.";
   const limit = Math.floor(w.usableBytes() / w.count / 2 ** 20);
-  return `Memory is tight: close other programs, and on an older macOS first run sudo sysctl iogpu.wired_limit_mb=${limit}.`;
+  return `Memory is tight: close other programs, and on an older macOS first run “sudo sysctl iogpu.wired_limit_mb=${limit}”.`;
 }

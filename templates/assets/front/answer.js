@@ -84,9 +84,6 @@ function runs(heading, list) {
   return items.length > 0 ? [make("h3", {}, heading), make("ul", {}, ...items)] : [];
 }
 
-/** @param {Prediction | null} [prediction] */
-export const commandOf = (prediction) => (prediction?.command ? [commandBox(prediction.command)] : []);
-
 /** @param {Prediction} p */
 function details(p) {
   const { case: c, memory } = p;
@@ -110,7 +107,7 @@ function details(p) {
       ...fact("Setup", [c.quantization.id, c.runtime, c.backend, `${c.kv_cache} KV cache`].filter(Boolean).join(", ")),
       ...fact("Memory", `${Numfmt.text(memory.needed_gib)} GiB${room}${inRAM}`),
     ),
-    ...commandOf(p),
+    ...(p.command ? [commandBox(p.command)] : []),
     make("p", { class: "muted" }, p.basis),
     ...runs("Its runs, which the figures above pool and adjust to this work", p.measured),
     ...runs("Older runs", p.older),

@@ -28,3 +28,10 @@ export function copyable(block) {
 
 /** @param {string} command */
 export const commandBox = (command) => copyable(make("pre", { class: "copy" }, make("code", {}, command)));
+
+/** An answer's command, if it has one, with what to do first. @param {Prediction | null} [prediction] */
+export function howToStart(prediction) {
+  if (!prediction?.command) return [];
+  const steps = prediction.preparations.map((text) => make("p", { class: "muted" }, text));
+  return [commandBox(prediction.command), ...steps];
+}

@@ -4,7 +4,7 @@ import { figuresOf } from "../advice/plan.js";
 import { speedOf } from "../advice/question.js";
 import { originOf } from "../advice/quotes.js";
 import { dollars, hardwareText, rough } from "../advice/words.js";
-import { commandBox } from "../lib/command-box.js";
+import { commandBox, howToStart } from "../lib/command-box.js";
 import { make } from "../lib/dom.js";
 import { figure } from "../lib/figure.js";
 import { HEADS, headroom, legend, setupLink } from "../tools/cases.js";
@@ -135,7 +135,7 @@ export function view(
     tone: isDoubtful ? "warn" : "",
     verdict: [strong(answer), " ", more.filter(Boolean).join(" "), assumed(assumptions)],
     body: [
-      ...commandOf(pick?.prediction?.command),
+      ...howToStart(pick?.prediction),
       ...commandOf(measure),
       ...tips.flatMap(({ text, command }) => [make("p", {}, text), ...commandOf(command)]),
       ...(next.length > 0 ? [links(...next)] : []),

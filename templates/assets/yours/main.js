@@ -1,8 +1,9 @@
 /** Leads the page of a model, a device, a configuration or a run with the answer for the reader's own machine. */
 import { works } from "go:grid";
 import { addressOf } from "../estimate/inputs.js";
-import { commandOf, sentenceOn, sentenceOnAdvice } from "../front/answer.js";
+import { sentenceOn, sentenceOnAdvice } from "../front/answer.js";
 import { advise, cellOf } from "../front/cell.js";
+import { howToStart } from "../lib/command-box.js";
 import { make } from "../lib/dom.js";
 import { withRuns } from "../lib/estimator.js";
 import { remember } from "../lib/form.js";
@@ -29,7 +30,7 @@ async function whatToRun(machine) {
   const advice = advise(predictor, cells);
   return [
     make("p", { class: "said" }, ...sentenceOnAdvice(advice)),
-    ...[advice?.whole, advice?.withRAM].flatMap(commandOf),
+    ...[advice?.whole, advice?.withRAM].flatMap(howToStart),
   ];
 }
 
@@ -44,7 +45,7 @@ async function howItRuns(machine) {
     : link(addressOf(cell.question), "Change anything");
   return [
     make("p", { class: box ? "said" : "muted" }, ...sentenceOn(predictor, cell), " ", onward),
-    ...(box && !pageDevice ? commandOf(predictor.predict(cell.question).prediction) : []),
+    ...(box && !pageDevice ? howToStart(predictor.predict(cell.question).prediction) : []),
   ];
 }
 
