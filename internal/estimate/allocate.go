@@ -57,7 +57,7 @@ func (p *Estimator) allocated(c Case, least float64) *setup {
 	isShort := func(h held) bool { return !h.fits() || q.Users > 1 && s.engine != server && !h.isRoomy() }
 
 	s.UBatch = cmp.Or(c.UBatch, usual.Pass[s.engine])
-	if s.engine == mlx && c.UBatch == 0 && isShort(sized(context, slots)) {
+	if s.engine == mlx && c.UBatch == 0 && !sized(context, slots).isRoomy() {
 		s.UBatch = usual.Pass[ggml]
 	}
 	if s.engine == server && c.GPUMemoryUtilization == 0 {

@@ -259,3 +259,11 @@ func TestWhatOnlyANewMacOSHoldsIsTightAndSaysHowToRaiseTheLimit(t *testing.T) {
 		t.Errorf("64 GB is tight: %+v", roomy.Memory)
 	}
 }
+
+// This very setup was reported to crash at MLX's own step, and to run at a smaller one.
+func TestATightMacReadsALongPromptInSmallerSteps(t *testing.T) {
+	a := answer(t, shipped(), ask("qwen3.5-35b-a3b", "MLX-4bit", "m2-pro", prompt(20000), func(c *estimate.Case) { c.MemoryGB = 32 }))
+	if !strings.Contains(a.Command, "--prefill-step-size 512") {
+		t.Errorf("got %q", a.Command)
+	}
+}

@@ -105,7 +105,7 @@ func (s *setup) weigh(q Requests) held {
 	m, cards := s.Model, s.system.Count
 	context, slots, pass := s.slotContext(q), float64(max(s.Slots, 1)), s.passTokens(physics.MaxContext)
 	h := held{weights: s.weightBytes(), cache: (1 - s.system.HostLayers) * s.slotsBytes(q), usable: s.system.UsableBytes()}
-	h.margin = math.Max(cards*allocation.Margin, s.system.WithheldBytes())
+	h.margin = cards*allocation.Margin + s.system.WithheldBytes()
 	activations := pass * float64(cmp.Or(m.HiddenSize, 4096)) * cmp.Or(allocation.Activations[s.engine], allocation.Activations[ggml])
 	scores, oneLayer := pass*context*float64(m.AttentionHeads), 2*physics.LayerValues(m)*context
 	driver := penalty(s.Device.Kind != catalog.CPU) * allocation.DriverContext

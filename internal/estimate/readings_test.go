@@ -126,7 +126,7 @@ func TestMemoryMatchesPublishedReadings(t *testing.T) {
 	}
 	median, p90 := percentiles(misses)
 	t.Logf("%d readings are missed by %.1f%% and %.1f%%; of %v, the wrong ones are %v", len(misses), median, p90, tried, wrong)
-	// Three failures hang on what their rows don't state: two Macs' limits, and vLLM's default number of sequences.
+	// Three failures hang on what their rows don't state: two Macs' limits, and vLLM's capture of CUDA graphs.
 	if median > 5 || p90 > 16 || 10*wrong["ran"] > tried["ran"] || wrong["out-of-memory"] > 3 {
 		t.Error("want at most 5% and 16%, a tenth of those that ran, and three of the failures")
 	}

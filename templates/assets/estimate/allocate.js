@@ -61,7 +61,7 @@ export function allocated(known, c, least) {
   const isShort = (/** @type {Held} */ h) => !fits(h) || (q.users > 1 && engine !== "server" && !isRoomy(h));
 
   own.ubatch ||= usual.pass[engine] ?? 0;
-  if (engine === "mlx" && !c.ubatch && isShort(sized(tokens, slots))) own.ubatch = usual.pass.ggml;
+  if (engine === "mlx" && !c.ubatch && !isRoomy(sized(tokens, slots))) own.ubatch = usual.pass.ggml;
   if (engine === "server" && !c.gpu_memory_utilization) {
     own.gpu_memory_utilization = c.device.kind === "gpu" ? usual.shares[0] : usual.sharedShare;
     if (!isRoomy(sized(tokens, slots))) own.gpu_memory_utilization = usual.shares[1];

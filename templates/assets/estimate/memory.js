@@ -73,7 +73,7 @@ export function weigh(s, q) {
   const [tokens, slots, pass] = [slotContext(s, q), Math.max(c.slots, 1), passTokens(s, maxContext)];
   const h = {
     ...{ weights: weightBytes(s), cache: (1 - w.hostLayers) * slotsBytes(s, q), overhead: 0, eachCard: 0 },
-    ...{ usable: w.usableBytes(), spare: 0, margin: Math.max(cards * allocation.margin, w.withheldBytes()) },
+    ...{ usable: w.usableBytes(), spare: 0, margin: cards * allocation.margin + w.withheldBytes() },
   };
   const activations = pass * (m.hidden_size || 4096) * (allocation.activations[engine] ?? allocation.activations.ggml);
   const [scores, oneLayer] = [pass * tokens * m.attention_heads, 2 * layerValues(m) * tokens];
