@@ -109,6 +109,17 @@ func TestUnlikeCardsAreOneMachineInCompare(t *testing.T) {
 	p.WantText("#device-read", "RTX 3090 + RTX 3060, 36 GB")
 }
 
+func TestALinkToPredictKeepsHowTheCardsAreUsed(t *testing.T) {
+	p := openShipped(t, "index.html")
+	for machine, flag := range map[string]string{"3090+%2B+3060": "-ts 1,0", "2x+3090": "-sm tensor"} {
+		ask(p, "plan/index.html?question=machine&device="+machine)
+		p.WantText("main", flag)
+		_, query, _ := strings.Cut(p.Attribute(`#answer a[href*="predict/"]`, "href"), "?")
+		ask(p, "predict/index.html?"+query)
+		p.WantText("main", flag)
+	}
+}
+
 func TestAChoiceOfCardsKeepsTheTypedRAM(t *testing.T) {
 	p := openShipped(t, "index.html")
 	for _, page := range []string{"predict", "diagnose", "compare"} {

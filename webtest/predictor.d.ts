@@ -9,6 +9,8 @@ interface OpenCase extends Inputs {
   device: CatalogDevice;
   quantization?: CatalogQuantization;
   notes: string[];
+  /** The name of all the unlike cards, where some stay idle. */
+  machine?: string;
   /** These come from a typed command. */
   unknownFlags?: string[];
   pinned?: boolean;

@@ -33,6 +33,9 @@ func TestVerdictsAndTheirLikeliestCauses(t *testing.T) {
 		{llama + "8 users, TTFT 30 s", "", "slower", "Requests are queueing", ""},
 		{"20 tok/s on a 3090", "llama-server -m Qwen3-8B-Q4_K_M.gguf -ngl 20", "slower", "Part of the model is running on the CPU", ""},
 		{"20 tok/s decode and 900 prefill on a 3090", "llama-server -m Qwen3-8B-Q4_K_M.gguf -ngl 99 -fa on -ub 2048", "slower", "", "-ngl|-fa|-ub"},
+		{"Qwen3-8B Q4_K_M on 3060 + 3090, 80 tok/s", "", "normal", "A slower card", ""},
+		{"80 tok/s on 3090 + 3060", "llama-server -m Qwen3-8B-Q4_K_M.gguf -ngl 99", "normal", "A slower card", ""},
+		{"130 tok/s on 3090 + 3060", "llama-server -m Qwen3-8B-Q4_K_M.gguf -ngl 99 -ts 1,0", "normal", "", "-ts|-sm"},
 		{"20 tok/s on a 3090", "rm -rf 'x", "unknown", "", ""},
 
 		// These follow public reports whose cause was found.

@@ -60,33 +60,56 @@ func (c *Catalog) ramIn(text string) *Device {
 	return &Device{ID: id, Name: name, ShortName: name, Kind: CPU, MemoryType: "ddr", Dies: 1, BandwidthGBs: math.Round(float64(speed*channels)*0.08) / 10}
 }
 
-// mixOf returns unlike cards as one device with all their memory. Each holds layers in proportion
-// to its memory and they take turns, so each rate is a harmonic mean. The rest is the largest card's.
-func mixOf(cards []*Device) *Device {
+// AreUnlike reports whether some cards differ in kind or in memory.
+func AreUnlike(cards []*Device) bool {
+	return slices.ContainsFunc(cards, func(d *Device) bool { return d.ID != cards[0].ID || d.MemoryGB != cards[0].MemoryGB })
+}
+
+// MixOf returns unlike cards as one device with all their memory, each holding layers in proportion
+// to its own. Its other facts are the largest card's.
+func MixOf(cards []*Device) *Device {
 	largest := slices.MaxFunc(cards, func(a, b *Device) int { return cmp.Compare(a.MemoryGB, b.MemoryGB) })
 	mix := &Device{
 		Kind: GPU, Vendor: largest.Vendor, Family: largest.Family, MemoryType: largest.MemoryType, Form: largest.Form, PCIe: largest.PCIe,
 		MatrixUnits: largest.MatrixUnits, Dies: 1, Members: cards,
 	}
 	var ids, names []string
+	var sizes []float64
 	for _, d := range cards {
-		ids, names, mix.MemoryGB = append(ids, d.ID), append(names, d.ShortName), mix.MemoryGB+d.MemoryGB
+		size := ""
+		if len(d.OtherMemoryGB) > 0 {
+			size = fmt.Sprintf(" %v GB", d.MemoryGB)
+		}
+		ids, names, mix.MemoryGB = append(ids, d.ID+size), append(names, d.ShortName+size), mix.MemoryGB+d.MemoryGB
+		sizes = append(sizes, d.MemoryGB)
 		if d.Vendor != largest.Vendor {
 			mix.Vendor = ""
 		}
 	}
-	mean := func(rate func(*Device) float64) float64 {
-		seconds := 0.0
-		for _, d := range cards {
-			seconds += d.MemoryGB / rate(d)
-		}
-		return math.Round(10*mix.MemoryGB/seconds) / 10
-	}
 	mix.ID, mix.Name, mix.ShortName = strings.Join(ids, " + "), strings.Join(names, " + "), strings.Join(names, " + ")
-	mix.BandwidthGBs = mean(func(d *Device) float64 { return d.BandwidthGBs })
-	mix.TFLOPS = mean(func(d *Device) float64 { return d.TFLOPS })
-	mix.VectorTFLOPS = mean(func(d *Device) float64 { return d.VectorTFLOPS })
-	return mix
+	return mix.Paced(sizes, false)
+}
+
+// Paced returns a mix with the rates of like cards that would do the same work as fast, given each card's share of it.
+// Cards that take turns add their times. Cards that work at once all wait for the slowest.
+func (d *Device) Paced(shares []float64, atOnce bool) *Device {
+	pace := func(rate func(*Device) float64) float64 {
+		var work, inTurn, slowest float64
+		for i, card := range d.Members {
+			if shares[i] > 0 {
+				work, inTurn, slowest = work+shares[i], inTurn+shares[i]/rate(card), math.Max(slowest, shares[i]/rate(card))
+			}
+		}
+		if atOnce {
+			inTurn = slowest * float64(len(d.Members))
+		}
+		return math.Round(10*work/inTurn) / 10
+	}
+	paced := *d
+	paced.BandwidthGBs = pace(func(card *Device) float64 { return card.BandwidthGBs })
+	paced.TFLOPS = pace(func(card *Device) float64 { return card.TFLOPS })
+	paced.VectorTFLOPS = pace(func(card *Device) float64 { return card.VectorTFLOPS })
+	return &paced
 }
 
 // cardsOfSize offers the desktop cards of a size, in the catalog's order, for a text such as "a 12 GB card".

@@ -60,8 +60,8 @@ func (c *Catalog) readMachine(text string) MachineMatch {
 	m := MachineMatch{}
 	tidied := tidyMachine(text)
 	rest := c.takeRAM(&m, tidied)
-	if cards := c.cardsIn(rest); len(distinct(cards)) > 1 {
-		m.Device, m.Count = mixOf(cards), 1
+	if cards := c.cardsIn(rest); AreUnlike(cards) {
+		m.Device, m.Count = MixOf(cards), 1
 		return m
 	}
 	m.Count, rest = takeCount(rest)
@@ -122,7 +122,13 @@ func (c *Catalog) cardsIn(text string) (cards []*Device) {
 	}
 	for _, part := range parts {
 		count, name := takeCount(strings.TrimSpace(part))
-		if d, _ := c.matchDevice(deviceWords(name)); d != nil && d.Kind == GPU && d.MemoryGB > 0 {
+		typed := deviceWords(name)
+		if d, _ := c.matchDevice(typed); d != nil && d.Kind == GPU && d.MemoryGB > 0 {
+			card := MachineMatch{Device: d, Count: count}
+			if c.readSizes(&card, typed); slices.Contains(d.OtherMemoryGB, card.MemoryGB) {
+				d = new(*d)
+				d.MemoryGB = card.MemoryGB
+			}
 			cards = append(cards, slices.Repeat([]*Device{d}, count)...)
 		}
 	}

@@ -62,6 +62,7 @@ var Programs = compiled([]*Program{
 			flag("tensors_on_host", "-ot --override-tensor"),
 			flag("split_mode", "-sm --split-mode LLAMA_ARG_SPLIT_MODE"),
 			flag("tensor_split", "-ts --tensor-split LLAMA_ARG_TENSOR_SPLIT"),
+			flag("main_gpu", "-mg --main-gpu LLAMA_ARG_MAIN_GPU"),
 			flag("flash_attention", "-fa --flash-attn LLAMA_ARG_FLASH_ATTN"),
 			flag("kv_cache", "-ctk --cache-type-k LLAMA_ARG_CACHE_TYPE_K", ggmlCaches...),
 			flag("value_cache", "-ctv --cache-type-v LLAMA_ARG_CACHE_TYPE_V", ggmlCaches...),
@@ -75,7 +76,7 @@ var Programs = compiled([]*Program{
 			flag("fit", "-fit --fit"),
 			flag("fit_target", "-fitt --fit-target"),
 			flag("", `--host --port -a --alias --api-key --api-key-file -hft --hf-token --temp --temperature --top-k --top-p --min-p
-				--repeat-penalty --presence-penalty -s --seed -n --n-predict -p --prompt -tb --threads-batch -mg --main-gpu -to --timeout
+				--repeat-penalty --presence-penalty -s --seed -n --n-predict -p --prompt -tb --threads-batch -to --timeout
 				--chat-template --chat-template-file --chat-template-kwargs -rea --reasoning --reasoning-format --reasoning-budget
 				--cache-reuse -cram --cache-ram -ngld --spec-draft-ngl --log-file`),
 			toggle("", "on", "--jinja --no-mmap --mmap --mlock --metrics --no-webui --no-warmup -cb --cont-batching -v --verbose --offline --no-context-shift"),

@@ -79,6 +79,10 @@ func (p *Estimator) allocated(c Case, least float64) *setup {
 	}
 	if c.TensorSplit == "" {
 		s.TensorSplit = s.splitAmongCards(q)
+		if fewer := s.withoutIdleCards(); fewer.Count < s.Count { // A card may be too small to take a layer.
+			return p.setupOf(fewer)
+		}
+		s.pace()
 	}
 	return s
 }

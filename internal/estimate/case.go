@@ -101,11 +101,12 @@ func (c Case) spelt(cat *catalog.Catalog) Case {
 	}
 	if c.Device.Kind != catalog.GPU { // its memory is the host's already
 		c.GPULayers, c.CPUMoELayers, c.MemoryGB = nil, 0, cmp.Or(c.MemoryGB, c.RAMGB)
+		return c
 	}
 	if cards := len(c.Device.Members); cards > 0 {
 		c.Count, c.MemoryGB = cards, c.Device.MemoryGB/float64(cards)
 	}
-	return c
+	return c.withoutIdleCards()
 }
 
 // isMLX reports whether a bare width, such as 4bit, names one of MLX's files.
@@ -139,7 +140,7 @@ func (c *Case) check(cat *catalog.Catalog) (problems []problem.Problem) {
 	}
 	refuse(c.TensorParallel > 0 && c.Count%c.TensorParallel != 0, "tensor_parallel", "must divide the number of devices")
 	refuse(c.Count%(max(c.TensorParallel, 1)*max(c.PipelineParallel, 1)) != 0 && c.PipelineParallel > 0, "pipeline_parallel", "times the tensor parallelism must divide the number of devices")
-	refuse(c.TensorSplit != "" && (!splitPattern.MatchString(c.TensorSplit) || len(partsOf(c.TensorSplit)) != c.Count || sum(partsOf(c.TensorSplit)) == 0),
+	refuse(c.TensorSplit != "" && (!splitPattern.MatchString(c.TensorSplit) || c.statedShares() == nil),
 		"tensor_split", "must give a number for each device, as 2,1")
 	method, _ := draftOf(c.Speculative)
 	refuse(c.Speculative != "" && method == nil, "speculative", "is no known method; try MTP, EAGLE3, DFlash, draft or ngram, with any length as in MTP-2")

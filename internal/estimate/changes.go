@@ -45,7 +45,8 @@ func changeTo(kind, words string, a *Prediction) Change {
 
 // reopenSplit lets the layers and the micro-batch be chosen again, with whatever RAM they need.
 func reopenSplit(c *Case) {
-	c.GPULayers, c.CPUMoELayers, c.TensorSplit, c.UBatch, c.FlashAttention, c.pinned = nil, 0, "", 0, "", false
+	c.reopenShares()
+	c.GPULayers, c.CPUMoELayers, c.UBatch, c.FlashAttention, c.pinned = nil, 0, 0, "", false
 	c.RAMBandwidthGBs = cmp.Or(c.RAMBandwidthGBs, usual.RAMGBs)
 }
 
@@ -86,9 +87,13 @@ func (p *Estimator) improvements(m *corrected, a *Prediction) []Change {
 	})
 	try("slots", "With a slot for each user", a.Queued > 0, func(c *Case) { c.ServerContext, c.Slots = 0, 0 })
 	try("tensor_parallel", "With each layer split across the cards", p.canShard(m.setup), func(c *Case) { c.TensorParallel, c.TensorSplit = c.Count, "" })
+	try("one_card", "On the fastest card alone", m.Device.Members != nil, func(c *Case) { *c = c.onFastestCard() })
 	var drafts []func(*Case)
 	for _, tokens := range []int{2, 3} {
-		drafts = append(drafts, func(c *Case) { c.Speculative, c.TensorSplit = mtp+"-"+strconv.Itoa(tokens), "" })
+		drafts = append(drafts, func(c *Case) {
+			c.reopenShares()
+			c.Speculative = mtp + "-" + strconv.Itoa(tokens)
+		})
 	}
 	try("speculative", "With speculative decoding", m.drafter == nil && p.catalog.Publishes(m.Model).MTP != "", drafts...)
 	try("no_speculation", "Without speculative decoding", m.drafter != nil, func(c *Case) { c.Speculative = "" })
@@ -143,7 +148,7 @@ func (p *Estimator) remedies(asked Case, m *corrected) (all []remedy) {
 			}
 		}))
 	}
-	if m.TensorSplit != "" && asked.TensorSplit != "" {
+	if asked.TensorSplit != "" && !asked.hasIdleCards() {
 		add(true, "another split between the cards", starts(func(c *Case) { c.TensorSplit = "" }))
 	}
 	if m.KVCache == "f16" {

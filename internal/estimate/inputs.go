@@ -60,6 +60,7 @@ type Case struct {
 type reading struct {
 	notes        []string // what was assumed in reading its names
 	unknownFlags []string // of a typed command
+	machine      string   // the name of all the unlike cards, where some stay idle
 	pinned       bool     // every layer is told to be on the card, so none may go to RAM
 	fills        bool     // the runtime takes as much context as fits
 	refusal      string   // why a typed command won't start, whatever the machine
@@ -267,6 +268,9 @@ func (c *Case) Whole() map[string]any {
 	all := map[string]any{"model": c.Model.ID, "device": c.Device.ID}
 	if c.notes != nil {
 		all["notes"] = c.notes
+	}
+	if c.machine != "" {
+		all["machine"] = c.machine
 	}
 	if c.Quantization != nil {
 		all["quantization"] = c.Quantization.ID

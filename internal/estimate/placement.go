@@ -93,7 +93,7 @@ func (p *Estimator) place(asked Case) *corrected {
 		m := p.settled(c, least)
 		// Where one user's conversation needs RAM, so does a team's, however short its requests.
 		if m.holds(q) && (!offersRAM || q.Users == 1 || m.engine != ggml || p.conversing(c).fits()) {
-			return cmp.Or(p.sharded(&asked, c, m, least), m)
+			return p.onBestCards(&asked, c, m, least)
 		}
 		if first == nil {
 			first, firstChosen = m, c
@@ -125,20 +125,34 @@ func (p *Estimator) settled(c Case, leastContext float64) *corrected {
 func (p *Estimator) canShard(s *setup) bool {
 	m := s.Model
 	return s.Runtime == usual.Local && s.stages > 1 && s.Backend == "CUDA" && s.Interconnect != networkLink && s.FlashAttention == "on" && s.KVCache == "f16" &&
-		!s.IsOffloaded() && shards(m, s.Count) && (!m.IsMoE() && m.LatentDim == 0 && m.LinearLayers == 0 || p.tables.Seen["sharded model="+m.ID])
+		!s.IsOffloaded() && !s.hasIdleCards() && shards(m, s.Count) && (!m.IsMoE() && m.LatentDim == 0 && m.LinearLayers == 0 || p.tables.Seen["sharded model="+m.ID])
 }
 
-// sharded returns the setup with each layer split across the cards, if that clearly gains and the question leaves the software open.
-func (p *Estimator) sharded(asked *Case, c Case, m *corrected, leastContext float64) *corrected {
-	if asked.Runtime != "" || asked.TensorParallel != 0 || asked.TensorSplit != "" || !p.canShard(m.setup) {
-		return nil
+// onBestCards chooses how several cards are used, if the question leaves the software open. Each layer is split
+// across them if that clearly gains. The fastest of unlike cards works alone if it has room, unless all of them clearly gain.
+func (p *Estimator) onBestCards(asked *Case, c Case, m *corrected, leastContext float64) *corrected {
+	if asked.Runtime != "" || asked.TensorParallel != 0 || asked.TensorSplit != "" {
+		return m
 	}
-	c.TensorParallel = c.Count
-	split, chat := p.settled(c, leastContext), Requests{Prompt: UsualPrompt, Output: UsualOutput, Users: 1}
-	if split.holds(c.requests()) && split.Time(Decode, chat).Seconds*limits.ClearGain <= m.Time(Decode, chat).Seconds {
-		return split
+	q, chat := c.requests(), Requests{Prompt: UsualPrompt, Output: UsualOutput, Users: 1}
+	gains := func(a, over *corrected) bool {
+		return a.Time(Decode, chat).Seconds*limits.ClearGain <= over.Time(Decode, chat).Seconds
 	}
-	return nil
+	best := m
+	if p.canShard(m.setup) {
+		sharded := c
+		sharded.TensorParallel = c.Count
+		if split := p.settled(sharded, leastContext); split.holds(q) && gains(split, m) {
+			best = split
+		}
+	}
+	if c.Device.Members != nil && c.Runtime == usual.Local {
+		alone := p.settled(c.onFastestCard(), leastContext)
+		if alone.weigh(q).isRoomy() && alone.ServerContext == m.ServerContext && alone.Slots == m.Slots && !gains(best, alone) {
+			return alone
+		}
+	}
+	return best
 }
 
 // offloaded returns the fastest split that keeps the margin, or nil. Experts go to the host

@@ -95,6 +95,7 @@ func newSetup(cat *catalog.Catalog, c Case, age float64) *setup {
 		CacheCopies: math.Max(float64(c.TensorParallel)/float64(heads), 1),
 	}
 	s.system.Offload(c.GPULayers, c.CPUMoELayers)
+	s.pace()
 	return s
 }
 

@@ -1,53 +1,15 @@
 package estimate
 
-import (
-	"math"
-	"regexp"
-	"strconv"
-	"strings"
-)
+import "math"
 
 // llama.cpp deals the layers on the cards out in order, with the output table as the last. The first
 // layers are light if their experts are in RAM, so equal numbers of layers are not equal loads.
-
-var (
-	splitPattern = regexp.MustCompile(`^\d+(\.\d+)?([,/]\d+(\.\d+)?)+$`)
-	splitPart    = regexp.MustCompile(`[\d.]+`)
-)
-
-// partsOf reads a split such as "2,1".
-func partsOf(split string) (parts []float64) {
-	for _, text := range splitPart.FindAllString(split, -1) {
-		part, _ := strconv.ParseFloat(text, 64)
-		parts = append(parts, part)
-	}
-	return parts
-}
-
-func splitText(parts []float64) string {
-	texts := make([]string, len(parts))
-	for i, part := range parts {
-		texts[i] = strconv.FormatFloat(part, 'f', -1, 64)
-	}
-	return strings.Join(texts, ",")
-}
 
 func sum(values []float64) (total float64) {
 	for _, value := range values {
 		total += value
 	}
 	return total
-}
-
-// cardSizes gives each card's memory in GB.
-func (c *Case) cardSizes() []float64 {
-	sizes := make([]float64, c.Count)
-	for i := range sizes {
-		if sizes[i] = math.Max(c.Device.MemoryGB, 1); c.Device.Members != nil {
-			sizes[i] = c.Device.Members[i].MemoryGB
-		}
-	}
-	return sizes
 }
 
 // loadOf returns the bytes of the first so many layers on the cards. The last one brings the overhead that only one card has.
@@ -67,8 +29,8 @@ func (s *setup) loadOf(h held) (load func(layers float64) float64, all float64) 
 // layersByCard follows the stated split, or else ends each card's layers where the loads best match the cards' sizes.
 func (s *setup) layersByCard(h held) (counts []float64) {
 	load, all := s.loadOf(h)
-	parts := partsOf(s.TensorSplit)
-	isStated := len(parts) == s.Count
+	parts := s.statedShares()
+	isStated := parts != nil
 	if !isStated {
 		parts = s.cardSizes()
 	}

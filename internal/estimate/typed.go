@@ -144,9 +144,7 @@ func (c *Case) applyLayers(typed *Case, s command.Settings, whole func(string) i
 	c.Count = max(c.Count, len(c.Device.Members))
 	switch typed.TensorSplit = s["tensor_split"]; s["split_mode"] {
 	case "none":
-		if c.Count, typed.TensorSplit = 1, ""; c.Device.Members != nil {
-			c.Device = c.Device.Members[0]
-		}
+		typed.TensorSplit = when(c.Count > 1, onlyCard(min(max(whole("main_gpu"), 0), c.Count-1), c.Count))
 	case "tensor":
 		typed.TensorParallel = c.Count
 	case "row":

@@ -51,6 +51,7 @@ func assumed(asked *Case, m *corrected) []string {
 		when(asked.Backend == "" && m.engine == ggml && m.Device.Kind != catalog.CPU && m.Backend != "CUDA" && m.Backend != "Metal", "a "+m.Backend+" build"),
 		when(asked.MemoryGB == 0 && m.Device.MemoryGB == 0 && m.MemoryGB > 0, numfmt.Exact(m.MemoryGB)+" GB of RAM"),
 		when(asked.MemoryGB == 0 && len(m.Device.OtherMemoryGB) > 0, "the "+numfmt.Exact(m.MemoryGB)+" GB version"),
+		when(asked.TensorSplit == "" && m.hasIdleCards(), "the "+m.deviceName()+" alone, since more cards gain little or nothing"),
 		when(asked.TensorParallel == 0 && m.Count > 1, parallelism), when(asked.Interconnect == "" && m.TensorParallel > 1, "a link of "+m.Interconnect+" speed"),
 		when(m.IsOffloaded() && m.RAMBandwidthGBs == usual.RAMGBs, "RAM between DDR4-3200 and DDR5-6000"),
 		when(m.drafter != nil && m.PromptKind == "" && m.AcceptanceRate == 0, "a mix of prose and code"),
@@ -78,7 +79,6 @@ func (p *Estimator) caveats(m *corrected, a *Prediction) []string {
 		when(m.drafter != nil && !seen["speculation"], "No run uses speculation, so its gain is a prior."),
 		when(m.ServerContext > 0 && a.Memory.Context < math.Min(usual.Context, modelLimit(m.Model)), "Each conversation can hold only "+numfmt.Count(a.Memory.Context)+" tokens."),
 		when(m.engine == ggml && m.Backend == "CUDA" && m.FlashAttention == "on" && !slices.Contains(fastCaches, m.KVCache), "Default CUDA builds have no flash attention for this cache type, and are then far slower."),
-		when(d.Members != nil && a.Memory.Needed+1 < slices.Max(m.cardSizes()), "It would also fit on the largest card alone."),
 		when(refused != "", "No command is given, since "+m.Runtime+" has no flag for this: "+strings.ReplaceAll(refused, "_", " ")+"."),
 		when(len(m.unknownFlags) > 0, "These flags are not known, and were left out: "+problem.Plain(strings.Join(m.unknownFlags, " "))+"."),
 		when(m.MemoryGB == 0, "The device's memory is not known, so the fit was not checked."),
@@ -92,7 +92,8 @@ func (p *Estimator) caveats(m *corrected, a *Prediction) []string {
 func preparations(m *corrected, a *Prediction) []string {
 	return sentences(
 		when(a.Memory.Tight, m.tightness()),
-		when(m.Device.Members != nil && m.TensorSplit != "", "Give -ts in the order in which llama-server --list-devices shows the cards."),
+		when(m.Device.Members != nil && m.TensorSplit != "" || m.hasIdleCards(), "Give -ts in the order in which llama-server --list-devices shows the cards"+
+			when(m.hasIdleCards(), ", with 0 for each that stays idle")+"."),
 		when(strings.Contains(a.Command, placeholder), "No download of this file is known, so put its path in place of "+placeholder+"."),
 		when(a.Command != "" && m.Runtime == usual.Managed, "Quit any running Ollama first, or it keeps its own settings."),
 	)

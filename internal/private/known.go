@@ -25,7 +25,7 @@ var (
 		speculative speculative_config quantization fit spread`)
 
 	otherFlags = map[*regexp.Regexp]string{
-		number: `-mg --main-gpu -tb --threads-batch -n -p -d -r -g -pg -npp -ntg -npl --spec-draft-n-min --draft-min --cache-ram
+		number: `-tb --threads-batch -n -p -d -r -g -pg -npp -ntg -npl --spec-draft-n-min --draft-min --cache-ram
 			--temp --top-k --top-p --min-p --cpu-offload-gb --mem-fraction-static --max-kv-size
 			--num-prompts --max-concurrency --request-rate --burstiness --random-input-len --random-output-len --random-range-ratio --seed
 			--prompt-tokens --output-tokens --generation-tokens --context-depth --concurrency --repetitions`,

@@ -1,5 +1,6 @@
 /** The one table of reasons why a speed is not normal: when each applies, how to test it, and its remedy. No DOM. */
 import { fastCaches } from "go:estimate";
+import { hasIdleCards } from "../estimate/cards.js";
 import * as Numfmt from "../lib/numfmt.js";
 import { CERTAIN, FITS, LIKELY, POSSIBLE, STATED, symptomsOf, UNLIKELY } from "./symptoms.js";
 
@@ -231,11 +232,26 @@ const SLOW_MACHINE = [
     advice: "Update, or build with -DGGML_HIP_ROCWMMA_FATTN=OFF.",
   },
   {
+    title: "A slower card holds part of the model",
+    term: "memory-bandwidth",
+    weight: ({ high, slow, a, c, asSet, settings }) =>
+      !high &&
+      !(settings.tensor_split && asSet && hasIdleCards(asSet.case)) &&
+      (hasIdleCards(c) ? slow : a.changes.some(({ kind }) => kind === "one_card")) &&
+      LIKELY + 2,
+    why: () => "The model fits on the fastest card, but llama.cpp deals its layers out to them all unless told.",
+    test: "While it writes, the slower card's memory should be empty.",
+    advice: {
+      "llama.cpp": "Give the slower card a 0 in -ts, as in -ts 1,0.",
+      any: "Hide the slower card, as with CUDA_VISIBLE_DEVICES.",
+    },
+  },
+  {
     title: "The cards take turns",
     term: "interconnect",
-    weight: ({ high, c, runtime, settings, backend, a }) =>
+    weight: ({ high, c, asSet, runtime, settings, backend, a }) =>
       !high &&
-      c.count > 1 &&
+      (asSet?.case ?? c).count > 1 &&
       runtime?.id === "llama.cpp" &&
       backend === "CUDA" &&
       !a.offload &&

@@ -1,5 +1,6 @@
 /** "What should I run?": the best-scored model that is fast enough, in the widest file that still is. No DOM. */
-import { placeholder } from "go:estimate";
+import { usual as defaults, placeholder } from "go:estimate";
+import { sameCards } from "../estimate/cards.js";
 import * as Numfmt from "../lib/numfmt.js";
 import { GOOD_SPEEDS } from "./grid.js";
 import {
@@ -56,8 +57,10 @@ function widestFile(known, question, least) {
   // A model that was released at a few bits is no better in another file.
   if (model.expert_bits > 0) return usual;
   const isFast = (/** @type {Prediction} */ p) => runs(p) && speedOf(p) >= least;
+  // A GGUF file implies llama.cpp, and with that unnamed each file gets the use of the cards that suits it.
+  const software = runtime === defaults.local ? {} : { runtime, tensor_parallel };
   const as = (/** @type {CatalogQuantization} */ q) =>
-    estimate(known, { ...question, runtime, tensor_parallel, quantization: q.id });
+    estimate(known, { ...question, ...software, quantization: q.id });
   const [above, below] = isFast(usual) ? [four.bits_per_weight, WIDEST] : [NARROWEST, four.bits_per_weight];
   if (!isFast(usual) && model.total_params_b < LARGE) return usual;
   // The old block formats are outdone at every width but 8 bits.
@@ -95,8 +98,8 @@ function indexFor(quotes, models) {
  */
 async function tipsFor({ known, withRuns }, job, { case: c }) {
   await withRuns({ models: [c.model.id] });
-  const { runtime, tensor_parallel, server_context } = c;
-  const same = { ...job, model: c.model.id, quantization: c.quantization.id, runtime, tensor_parallel, server_context };
+  const { runtime, server_context } = c;
+  const same = { ...job, ...sameCards(c), model: c.model.id, quantization: c.quantization.id, runtime, server_context };
   return once(["tips", same], () => known.predict(same)).prediction?.changes.map(({ text, command }) => ({
     text,
     command,
@@ -109,7 +112,7 @@ export async function planMachine(desk, stated) {
   const { open, machine, assumption } = readMachine(desk, stated);
   const [work, quotes, order] = [readDeepestWork(stated), new Quotes(desk, stated), ORDERS[stated.order]];
   const job = { ...machine, ...work, quantization: stated.quantization, runtime: stated.runtime };
-  await desk.withRuns({ devices: (open.device.members ?? [open.device]).map(({ id }) => id) });
+  await desk.withRuns({ devices: [open.device.id] });
 
   const all = stated.all === "1" || market.current.length === 0;
   const models = known.tables.models.filter(

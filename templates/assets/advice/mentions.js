@@ -21,7 +21,7 @@ const COUNT_WORDS = new Map(
 const COUNT_WORD = [...COUNT_WORDS.keys(), "single"].join("|");
 /** A bare number, such as 3090, is a device only after one of these. */
 const INTRODUCED = new RegExp(
-  String.raw`(^|[,;:(\n|@\0]|\b(an?|my|the|on|of|with|and|or|vs\.?|\d ?[x×]?|${COUNT_WORD})) ?$`,
+  String.raw`(^|[,;:(\n|@+&\0]|\b(an?|my|the|on|of|with|and|or|plus|vs\.?|\d ?[x×]?|${COUNT_WORD})) ?$`,
   "i",
 );
 const SMALL_WORDS = new RegExp(`^(a|and|at|for|in|is|it|my|of|on|per|the|to|with|x|total|${COUNT_WORD})$`);
@@ -50,6 +50,25 @@ function runsOf(text, begins, goesOn) {
     else if (begins(word)) runs.push(word);
   }
   return runs;
+}
+
+/**
+ * Makes one machine of the cards that a plus sign joins. With "and" between them, they may be two claims.
+ * @template {Span & {count: number}} Device
+ * @param {string} text
+ * @param {Device[]} devices
+ */
+function joined(text, devices) {
+  const counted = (/** @type {Device} */ d) => (d.count ? `${d.count}x ${d.text}` : d.text);
+  /** @type {Device[]} */
+  const machines = [];
+  for (const next of devices) {
+    const last = machines.at(-1);
+    if (last && /^ ?(\+|&|plus) ?(an? )?$/i.test(text.slice(last.end, next.start)))
+      Object.assign(last, { end: next.end, text: `${counted(last)} + ${counted(next)}`, count: 0 });
+    else machines.push(next);
+  }
+  return machines;
 }
 
 /** @param {Estimates} known */
@@ -153,7 +172,7 @@ export function from({ names, tables }) {
     });
     // A card's host, or the computer that holds a chip, is no second device.
     const main = found.filter((d) => d.known && !d.isHost);
-    return main.length > 0 ? main : found;
+    return main.length > 0 ? joined(whole, main) : found;
   }
 
   /** @param {string} text */

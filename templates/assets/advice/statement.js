@@ -39,14 +39,15 @@ export function questionOf(known, stated) {
  * @returns {Partial<Inputs>}
  */
 export function settingsOf(stated) {
-  const { backend, kv_cache, flash_attention, runtime_version } = stated;
+  const { backend, kv_cache, flash_attention, runtime_version, tensor_split } = stated;
   const numbers = ["ubatch", "power_limit_w", "tensor_parallel", "cpu_moe_layers"].map((name) => [
     name,
     numberOf(stated, name),
   ]);
-  const all = [...Object.entries({ backend, kv_cache, flash_attention, runtime_version }), ...numbers].filter(
-    ([, value]) => value,
-  );
+  const all = [
+    ...Object.entries({ backend, kv_cache, flash_attention, runtime_version, tensor_split }),
+    ...numbers,
+  ].filter(([, value]) => value);
   return Object.fromEntries(stated.gpu_layers ? [...all, ["gpu_layers", numberOf(stated, "gpu_layers")]] : all);
 }
 
@@ -79,6 +80,7 @@ export function withCommand(known, typed) {
     ...{ kv_cache: c.kv_cache, flash_attention: c.flash_attention, ubatch: (flags.ubatch || flags.batch) && c.ubatch },
     ...{
       tensor_parallel: c.tensor_parallel,
+      tensor_split: c.tensor_split,
       cpu_moe_layers: c.cpu_moe_layers,
       gpu_layers: isShort && String(c.gpu_layers),
       offload,

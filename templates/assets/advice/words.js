@@ -1,4 +1,5 @@
 /** The words for machines, setups, work and money, on every page and in a terminal. No DOM. */
+import { hasIdleCards } from "../estimate/cards.js";
 import * as Numfmt from "../lib/numfmt.js";
 
 /** "a, b and c" @param {string[]} items */
@@ -28,8 +29,8 @@ export function workText({ prompt_tokens = 0, output_tokens = 0, context_depth =
 }
 
 /** "2× RTX 3090", with the memory of a device that is sold in several sizes. @param {{case: OpenCase}} answered */
-export function hardwareText({ case: { device, count, memory_gb } }) {
-  if (device.members) return device.short_name;
+export function hardwareText({ case: { device, count, memory_gb, machine } }) {
+  if (machine || device.members) return machine || device.short_name;
   const sized = memory_gb && (device.other_memory_gb?.length || memory_gb !== device.memory_gb);
   return `${count > 1 ? `${count}× ` : ""}${device.short_name}${sized ? ` ${memory_gb} GB` : ""}`;
 }
@@ -40,6 +41,7 @@ export function setupText({ case: c, offload, fits }) {
     `${c.quantization.id} in ${c.runtime}`,
     c.speculative && `speculation by ${c.speculative}`,
     c.tensor_parallel > 1 && `tensor parallel ${c.tensor_parallel}`,
+    hasIdleCards(c) && `on the ${hardwareText({ case: { ...c, machine: "" } })} alone`,
     offload && "offloaded to RAM",
     fits === null && "if it has the memory",
   ]

@@ -91,7 +91,7 @@ async function reply(known, typed, state) {
     return { ...askedBack, body: aboutTheClaim(stated, Amount.parse(stated.decode || stated.speed || "") || 0) };
   }
   suggest("quantization", offeredFiles(known, open.model, open.runtime));
-  await withRuns({ models: [open.model.id], devices: (open.device.members ?? [open.device]).map(({ id }) => id) });
+  await withRuns({ models: [open.model.id], devices: [open.device.id] });
   const checked = check(known, given);
   const { prediction: a, findings, causes } = checked;
   if (!a) return { verdict: [strong(problemText(checked.problems[0], stated))], tone: "warn" };

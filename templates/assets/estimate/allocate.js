@@ -1,9 +1,10 @@
 /** A server's slots, context and share of memory, as in internal/estimate/allocate.go. No DOM. */
 import { allocation, mostSlots, templateTokens, usual } from "go:estimate";
+import { cardSizes, withoutIdleCards } from "./cards.js";
 import { context, modelLimit, requestsOf } from "./case.js";
 import { fits, isRoomy, roundUp, weigh } from "./memory.js";
 import { setupOf } from "./setup.js";
-import { cardSizes, layersByCard } from "./split.js";
+import { layersByCard } from "./split.js";
 
 /** @typedef {import("./setup.js").Setup} Setup */
 /** @typedef {import("./memory.js").Held} Held */
@@ -78,6 +79,9 @@ export function allocated(known, c, least) {
   if (engine === "ggml" && c.count > 1 && !c.tensor_split) {
     if (own.tensor_parallel === 1) own.tensor_split = layersByCard(s, weigh(s, q)).join();
     else if (c.device.members) own.tensor_split = cardSizes(c).join();
+    // A card may be too small to take a layer, and the speed of unlike cards follows from the split.
+    const used = withoutIdleCards(own);
+    if (used !== own || c.device.members) return setupOf(known, used);
   }
   return s;
 }

@@ -3,9 +3,9 @@ import { inputs, mixedKinds, noSpeculation, switchWords } from "go:estimate";
 import { maxContext } from "go:physics";
 import * as Numfmt from "../lib/numfmt.js";
 import { backendNamed, linkNamed } from "./backends.js";
+import { statedShares, withoutIdleCards } from "./cards.js";
 import { GIB, hostLayers, isMoE } from "./physics.js";
 import { draftOf } from "./speculation.js";
-import { partsOf, sum } from "./split.js";
 
 export const PHASES = ["prefill", "decode", "wait"];
 export const [PREFILL, DECODE, WAIT] = [0, 1, 2];
@@ -98,7 +98,7 @@ export function spelt(names, asked) {
   const cards = c.device.members?.length;
   if (cards) [c.count, c.memory_gb] = [cards, c.device.memory_gb / cards];
   return c.device.kind === "gpu"
-    ? c
+    ? withoutIdleCards(c)
     : { ...c, gpu_layers: undefined, cpu_moe_layers: 0, memory_gb: c.memory_gb || c.ram_gb };
 }
 
@@ -119,7 +119,6 @@ export function check(names, c) {
   });
   if (outside.length > 0) return outside;
   const bits = (8 * c.size_gib * GIB) / (c.model.total_params_b * 1e9);
-  const parts = partsOf(c.tensor_split);
   /** @type {[boolean, string, string][]} */
   const rules = [
     [
@@ -143,8 +142,7 @@ export function check(names, c) {
       "times the tensor parallelism must divide the number of devices",
     ],
     [
-      c.tensor_split !== "" &&
-        (!/^\d+(\.\d+)?([,/]\d+(\.\d+)?)+$/.test(c.tensor_split) || parts.length !== c.count || !sum(parts)),
+      c.tensor_split !== "" && (!/^\d+(\.\d+)?([,/]\d+(\.\d+)?)+$/.test(c.tensor_split) || !statedShares(c)),
       "tensor_split",
       "must give a number for each device, as 2,1",
     ],

@@ -2,6 +2,7 @@
 import { limits, placeholder, usual } from "go:estimate";
 import * as Numfmt from "../lib/numfmt.js";
 import { longestContext } from "./allocate.js";
+import { hasIdleCards, onFastestCard, openShares } from "./cards.js";
 import { context, modelLimit } from "./case.js";
 import { filesOf, loads, publishes } from "./files.js";
 import { isRoomy, slotContext, weigh } from "./memory.js";
@@ -32,7 +33,7 @@ export function changeTo(kind, words, { command, decode_tps, ttft_ms, memory: { 
 
 /** Lets the layers and the micro-batch be chosen again. @param {OpenCase} c */
 const openSplit = (c) => ({
-  ...{ gpu_layers: undefined, cpu_moe_layers: 0, tensor_split: "", ubatch: 0, flash_attention: "", pinned: false },
+  ...{ gpu_layers: undefined, cpu_moe_layers: 0, ...openShares(c), ubatch: 0, flash_attention: "", pinned: false },
   ram_bandwidth_gb_s: c.ram_bandwidth_gb_s || usual.ramGBs,
 });
 
@@ -50,7 +51,7 @@ function gainOf(a, other) {
 export function improvements(m, a) {
   const { known, setup: s, case: c } = m;
   const [split, slots] = [openSplit(c), { server_context: 0, slots: 0 }];
-  const drafts = [2, 3].map((tokens) => ({ speculative: `${MTP}-${tokens}`, tensor_split: "" }));
+  const drafts = [2, 3].map((tokens) => ({ speculative: `${MTP}-${tokens}`, ...openShares(c) }));
   const ownSlots = {
     ...split,
     slots: 0,
@@ -80,6 +81,7 @@ export function improvements(m, a) {
       canShard(m),
       { tensor_parallel: c.count, tensor_split: "" },
     ],
+    ["one_card", "On the fastest card alone", c.device.members, onFastestCard(c)],
     ["speculative", "With speculative decoding", !s.draft && publishes(known, c.model).mtp, ...drafts],
     ["no_speculation", "Without speculative decoding", s.draft, { speculative: "" }],
   ];
@@ -143,7 +145,7 @@ function largerMachines(asked, m) {
 /** Single changes that would make a case fit, the best advice first. @param {OpenCase} asked @param {Corrected} m */
 export function remedies(asked, m) {
   const { known, setup: s } = m;
-  const [q, { runtime, quantization, memory_gb, slots, tensor_split, kv_cache, model }] = [m.requests(), m.case];
+  const [q, { runtime, quantization, memory_gb, slots, kv_cache, model }] = [m.requests(), m.case];
   const [c, each, users] = [{ ...asked, runtime, quantization, memory_gb }, slotContext(s, q), s.usersEach(q)];
   /** @type {Remedy[]} */
   const all = [];
@@ -171,7 +173,8 @@ export function remedies(asked, m) {
       shorter,
     );
   }
-  if (tensor_split && asked.tensor_split) add(true, "another split between the cards", starts({ tensor_split: "" }));
+  if (asked.tensor_split && !hasIdleCards(asked))
+    add(true, "another split between the cards", starts({ tensor_split: "" }));
   if (kv_cache === "f16") add(true, "an 8-bit KV cache", starts({ kv_cache: narrowCache(s.engine) }));
   const local = s.engine !== "ggml" && { runtime: usual.local, quantization: undefined, size_gib: 0, kv_cache: "" };
   const split = starts({ ...openSplit(c), ...local, ram_gb: 0 });

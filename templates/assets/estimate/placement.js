@@ -1,6 +1,7 @@
 /** Completes a question to one setup, as in internal/estimate/placement.go. No DOM. */
 import { limits, mostSlots, usual } from "go:estimate";
 import { allocated, search } from "./allocate.js";
+import { hasIdleCards, onFastestCard } from "./cards.js";
 import { context, DECODE, isOffloaded, requestsOf } from "./case.js";
 import { Corrected } from "./correct.js";
 import { choose, conversing } from "./defaults.js";
@@ -73,7 +74,7 @@ export function place(known, asked) {
     if (!c) return undefined;
     const m = settled(known, c, least);
     const keepsOffRAM = !offersRAM || q.users === 1 || m.setup.engine !== "ggml" || fits(conversing(known, c));
-    if (keepsOffRAM && holds(m, q)) return (!asked.runtime && sharded(c, m, least)) || m;
+    if (keepsOffRAM && holds(m, q)) return asked.runtime ? m : onBestCards(c, m, least);
     first ??= { m, c };
   }
   const split = first && offersRAM && offloaded(known, first.c, least);
@@ -95,16 +96,26 @@ export function canShard({ known, setup: s, case: c }) {
   const suits =
     c.backend === "CUDA" && c.interconnect !== "network" && c.flash_attention === "on" && c.kv_cache === "f16";
   const modelSuits = shards(c.model, c.count) && (isPlain || known.tables.seen[`sharded model=${c.model.id}`]);
-  return Boolean(c.runtime === usual.local && s.stages > 1 && !s.offloaded && suits && modelSuits);
+  return Boolean(c.runtime === usual.local && s.stages > 1 && !s.offloaded && !hasIdleCards(c) && suits && modelSuits);
 }
 
-/** Splits each layer across the cards, if that clearly gains. @type {(c: PredictCase, m: Corrected, leastContext: number) => Corrected | undefined} */
-function sharded(c, m, leastContext) {
-  if (c.tensor_parallel || c.tensor_split || !canShard(m)) return undefined;
-  const split = settled(m.known, { ...c, tensor_parallel: c.count }, leastContext);
+/**
+ * Splits each layer across the cards if that clearly gains, and lets the fastest of unlike cards work alone unless all of them do.
+ * @type {(c: PredictCase, m: Corrected, leastContext: number) => Corrected}
+ */
+function onBestCards(c, m, leastContext) {
+  if (c.tensor_parallel || c.tensor_split) return m;
+  const q = requestsOf(c);
   const chat = { prompt: usual.prompt, output: usual.output, depth: 0, users: 1, batch: false, statistic: "" };
-  const gains = split.formula.time(DECODE, chat).seconds * limits.clearGain <= m.formula.time(DECODE, chat).seconds;
-  return gains && holds(split, requestsOf(c)) ? split : undefined;
+  /** @type {(a: Corrected, over: Corrected) => boolean} */
+  const gains = (a, over) =>
+    a.formula.time(DECODE, chat).seconds * limits.clearGain <= over.formula.time(DECODE, chat).seconds;
+  const split = canShard(m) && settled(m.known, { ...c, tensor_parallel: c.count }, leastContext);
+  const best = split && holds(split, q) && gains(split, m) ? split : m;
+  if (!c.device.members || c.runtime !== usual.local) return best;
+  const alone = settled(m.known, onFastestCard(c), leastContext);
+  const servesAsMuch = alone.case.server_context === m.case.server_context && alone.case.slots === m.case.slots;
+  return isRoomy(weigh(alone.setup, q)) && servesAsMuch && !gains(best, alone) ? alone : best;
 }
 
 /** The fastest split that keeps the margin. @type {(known: Knowledge, c: PredictCase, least: number) => Corrected | undefined} */

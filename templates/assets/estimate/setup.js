@@ -1,11 +1,11 @@
 /** A machine, model and software with nothing left open, as in internal/estimate/setup.go. No DOM. */
 import { allocation, limits } from "go:estimate";
 import { usualBackend, usualLink } from "./backends.js";
+import { cardSizes, pacedDevice } from "./cards.js";
 import { isOffloaded } from "./case.js";
 import { hostLayers, System } from "./physics.js";
 import { roundTo } from "./round.js";
 import { draftOf } from "./speculation.js";
-import { cardSizes } from "./split.js";
 import { ratesOf } from "./terms.js";
 
 /**
@@ -71,6 +71,7 @@ export class Setup {
     this.hostLayers = hostLayers(c);
     this.draft = draftOf(c.speculative);
     this.drafted = this.draft?.tokens ?? 0;
+    c.device = pacedDevice(c, this.engine);
     this.rates = ratesOf(c, this.engine);
     const heads = c.model.latent_dim > 0 ? c.count : Math.max(c.model.full_kv_heads, 1);
     this.system = new System(c, {

@@ -1,18 +1,12 @@
 /** How llama.cpp deals layers out among cards, as in internal/estimate/split.go. No DOM. */
+import { cardSizes, statedShares } from "./cards.js";
 import { roundTo } from "./round.js";
 
 /** @typedef {import("./setup.js").Setup} Setup */
 /** @typedef {import("./memory.js").Held} Held */
 
-/** Reads a split such as "2,1". @param {string} split */
-export const partsOf = (split) => (split.match(/[\d.]+/g) ?? []).map((part) => Number(part) || 0);
-
 /** @param {number[]} values */
-export const sum = (values) => values.reduce((total, value) => total + value, 0);
-
-/** Each card's memory in GB. @param {OpenCase} c */
-export const cardSizes = ({ count, device }) =>
-  Array.from({ length: count }, (_, i) => device.members?.[i].memory_gb ?? Math.max(device.memory_gb, 1));
+const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 /** The bytes of the first so many layers on the cards, and how many there are. @param {Setup} s @param {Held} h */
 function loadOf({ system: w, case: c, hostLayers }, h) {
@@ -30,14 +24,14 @@ function loadOf({ system: w, case: c, hostLayers }, h) {
 /** Follows the stated split, or else balances the loads. @param {Setup} s @param {Held} h */
 export function layersByCard(s, h) {
   const { load, all } = loadOf(s, h);
-  const isStated = partsOf(s.case.tensor_split).length === s.case.count;
-  const parts = isStated ? partsOf(s.case.tensor_split) : cardSizes(s.case);
+  const stated = statedShares(s.case);
+  const parts = stated ?? cardSizes(s.case);
   let end = 0;
   return parts.map((_, i) => {
     const [start, share] = [end, sum(parts.slice(0, i + 1)) / sum(parts)];
     const due = share * (h.weights + h.cache + h.overhead) - (i + 1) * h.eachCard;
-    if (isStated) end = Math.ceil(roundTo(share * all, 1e6));
-    while (!isStated && end < all && (i === parts.length - 1 || load(end) + load(end + 1) < 2 * due)) end++;
+    if (stated) end = Math.ceil(roundTo(share * all, 1e6));
+    while (!stated && end < all && (i === parts.length - 1 || load(end) + load(end + 1) < 2 * due)) end++;
     return end - start;
   });
 }

@@ -1,8 +1,8 @@
 /** Turns a typed command into a case's inputs, as in internal/estimate/typed.go. No DOM. */
 import { cacheNames, inputs, unstated, usual } from "go:estimate";
+import { cardSizes, onlyCard, partsOf } from "./cards.js";
 import { modelLimit } from "./case.js";
 import { bareFile, publishes, releasedFile } from "./files.js";
-import { cardSizes, partsOf } from "./split.js";
 
 /** @typedef {import("./flags.js").Line} Line */
 
@@ -65,7 +65,8 @@ function layersOf(c, s, whole) {
   const { members } = c.device;
   if (c.count === 1 && !members) c.count = Math.max(partsOf(tensor_split).length, 1);
   c.count = Math.max(c.count, members?.length ?? 0);
-  if (split_mode === "none") [c.count, c.device, typed.tensor_split] = [1, members?.[0] ?? c.device, ""];
+  if (split_mode === "none")
+    typed.tensor_split = c.count > 1 ? onlyCard(Math.min(Math.max(whole("main_gpu"), 0), c.count - 1), c.count) : "";
   else if (split_mode === "tensor") typed.tensor_parallel = c.count;
   else if (split_mode === "row") c.refusal = "Recent builds of llama.cpp no longer load with -sm row.";
   else if (!tensor_split && c.count > 1 && typed.gpu_layers !== undefined) typed.tensor_split = cardSizes(c).join();

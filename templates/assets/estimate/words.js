@@ -1,13 +1,13 @@
 /** Words what an answer rests on, as in internal/estimate/words.go. No DOM. */
 import { fastCaches, limits, placeholder, usual } from "go:estimate";
 import * as Numfmt from "../lib/numfmt.js";
+import { hasIdleCards } from "./cards.js";
 import { modelLimit } from "./case.js";
 import { commandOf } from "./command.js";
 import { needed, weigh } from "./memory.js";
 import { deviceName } from "./obstacles.js";
 import { GIB } from "./physics.js";
 import { holds } from "./placement.js";
-import { cardSizes } from "./split.js";
 
 /** @typedef {import("./correct.js").Corrected} Corrected */
 
@@ -37,6 +37,7 @@ export function assumed(asked, { case: c, setup: s }) {
       `a ${c.backend} build`,
     !asked.memory_gb && !c.device.memory_gb && c.memory_gb > 0 && `${c.memory_gb} GB of RAM`,
     !asked.memory_gb && c.device.other_memory_gb?.length && `the ${c.memory_gb} GB version`,
+    !asked.tensor_split && hasIdleCards(c) && `the ${deviceName(c)} alone, since more cards gain little or nothing`,
     !asked.tensor_parallel && c.count > 1 && parallelism,
     !asked.interconnect && c.tensor_parallel > 1 && `a link of ${c.interconnect} speed`,
     s.offloaded && c.ram_bandwidth_gb_s === usual.ramGBs && "RAM between DDR4-3200 and DDR5-6000",
@@ -80,7 +81,6 @@ export function caveats(m, a) {
       c.flash_attention === "on" &&
       !fastCaches.includes(c.kv_cache) &&
       "Default CUDA builds have no flash attention for this cache type, and are then far slower.",
-    d.members && a.memory.needed_gib + 1 < Math.max(...cardSizes(c)) && "It would also fit on the largest card alone.",
     refused && `No command is given, since ${c.runtime} has no flag for this: ${refused.replaceAll("_", " ")}.`,
     a.unknown_flags.length > 0 && `These flags are not known, and were left out: ${a.unknown_flags.join(" ")}.`,
     !c.memory_gb && "The device's memory is not known, so the fit was not checked.",
@@ -143,7 +143,8 @@ export function basis(a) {
 export const preparations = ({ case: c, setup: s }, a) =>
   sentences([
     a.memory.tight && tightness(s),
-    c.device.members && c.tensor_split && "Give -ts in the order in which llama-server --list-devices shows the cards.",
+    ((c.device.members && c.tensor_split) || hasIdleCards(c)) &&
+      `Give -ts in the order in which llama-server --list-devices shows the cards${hasIdleCards(c) ? ", with 0 for each that stays idle" : ""}.`,
     a.command.includes(placeholder) && `No download of this file is known, so put its path in place of ${placeholder}.`,
     a.command && c.runtime === usual.managed && "Quit any running Ollama first, or it keeps its own settings.",
   ]);

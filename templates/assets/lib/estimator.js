@@ -25,6 +25,7 @@ export async function withRuns({ models = [], devices = [] }) {
     ids.filter((id) => loaded.lacks(kind, id)).map((id) => script(`data/estimate/${kind}/${id}.js`));
   const families = devices
     .flatMap((id) => loaded.devices.get(id) ?? loaded.names.findMachine(id).device ?? [])
+    .flatMap((device) => device.members ?? device)
     .map(familyOf);
   await Promise.all([...load("model", models), ...load("family", families)]);
   return loaded;

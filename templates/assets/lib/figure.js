@@ -1,4 +1,6 @@
 /** Shows the one estimate alike on every page. */
+import { usual } from "go:estimate";
+import { sameCards } from "../estimate/cards.js";
 import { addressOf } from "../estimate/inputs.js";
 import { make } from "./dom.js";
 import { ROOT } from "./load.js";
@@ -25,8 +27,9 @@ export function figure(range) {
  * @param {Prediction} prediction
  */
 export function predictLink({ asked, case: c }) {
-  const names = { model: c.model.id, device: c.device.id, quantization: c.quantization.id };
+  const names = { model: c.model.id, device: c.machine || c.device.id, quantization: c.quantization.id };
   // A mixed set's name states its cards.
-  const cards = c.device.members ? { count: 1, memory_gb: 0 } : { count: c.count };
-  return new URL(addressOf({ ...asked, ...names, ...cards, bits: 0, runtime: c.runtime }), ROOT).href;
+  const cards = c.machine || c.device.members ? { count: 1, memory_gb: 0 } : { count: c.count };
+  const used = c.runtime === usual.local && !asked.tensor_split ? sameCards(c) : {};
+  return new URL(addressOf({ ...asked, ...names, ...cards, ...used, bits: 0, runtime: c.runtime }), ROOT).href;
 }

@@ -39,6 +39,9 @@ export function ramIn(text, processors, listed) {
   return listed(id) ?? listed(id.replace(/-2ch$/, "")) ?? { ...UNRATED, ...facts, kind: "cpu" };
 }
 
+/** Whether some cards differ in kind or in memory. @param {CatalogDevice[]} cards */
+export const areUnlike = (cards) => cards.some((d) => d.id !== cards[0].id || d.memory_gb !== cards[0].memory_gb);
+
 /**
  * Unlike cards as one device with all their memory.
  * @param {CatalogDevice[]} members
@@ -49,17 +52,37 @@ export function mixOf(members) {
     b.memory_gb > a.memory_gb ? b : a,
   );
   const memory_gb = members.reduce((sum, d) => sum + d.memory_gb, 0);
-  const mean = (/** @type {"bandwidth_gb_s" | "fp16_dense_tflops" | "vector_fp32_tflops"} */ rate) =>
-    Math.round((10 * memory_gb) / members.reduce((seconds, d) => seconds + d.memory_gb / d[rate], 0)) / 10;
-  const name = members.map((d) => d.short_name).join(" + ");
-  return {
+  const sizeOf = (/** @type {CatalogDevice} */ d) => (d.other_memory_gb?.length ? ` ${d.memory_gb} GB` : "");
+  const name = members.map((d) => d.short_name + sizeOf(d)).join(" + ");
+  /** @type {CatalogDevice} */
+  const mix = {
     ...{ ...UNRATED, family, memory_type, form, pcie, matrix_units, memory_gb, members, name, short_name: name },
-    id: members.map((d) => d.id).join(" + "),
+    id: members.map((d) => d.id + sizeOf(d)).join(" + "),
     kind: "gpu",
     vendor: members.every((d) => d.vendor === vendor) ? vendor : "",
-    bandwidth_gb_s: mean("bandwidth_gb_s"),
-    fp16_dense_tflops: mean("fp16_dense_tflops"),
-    vector_fp32_tflops: mean("vector_fp32_tflops"),
+    bandwidth_gb_s: 0,
+  };
+  const sizes = members.map((d) => d.memory_gb);
+  return paced(mix, sizes, false);
+}
+
+/**
+ * A mix with the rates of like cards that would do the same work as fast.
+ * @param {CatalogDevice} mix
+ * @param {number[]} shares Each card's part of the work.
+ * @param {boolean} atOnce Then they all wait for the slowest, and else they take turns.
+ */
+export function paced(mix, shares, atOnce) {
+  const pace = (/** @type {"bandwidth_gb_s" | "fp16_dense_tflops" | "vector_fp32_tflops"} */ rate) => {
+    const times = (mix.members ?? []).map((card, i) => shares[i] && shares[i] / card[rate]);
+    const time = atOnce ? Math.max(...times) * times.length : times.reduce((a, b) => a + b);
+    return Math.round((10 * shares.reduce((a, b) => a + b)) / time) / 10;
+  };
+  return {
+    ...mix,
+    bandwidth_gb_s: pace("bandwidth_gb_s"),
+    fp16_dense_tflops: pace("fp16_dense_tflops"),
+    vector_fp32_tflops: pace("vector_fp32_tflops"),
   };
 }
 

@@ -1,7 +1,7 @@
 /** Reads a machine as people and drivers write it, as internal/catalog/machines.go does. No DOM. */
 import { longestName, mostNear } from "go:names";
 import { DeviceNames, deviceWords, floats, isModelNumber, isSize, madeBy, soldNear, tidyMachine } from "./devices.js";
-import { cardsOfSize, mixOf, ramIn } from "./hosts.js";
+import { areUnlike, cardsOfSize, mixOf, ramIn } from "./hosts.js";
 import { deviceKey, distinct, hasDigit, indexOf, is, isSlip, leadingNumber, once, words } from "./words.js";
 
 const RAM_WORDS = [new RegExp(is.ramType, "g"), new RegExp(is.ramChannels, "g")];
@@ -43,8 +43,13 @@ export function from(devices, processors) {
     const parts = text.split(is.cardJoint);
     return (parts.length > 1 ? parts : []).flatMap((part) => {
       const { count, rest } = takeCount(part.trim());
-      const { device } = names().match(deviceWords(rest));
-      return device?.kind === "gpu" && device.memory_gb > 0 ? Array.from({ length: count }, () => device) : [];
+      const typed = deviceWords(rest);
+      const { device } = names().match(typed);
+      if (device?.kind !== "gpu" || !device.memory_gb) return [];
+      const card = { ...nothing(), device, count };
+      readSizes(card, typed);
+      const sized = device.other_memory_gb?.includes(card.memoryGB) ? { ...device, memory_gb: card.memoryGB } : device;
+      return Array.from({ length: count }, () => sized);
     });
   }
 
@@ -110,7 +115,7 @@ export function from(devices, processors) {
     const tidied = tidyMachine(text);
     const withoutRAM = takeRAM(m, tidied);
     const cards = cardsIn(withoutRAM);
-    if (distinct(cards).length > 1) return { ...m, device: mixOf(cards) };
+    if (areUnlike(cards)) return { ...m, device: mixOf(cards) };
     const { count, rest } = takeCount(withoutRAM);
     const typed = deviceWords(rest);
     Object.assign(m, { count }, names().match(typed));

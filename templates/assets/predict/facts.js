@@ -90,6 +90,7 @@ export function device(like, bandwidth, tflops) {
     memory_gb: 0,
     other_memory_gb: undefined,
     unverified: undefined,
+    members: undefined,
   };
   if (tflops !== like.fp16_dense_tflops) {
     d.vector_fp32_tflops = like.fp16_dense_tflops && (like.vector_fp32_tflops * tflops) / like.fp16_dense_tflops;

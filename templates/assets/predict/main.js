@@ -32,7 +32,7 @@ const COMMANDED = [
 ];
 /** What was typed about one card, model or file says nothing of the next. The computer's RAM stays. @type {Record<string, string[]>} */
 const OUTDATED_BY = {
-  device: ["memory_gb", "interconnect", "backend", ...SPLIT],
+  device: ["memory_gb", "interconnect", "backend", "tensor_parallel", "tensor_split", ...SPLIT],
   model: ["size_gib", ...SPLIT],
   config: ["size_gib", ...SPLIT],
   quantization: ["size_gib", "bits", ...SPLIT],
