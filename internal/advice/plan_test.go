@@ -62,11 +62,14 @@ func planner(t *testing.T) func(question, query string) plan {
 	}
 }
 
-func TestWhatToRunOnUnlikeCardsNamesTheMachineAndTheCardInUse(t *testing.T) {
+func TestAdviceOnUnlikeCardsNamesTheMachineAndTheCardInUse(t *testing.T) {
 	t.Parallel()
 	p := planner(t)("machine", "device=3060 %2B 3090&prices=score_qwen3.8-27b:900")
 	if !strings.HasPrefix(p.Answer, "On RTX 3060 + RTX 3090") || !strings.Contains(p.Answer, "on the RTX 3090 alone") || !strings.Contains(p.Options[0].Command, " -ts 0,1 ") {
 		t.Errorf("%s\n%s", p.Answer, p.Options[0].Command)
+	}
+	if p = planner(t)("team", "device=3060 %2B 3090&model=qwen3-8b&users=2"); !strings.HasPrefix(p.Answer, "RTX 3060 + RTX 3090 serve 2 people") {
+		t.Error(p.Answer)
 	}
 }
 

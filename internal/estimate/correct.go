@@ -97,6 +97,10 @@ func (m *corrected) distance(phase Phase, q Requests, here *Sum, s *Series, f *F
 // pulls returns what each voice says, the weightiest first. All newcomers are one voice.
 func (m *corrected) pulls(phase Phase, q Requests, here *Sum) (all []pull) {
 	for _, n := range m.neighbours() {
+		// With weights in RAM, another card's decode tells of its host, and not of the architecture.
+		if phase == Decode && m.IsOffloaded() && n.Case.Device.ID != m.Device.ID {
+			continue
+		}
 		at := slices.IndexFunc(all, func(p pull) bool { return p.Voter == n.Voter || p.Newcomer && n.Newcomer })
 		for i := range n.Figures {
 			f := &n.Figures[i]

@@ -64,8 +64,22 @@ func laddersOf(cat *catalog.Catalog, models []*catalog.Model, machines []estimat
 			c := ask(model.ID, "Q4_K_M", "t4")
 			all = append(all, ladder{"a slower card", varied(c, strings.Fields(family), func(c *estimate.Case, id string) { c.Device = cat.Device(id) }), true})
 		}
+		// A slower card with more memory offloads less, and may well be faster. None of these has more than the one before.
+		for _, family := range []string{"rtx-5090 rtx-5080 rtx-5070-ti rtx-5070", "rtx-4090 rtx-4080 rtx-4070", "rtx-3090-ti rtx-3090 rtx-3080 rtx-3070"} {
+			c := ask(model.ID, "Q4_K_M", "t4, 64 GB RAM")
+			all = append(all, ladder{"a slower card beside the same RAM", varied(c, strings.Fields(family), func(c *estimate.Case, id string) { c.Device = cat.Device(id) }), false})
+		}
 	}
 	return all
+}
+
+func TestOneHostsRunDoesNotSpeedUpOffloadOnOtherCards(t *testing.T) {
+	speed := func(card string) float64 {
+		return answer(t, shipped(), ask("gpt-oss-120b", "", card+", 64 GB RAM")).Decode.Value
+	}
+	if a, b, c := speed("rtx-3090"), speed("rtx-4090"), speed("rtx-5090"); a > b || b > c {
+		t.Errorf("with the same RAM, a 3090, a 4090 and a 5090 give %v, %v and %v", a, b, c)
+	}
 }
 
 // With -v this prints the sweep's counts.
@@ -116,8 +130,9 @@ func TestWithTheRestEqualMoreIsNeverFaster(t *testing.T) {
 	}
 	all := slices.Concat(faults...)
 	t.Logf("%d of %d pairs are out of order by 10%%", len(all), total)
+	t.Log(strings.Join(all, "\n"))
 	if 2000*len(all) >= total {
-		t.Errorf("want under 1 in 2,000:\n%s", strings.Join(all, "\n"))
+		t.Error("want under 1 in 2,000")
 	}
 	if total < 10_000 {
 		t.Error("too few pairs were compared")

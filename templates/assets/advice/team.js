@@ -81,6 +81,7 @@ function headline({ prediction: p, verdict }, named, team) {
   if (verdict === "fail") return `${hardware} does not serve ${team}.`;
   if (verdict === "unsure") return `Only a measurement can tell whether ${hardware} serves ${team}.`;
   if (!named) return `The cheapest that ${likely}serves ${team} is ${hardware}.`;
+  if (p.case.machine || p.case.device.members) return `${hardware} ${likely}serve ${team}.`;
   if (p.case.count > named) return `It ${likely}takes ${hardware}, not ${named}, to serve ${team}.`;
   return `${p.case.count > 1 ? "" : "One "}${hardware} ${likely}${p.case.count > 1 ? "serve" : "serves"} ${team}.`;
 }

@@ -99,6 +99,7 @@ export class Corrected {
     /** @type {Map<string, Pull>} */
     const byVoice = new Map();
     for (const near of this.#neighbours()) {
+      if (phase === DECODE && this.setup.offloaded && near.series.case.device.id !== this.case.device.id) continue;
       const voice = near.series.newcomer ? "" : near.series.voter;
       for (const figure of near.series.figures) {
         if (figure.aside || !bearsOn(figure, phase, q)) continue;
